@@ -1,0 +1,16 @@
+#include "core/library.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+sbl_status sbl_library_open(const char *file, const sbl_symbol *symbols, size_t count) {
+  void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+  if (!library) return sbl_fail(SBL_UNSUPPORTED, "%s", dlerror());
+  for (size_t i = 0; i < count; i++) {
+    void *address = dlsym(library, symbols[i].name);
+    if (!address && !symbols[i].optional)
+      return sbl_fail(SBL_DEVICE, "%s is too old: it has no %s", file, symbols[i].name);
+    memcpy(symbols[i].slot, &address, sizeof address);
+  }
+  return SBL_OK;
+}

@@ -1,0 +1,151 @@
+#include "core/memory.h"
+
+#include "core/integers.h"
+#include "core/size.h"
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct sbl_buffer {
+  struct sbl_buffer *next;
+  void *address;
+  size_t bytes;
+  sbl_device device;
+} buffer;
+
+static struct {
+  size_t live, peak, limit;
+} accounts[SBL_DEVICE_COUNT] = {{.limit = SBL_DEFAULT_LIMIT}, {.limit = SBL_DEFAULT_LIMIT}};
+
+static uint64_t allocations_until_failure;
+static pthread_mutex_t ledger_lock = PTHREAD_MUTEX_INITIALIZER;
+
+size_t sbl_memory_live(sbl_device device) {
+  return accounts[device].live;
+}
+
+size_t sbl_memory_peak(sbl_device device) {
+  return accounts[device].peak;
+}
+
+void sbl_memory_reset_peak(sbl_device device, size_t floor) {
+  accounts[device].peak = sbl_max(floor, accounts[device].live);
+}
+
+size_t sbl_memory_limit(sbl_device device) {
+  size_t limit = accounts[device].limit;
+  return limit == SBL_DEFAULT_LIMIT ? sbl_device_backend(device)->capacity : limit;
+}
+
+void sbl_memory_set_limit(sbl_device device, size_t bytes) {
+  accounts[device].limit = bytes;
+}
+
+void sbl_memory_fail_nth(uint64_t nth) {
+  allocations_until_failure = nth;
+}
+
+sbl_status sbl_memory_check(sbl_device device, size_t bytes) {
+  size_t live = accounts[device].live;
+  size_t limit = sbl_memory_limit(device);
+  if (bytes == 0 || (live <= limit && bytes <= limit - live)) return SBL_OK;
+  return sbl_fail(SBL_OOM, "out of memory on %s: %s more is needed, with %s in use of a %s limit",
+                  sbl_device_names[device], sbl_size_text(bytes).text, sbl_size_text(live).text,
+                  sbl_size_text(limit).text);
+}
+
+// The bytes are charged before they are acquired, so that two threads cannot both take the last.
+static sbl_status charge(sbl_device device, size_t bytes) {
+  pthread_mutex_lock(&ledger_lock);
+  bool planned_failure = allocations_until_failure && --allocations_until_failure == 0;
+  sbl_status status = planned_failure ? sbl_fail(SBL_OOM, "out of memory (a planned failure)")
+                                      : sbl_memory_check(device, bytes);
+  if (status == SBL_OK) accounts[device].live += bytes;
+  pthread_mutex_unlock(&ledger_lock);
+  return status;
+}
+
+static void refund(sbl_device device, size_t bytes) {
+  pthread_mutex_lock(&ledger_lock);
+  accounts[device].live -= bytes;
+  pthread_mutex_unlock(&ledger_lock);
+}
+
+// An empty buffer takes one byte from the back end, so that it has an address of its own.
+static size_t backend_bytes(size_t bytes) {
+  return sbl_max(bytes, 1);
+}
+
+sbl_status sbl_allocate(sbl_pool *pool, sbl_device device, size_t count, size_t item_bytes,
+                        void *result) {
+  size_t bytes = 0;
+  if (__builtin_mul_overflow(count, item_bytes, &bytes))
+    return sbl_fail(SBL_OOM, "out of memory: %zu items of %zu bytes exceed the address space",
+                    count, item_bytes);
+  SBL_TRY(charge(device, bytes));
+
+  void *address = NULL;
+  buffer *entry = malloc(sizeof *entry);
+  sbl_status status =
+      entry ? sbl_device_backend(device)->allocate(backend_bytes(bytes), &address) : SBL_OOM;
+  if (status != SBL_OK) {
+    free(entry);
+    refund(device, bytes);
+    if (status != SBL_OOM) return status;
+    return sbl_fail(SBL_OOM, "out of memory on %s: the system refused %s", sbl_device_names[device],
+                    sbl_size_text(bytes).text);
+  }
+
+  pthread_mutex_lock(&ledger_lock);
+  *entry = (buffer){pool->buffers, address, bytes, device};
+  pool->buffers = entry;
+  pool->bytes += bytes;
+  accounts[device].peak = sbl_max(accounts[device].peak, accounts[device].live);
+  pthread_mutex_unlock(&ledger_lock);
+  memcpy(result, &address, sizeof address);
+  return SBL_OK;
+}
+
+sbl_status sbl_allocate_zeroed(sbl_pool *pool, sbl_device device, size_t count, size_t item_bytes,
+                               void *result) {
+  void *address = NULL;
+  SBL_TRY(sbl_allocate(pool, device, count, item_bytes, &address));
+  memcpy(result, &address, sizeof address);
+  const sbl_backend *backend = sbl_device_backend(device);
+  return backend->zero && count ? backend->zero(address, count * item_bytes) : SBL_OK;
+}
+
+sbl_status sbl_clone(sbl_pool *pool, sbl_device device, const void *from, sbl_device from_device,
+                     size_t bytes, void *result) {
+  void *address = NULL;
+  if (from) {
+    SBL_TRY(sbl_allocate(pool, device, bytes, 1, &address));
+    SBL_TRY(sbl_copy(address, device, from, from_device, bytes));
+  }
+  memcpy(result, &address, sizeof address);
+  return SBL_OK;
+}
+
+void sbl_release(sbl_pool *pool, const void *address) {
+  pthread_mutex_lock(&ledger_lock);
+  buffer **link = &pool->buffers;
+  while (*link && (*link)->address != address)
+    link = &(*link)->next;
+  buffer *entry = *link;
+  if (entry) {
+    *link = entry->next;
+    pool->bytes -= entry->bytes;
+  }
+  pthread_mutex_unlock(&ledger_lock);
+  if (!entry) return;
+  sbl_device_backend(entry->device)->release(entry->address, backend_bytes(entry->bytes));
+  refund(entry->device, entry->bytes);
+  free(entry);
+}
+
+void sbl_pool_free(sbl_pool *pool) {
+  while (pool->buffers)
+    sbl_release(pool, pool->buffers->address);
+}

@@ -1,0 +1,51 @@
+// The ledger that every buffer goes through, on the host and on the GPU.
+//
+// A buffer belongs to a pool, and an object keeps all its buffers in one. So a function that fails
+// half way needs no clean-up of its own: whoever owns the pool frees it.
+#pragma once
+
+#include "core/device.h"
+
+#include <stdint.h>
+
+typedef struct {
+  struct sbl_buffer *buffers;
+  size_t bytes;
+} sbl_pool; // starts as {0}
+
+// Stores the address of `count` items in the pointer that `result` points to. Thread-safe.
+// Host memory comes zeroed. GPU memory does not, so that the emulator sees reads of unwritten
+// bytes.
+sbl_status sbl_allocate(sbl_pool *pool, sbl_device device, size_t count, size_t item_bytes,
+                        void *result);
+
+#define SBL_NEW_ON(pool, device, pointer, count) \
+  sbl_allocate(pool, device, count, sizeof *(pointer), &(pointer))
+#define SBL_NEW(pool, pointer, count) SBL_NEW_ON(pool, SBL_CPU, pointer, count)
+
+// Allocates zeroed bytes on any device.
+sbl_status sbl_allocate_zeroed(sbl_pool *pool, sbl_device device, size_t count, size_t item_bytes,
+                               void *result);
+
+// Allocates on `device` and copies the bytes there. A NULL source gives NULL.
+sbl_status sbl_clone(sbl_pool *pool, sbl_device device, const void *from, sbl_device from_device,
+                     size_t bytes, void *result);
+
+// Frees one buffer early. Does nothing for an address that the pool does not own.
+void sbl_release(sbl_pool *pool, const void *address);
+void sbl_pool_free(sbl_pool *pool);
+
+size_t sbl_memory_live(sbl_device device);
+size_t sbl_memory_peak(sbl_device device);
+// Restarts the peak at `floor` or at the live bytes, whichever is more.
+void sbl_memory_reset_peak(sbl_device device, size_t floor);
+
+#define SBL_DEFAULT_LIMIT SIZE_MAX // stands for the device's capacity
+size_t sbl_memory_limit(sbl_device device);
+void sbl_memory_set_limit(sbl_device device, size_t bytes);
+
+// Fails as an allocation of `bytes` would, without allocating.
+sbl_status sbl_memory_check(sbl_device device, size_t bytes);
+
+// For tests: the nth allocation from now fails, counting from 1. With 0, none does.
+void sbl_memory_fail_nth(uint64_t nth);

@@ -1,0 +1,14 @@
+// For headers shared by host C and device code. They may include no system header, since NVRTC
+// has none, so the fixed-width types are spelled out here.
+#pragma once
+
+typedef unsigned int sbl_u32;
+typedef unsigned long sbl_u64;
+typedef int sbl_i32;
+typedef long sbl_i64;
+
+#ifdef __CUDACC__
+#define SBL_SHARED_CODE static __host__ __device__ inline
+#else
+#define SBL_SHARED_CODE static inline
+#endif

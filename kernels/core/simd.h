@@ -1,0 +1,33 @@
+// The run-time choice of vector code.
+//
+// The build compiles each file named *_simd.c once for every level and floating-point type. Each
+// copy exports one table of loops (see vector.h), and the caller picks among them.
+#pragma once
+
+#include "core/status.h"
+
+#include <stdbool.h>
+
+typedef enum { SBL_PORTABLE, SBL_AVX2, SBL_AVX512, SBL_SIMD_COUNT } sbl_simd;
+
+extern const char *const sbl_simd_names[];
+
+bool sbl_simd_available(sbl_simd level);
+
+// The best level that this processor has, unless another was forced.
+sbl_simd sbl_simd_level(void);
+sbl_status sbl_simd_force(const char *name);
+
+// Declares the copies of `name`, and an array of them, name[level][is_f64].
+#ifdef __x86_64__
+#define SBL_SIMD_TABLE(type, name)                                                                \
+  extern const type name##_portable_32, name##_portable_64, name##_avx2_32, name##_avx2_64,       \
+      name##_avx512_32, name##_avx512_64;                                                         \
+  static const type *const name[SBL_SIMD_COUNT][2] = {{&name##_portable_32, &name##_portable_64}, \
+                                                      {&name##_avx2_32, &name##_avx2_64},         \
+                                                      {&name##_avx512_32, &name##_avx512_64}}
+#else
+#define SBL_SIMD_TABLE(type, name)                          \
+  extern const type name##_portable_32, name##_portable_64; \
+  static const type *const name[SBL_SIMD_COUNT][2] = {{&name##_portable_32, &name##_portable_64}}
+#endif

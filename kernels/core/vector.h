@@ -1,0 +1,109 @@
+// For *_simd.c files only: the type and the vector operations of the copy being compiled.
+// The build defines SBL_LEVEL (portable, avx2, avx512) and SBL_REAL_BITS (32, 64).
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+#define SBL_JOIN(name, level, bits) name##_##level##_##bits
+#define SBL_EXPAND_JOIN(name, level, bits) SBL_JOIN(name, level, bits)
+#define SBL_SIMD_NAME(name) SBL_EXPAND_JOIN(name, SBL_LEVEL, SBL_REAL_BITS)
+
+#if SBL_REAL_BITS == 32
+typedef float real;
+#else
+typedef double real;
+#endif
+
+// Sums are kept in f64, so a vector has as many lanes as a register has doubles.
+#if defined(__AVX512F__)
+enum { LANES = 8 };
+#elif defined(__AVX2__)
+enum { LANES = 4 };
+#else
+enum { LANES = 2 };
+#endif
+
+typedef double doubles __attribute__((vector_size(LANES * sizeof(double))));
+typedef real reals __attribute__((vector_size(LANES * sizeof(real))));
+typedef int64_t lane_mask __attribute__((vector_size(LANES * sizeof(int64_t))));
+
+static inline doubles widen(reals values) {
+#if SBL_REAL_BITS == 32 && defined(__AVX512F__)
+  return _mm512_cvtps_pd(values); // the generic conversion is done in halves
+#elif SBL_REAL_BITS == 32 && defined(__AVX2__)
+  return _mm256_cvtps_pd(values);
+#else
+  return __builtin_convertvector(values, doubles);
+#endif
+}
+
+static inline reals narrow(doubles values) {
+  return __builtin_convertvector(values, reals);
+}
+
+// The loads take `count` items, at most LANES, and leave the other lanes zero.
+static inline doubles load_reals(const real *from, int count) {
+  reals values = {0};
+  memcpy(&values, from, (size_t)count * sizeof(real));
+  return widen(values);
+}
+
+static inline doubles load_doubles(const double *from, int count) {
+  doubles values = {0};
+  memcpy(&values, from, (size_t)count * sizeof(double));
+  return values;
+}
+
+static inline void store_reals(real *to, reals values, int count) {
+  memcpy(to, &values, (size_t)count * sizeof(real));
+}
+
+// Separate loads, since the gather instructions are slower on AMD processors and on Intel ones
+// with the Downfall microcode.
+static inline doubles gather(const real *table, const uint32_t *indices) {
+  reals values;
+#pragma GCC unroll 8
+  for (int lane = 0; lane < LANES; lane++)
+    values[lane] = table[indices[lane]];
+  return widen(values);
+}
+
+static inline lane_mask first_lanes(int count) {
+  lane_mask positions;
+  for (int lane = 0; lane < LANES; lane++)
+    positions[lane] = lane;
+  return positions < count;
+}
+
+static inline doubles keep_where(lane_mask wanted, doubles values) {
+  return (doubles)(wanted & (lane_mask)values);
+}
+
+static inline doubles absolute(doubles values) {
+  return (doubles)((lane_mask)values & INT64_MAX);
+}
+
+static inline doubles larger(doubles a, doubles b) {
+  lane_mask a_wins = a > b;
+  return (doubles)((a_wins & (lane_mask)a) | (~a_wins & (lane_mask)b));
+}
+
+static inline double lane_sum(doubles values) {
+  double sum = values[0];
+#pragma GCC unroll 8
+  for (int lane = 1; lane < LANES; lane++)
+    sum += values[lane];
+  return sum;
+}
+
+static inline double lane_max(doubles values) {
+  double most = values[0];
+  for (int lane = 1; lane < LANES; lane++)
+    most = values[lane] > most ? values[lane] : most;
+  return most;
+}

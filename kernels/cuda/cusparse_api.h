@@ -1,0 +1,59 @@
+// The part of cuSPARSE that sbl calls, declared here so that it builds without the toolkit.
+// tests/abi/ holds these lists against NVIDIA's own header.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+// X(name, value)
+#define SBL_CUSPARSE_CONSTANTS(X)        \
+  X(CUSPARSE_STATUS_SUCCESS, 0)          \
+  X(CUSPARSE_STATUS_NOT_INITIALIZED, 1)  \
+  X(CUSPARSE_STATUS_ALLOC_FAILED, 2)     \
+  X(CUSPARSE_STATUS_INVALID_VALUE, 3)    \
+  X(CUSPARSE_STATUS_EXECUTION_FAILED, 6) \
+  X(CUSPARSE_STATUS_NOT_SUPPORTED, 10)   \
+  X(CUSPARSE_OPERATION_NON_TRANSPOSE, 0) \
+  X(CUSPARSE_INDEX_32I, 2)               \
+  X(CUSPARSE_INDEX_64I, 3)               \
+  X(CUSPARSE_INDEX_BASE_ZERO, 0)         \
+  X(CUSPARSE_SPMV_CSR_ALG1, 2)           \
+  X(CUSPARSE_SPMV_CSR_ALG2, 3)           \
+  X(CUDA_R_32F, 0)                       \
+  X(CUDA_R_64F, 1)
+
+#define SBL_SPMV_PARAMETERS(last)                                                   \
+  (cusparseHandle_t handle, cusparseOperation_t operation, const void *alpha,       \
+   cusparseConstSpMatDescr_t matrix, cusparseConstDnVecDescr_t x, const void *beta, \
+   cusparseDnVecDescr_t y, cudaDataType compute_type, cusparseSpMVAlg_t algorithm, last)
+
+// X(name, whether older libraries lack it, parameters)
+#define SBL_CUSPARSE_CALLS(X)                                                                      \
+  X(cusparseCreate, false, (cusparseHandle_t * handle))                                            \
+  X(cusparseCreateCsr, false,                                                                      \
+    (cusparseSpMatDescr_t * matrix, int64_t rows, int64_t columns, int64_t entries, void *offsets, \
+     void *indices, void *values, cusparseIndexType_t offset_type, cusparseIndexType_t index_type, \
+     cusparseIndexBase_t base, cudaDataType value_type))                                           \
+  X(cusparseDestroySpMat, false, (cusparseConstSpMatDescr_t matrix))                               \
+  X(cusparseCreateDnVec, false,                                                                    \
+    (cusparseDnVecDescr_t * vector, int64_t size, void *values, cudaDataType value_type))          \
+  X(cusparseDnVecSetValues, false, (cusparseDnVecDescr_t vector, void *values))                    \
+  X(cusparseDestroyDnVec, false, (cusparseConstDnVecDescr_t vector))                               \
+  X(cusparseSpMV_bufferSize, false, SBL_SPMV_PARAMETERS(size_t *bytes))                            \
+  X(cusparseSpMV_preprocess, true, SBL_SPMV_PARAMETERS(void *buffer))                              \
+  X(cusparseSpMV, false, SBL_SPMV_PARAMETERS(void *buffer))
+
+#ifndef CUSPARSE_VERSION // NVIDIA's header defines it, along with all of these
+
+#define SBL_DECLARE_CUSPARSE_CONSTANT(name, value) name = (value),
+enum { SBL_CUSPARSE_CONSTANTS(SBL_DECLARE_CUSPARSE_CONSTANT) };
+
+typedef int cusparseStatus_t, cusparseOperation_t, cusparseIndexType_t, cusparseIndexBase_t,
+    cusparseSpMVAlg_t, cudaDataType;
+typedef struct cusparseContext *cusparseHandle_t;
+typedef struct cusparseSpMatDescr *cusparseSpMatDescr_t;
+typedef const struct cusparseSpMatDescr *cusparseConstSpMatDescr_t;
+typedef struct cusparseDnVecDescr *cusparseDnVecDescr_t;
+typedef const struct cusparseDnVecDescr *cusparseConstDnVecDescr_t;
+
+#endif

@@ -1,0 +1,138 @@
+#include "cuda/driver.h"
+
+#include "core/device.h"
+#include "core/integers.h"
+#include "core/library.h"
+#include "cuda/launch.h"
+
+#include <stdio.h>
+
+sbl_driver_calls sbl_driver;
+
+static sbl_gpu gpu;
+static bool has_context;
+static char poison[256]; // the fault that ended GPU work, or empty
+
+const sbl_gpu *sbl_cuda_gpu(void) {
+  return sbl_device_backend(SBL_CUDA) ? &gpu : NULL;
+}
+
+sbl_status sbl_cuda_usable(void) {
+  if (!poison[0]) return SBL_OK;
+  return sbl_fail(SBL_DEVICE,
+                  "%s; the fault has poisoned the GPU's context, so this process can do no more "
+                  "GPU work",
+                  poison);
+}
+
+sbl_status sbl_cuda_check(CUresult result, const char *call) {
+  if (result == CUDA_SUCCESS) return SBL_OK;
+  if (result == CUDA_ERROR_OUT_OF_MEMORY)
+    return sbl_fail(SBL_OOM, "out of memory on cuda, in %s", call);
+  const char *text = NULL; // the toolkit's stub library leaves it unset
+  sbl_driver.cuGetErrorString(result, &text);
+  sbl_set_message("%s failed: %s (CUDA error %d)", call, text ? text : "unknown error", result);
+
+  // A poisoned context repeats its fault on every call, which tells it from a single failure.
+  if (!has_context || sbl_driver.cuCtxSynchronize() == CUDA_SUCCESS) return SBL_DEVICE;
+  snprintf(poison, sizeof poison, "%s", sbl_message());
+  return sbl_cuda_usable();
+}
+
+static sbl_status allocate(size_t bytes, void **address) {
+  CUdeviceptr allocated = 0;
+  SBL_TRY(SBL_DRIVER(cuMemAlloc, &allocated, bytes));
+  *address = (void *)(uintptr_t)allocated;
+  return SBL_OK;
+}
+
+static void release(void *address, size_t bytes) {
+  (void)bytes;
+  sbl_driver.cuMemFree((uintptr_t)address); // a fault stays, and the next call reports it
+}
+
+static sbl_status copy(void *to, sbl_device to_device, const void *from, sbl_device from_device,
+                       size_t bytes) {
+  if (from_device == SBL_CPU) return SBL_DRIVER(cuMemcpyHtoD, (uintptr_t)to, from, bytes);
+  if (to_device == SBL_CPU) return SBL_DRIVER(cuMemcpyDtoH, to, (uintptr_t)from, bytes);
+  return SBL_DRIVER(cuMemcpyDtoD, (uintptr_t)to, (uintptr_t)from, bytes);
+}
+
+static sbl_status zero(void *address, size_t bytes) {
+  return SBL_DRIVER(cuMemsetD8, (uintptr_t)address, 0, bytes);
+}
+
+static sbl_status synchronize(void) {
+  SBL_TRY(sbl_cuda_usable());
+  return sbl_cuda_check(sbl_driver.cuCtxSynchronize(), "cuCtxSynchronize");
+}
+
+static sbl_backend backend = {.label = gpu.label,
+                              .allocate = allocate,
+                              .release = release,
+                              .copy = copy,
+                              .zero = zero,
+                              .synchronize = synchronize};
+
+static sbl_status count_gpus(int *count) {
+#define DRIVER_SYMBOL(name, symbol, parameters) {#symbol, &sbl_driver.name, false},
+  static const sbl_symbol symbols[] = {SBL_DRIVER_CALLS(DRIVER_SYMBOL)};
+  if (!sbl_cuda_images[0].name)
+    return sbl_fail(SBL_UNSUPPORTED, "this sbl was built without the CUDA toolkit");
+  sbl_status status = sbl_library_open("libcuda.so.1", symbols, SBL_COUNT(symbols));
+  if (status == SBL_UNSUPPORTED)
+    return sbl_fail(status, "there is no CUDA driver (%s)", sbl_message());
+  SBL_TRY(status);
+
+  CUresult result = sbl_driver.cuInit(0);
+  if (result != CUDA_ERROR_NO_DEVICE && result != CUDA_ERROR_STUB_LIBRARY) {
+    SBL_TRY(sbl_cuda_check(result, "cuInit"));
+    SBL_TRY(SBL_DRIVER(cuDeviceGetCount, count));
+  }
+  return *count ? SBL_OK : sbl_fail(SBL_UNSUPPORTED, "the CUDA driver finds no GPU");
+}
+
+static sbl_status describe(CUdevice device) {
+  int kilohertz = 0;
+  int bus_bits = 0;
+  int cache_bytes = 0;
+  SBL_TRY(SBL_DRIVER(cuDriverGetVersion, &gpu.driver_version));
+  SBL_TRY(SBL_DRIVER(cuDeviceGetName, gpu.name, (int)sizeof gpu.name, device));
+  SBL_TRY(SBL_DRIVER(cuDeviceTotalMem, &backend.capacity, device));
+  SBL_TRY(SBL_DRIVER(cuDeviceGetAttribute, &gpu.multiprocessors,
+                     CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device));
+  SBL_TRY(
+      SBL_DRIVER(cuDeviceGetAttribute, &kilohertz, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, device));
+  SBL_TRY(SBL_DRIVER(cuDeviceGetAttribute, &bus_bits, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH,
+                     device));
+  SBL_TRY(
+      SBL_DRIVER(cuDeviceGetAttribute, &cache_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, device));
+  gpu.cache_bytes = (size_t)cache_bytes;
+  gpu.peak_bandwidth = 2 * (kilohertz * 1e3) * (bus_bits / 8.0); // two transfers a clock
+  snprintf(gpu.label, sizeof gpu.label, "cuda:%d %s", gpu.ordinal, gpu.name);
+  return SBL_OK;
+}
+
+sbl_status sbl_cuda_open(int ordinal) {
+  if (sbl_cuda_gpu()) {
+    if (ordinal < 0 || ordinal == gpu.ordinal) return SBL_OK;
+    return sbl_fail(SBL_UNSUPPORTED, "a process uses one GPU, and this one has cuda:%d",
+                    gpu.ordinal);
+  }
+  int count = 0;
+  SBL_TRY(count_gpus(&count));
+  gpu.ordinal = ordinal < 0 ? 0 : ordinal;
+  if (gpu.ordinal >= count)
+    return sbl_fail(SBL_UNSUPPORTED, "there is no cuda:%d: the last GPU is cuda:%d", ordinal,
+                    count - 1);
+
+  CUdevice device = 0;
+  CUcontext context = NULL;
+  SBL_TRY(SBL_DRIVER(cuDeviceGet, &device, gpu.ordinal));
+  SBL_TRY(describe(device));
+  SBL_TRY(SBL_DRIVER(cuDevicePrimaryCtxRetain, &context, device)); // the one that cuSPARSE uses
+  SBL_TRY(SBL_DRIVER(cuCtxSetCurrent, context));
+  has_context = true;
+  sbl_device_install(SBL_CUDA, &backend);
+  return SBL_OK;
+}

@@ -1,0 +1,38 @@
+// The CUDA driver, opened at run time, and the one GPU that a process uses.
+#pragma once
+
+#include "core/status.h"
+#include "cuda/driver_api.h"
+
+#include <stdbool.h>
+
+typedef struct {
+#define SBL_DRIVER_FIELD(name, symbol, parameters) CUresult(*name) parameters;
+  SBL_DRIVER_CALLS(SBL_DRIVER_FIELD)
+} sbl_driver_calls;
+
+extern sbl_driver_calls sbl_driver;
+
+typedef struct {
+  int ordinal, driver_version, multiprocessors;
+  size_t cache_bytes;
+  double peak_bandwidth; // bytes a second
+  char name[128];
+  char label[160]; // "cuda:0 NAME"
+} sbl_gpu;
+
+// Opens a GPU and installs it in the device table. With a negative ordinal, the GPU already open
+// will do, or else the first. SBL_UNSUPPORTED means that there is none, SBL_DEVICE that it is
+// broken.
+sbl_status sbl_cuda_open(int ordinal);
+
+// NULL until one is open.
+const sbl_gpu *sbl_cuda_gpu(void);
+
+// Fails once a fault has poisoned the context.
+sbl_status sbl_cuda_usable(void);
+sbl_status sbl_cuda_check(CUresult result, const char *call);
+
+// SBL_DRIVER(cuMemFree, address) makes the call and gives its status.
+#define SBL_DRIVER(name, ...) \
+  (sbl_cuda_usable() == SBL_OK ? sbl_cuda_check(sbl_driver.name(__VA_ARGS__), #name) : SBL_DEVICE)
