@@ -1,0 +1,49 @@
+#include "formats/coordinates.h"
+
+#include "core/integers.h"
+
+#include <string.h>
+
+enum { LARGEST_SLAB = 16 << 20 };
+
+static sbl_status cut_from_slab(sbl_coordinates *list, size_t bytes, void *result) {
+  bytes = sbl_round_up(bytes, 64);
+  if (bytes > list->slab_room) {
+    size_t slab_bytes = sbl_max(bytes, sbl_min(list->pool.bytes / 2, LARGEST_SLAB));
+    SBL_TRY(SBL_NEW(&list->pool, list->slab, slab_bytes));
+    list->slab_room = slab_bytes;
+  }
+  memcpy(result, &list->slab, sizeof list->slab);
+  list->slab += bytes;
+  list->slab_room -= bytes;
+  return SBL_OK;
+}
+
+static sbl_status grow_block_table(sbl_coordinates *list) {
+  sbl_entry_block *larger = NULL;
+  SBL_TRY(SBL_NEW(&list->pool, larger, 2 * list->block_capacity + 4));
+  if (list->block_count) memcpy(larger, list->blocks, list->block_count * sizeof *larger);
+  sbl_release(&list->pool, list->blocks);
+  list->blocks = larger;
+  list->block_capacity = 2 * list->block_capacity + 4;
+  return SBL_OK;
+}
+
+sbl_status sbl_coordinates_extend(sbl_coordinates *list, size_t count, bool wide,
+                                  sbl_entry_block *block) {
+  *block = (sbl_entry_block){.count = count, .wide = wide};
+  if (count == 0) return SBL_OK;
+  if (list->block_count == list->block_capacity) SBL_TRY(grow_block_table(list));
+  for (int side = 0; side < SBL_INDICES; side++)
+    SBL_TRY(cut_from_slab(list, count * (wide ? 8 : 4), &block->indices[side]));
+  for (int value = 0; value < list->value_count; value++)
+    SBL_TRY(cut_from_slab(list, count * sizeof(double), &block->values[value]));
+  list->blocks[list->block_count++] = *block;
+  list->count += count;
+  return SBL_OK;
+}
+
+void sbl_coordinates_free(sbl_coordinates *list) {
+  sbl_pool_free(&list->pool);
+  *list = (sbl_coordinates){0};
+}

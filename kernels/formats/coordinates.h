@@ -1,0 +1,36 @@
+// A list of entries, each a row, a column and perhaps values, in the blocks that made it.
+#pragma once
+
+#include "core/memory.h"
+
+#include <stdbool.h>
+
+enum { SBL_INDICES = 2, SBL_MAX_VALUES = 2 }; // a complex number is two values
+
+typedef struct {
+  size_t count;
+  bool wide; // the indices are uint64_t, not uint32_t
+  void *indices[SBL_INDICES];
+  double *values[SBL_MAX_VALUES];
+} sbl_entry_block;
+
+typedef struct {
+  sbl_pool pool;
+  int value_count;
+  uint64_t count;
+  uint64_t largest[SBL_INDICES];
+  sbl_entry_block *blocks;
+  size_t block_count, block_capacity;
+  char *slab; // blocks are cut from large buffers, which get huge pages
+  size_t slab_room;
+} sbl_coordinates;
+
+// Adds a block of `count` entries for the caller to fill. Not thread-safe.
+sbl_status sbl_coordinates_extend(sbl_coordinates *list, size_t count, bool wide,
+                                  sbl_entry_block *block);
+void sbl_coordinates_free(sbl_coordinates *list);
+
+static inline uint64_t sbl_block_index(const sbl_entry_block *block, int side, size_t i) {
+  return block->wide ? ((const uint64_t *)block->indices[side])[i]
+                     : ((const uint32_t *)block->indices[side])[i];
+}

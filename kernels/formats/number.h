@@ -1,0 +1,18 @@
+// Numbers in fields. A number fills its whole field, and no locale matters. Where the separator is
+// a semicolon, a comma is a decimal point.
+#pragma once
+
+#include "formats/fields.h"
+
+#include <stdint.h>
+
+// These return NULL, or words to follow the field in a message: "is not a number".
+const char *sbl_parse_real(sbl_text field, char separator, double *value);
+// Reads 0 to 2^63 - 1 from the digits, never through a double. Whole floats are accepted.
+const char *sbl_parse_index(sbl_text field, char separator, uint64_t *index);
+
+// Whether the field is written as a finite number, be it in range or not.
+bool sbl_is_number(sbl_text field, char separator);
+
+// Reads the longest prefix that is a plain C number, and returns its end, or NULL.
+const char *sbl_scan_double(const char *begin, const char *end, double *value);

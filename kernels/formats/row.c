@@ -1,0 +1,175 @@
+#include "formats/row.h"
+
+#include "formats/number.h"
+
+#include <float.h>
+#include <stdio.h>
+#include <string.h>
+
+#define REFUSE(cause, ...) (snprintf((cause)->text, sizeof(cause)->text, __VA_ARGS__), false)
+
+static bool is_weight(double value) {
+  return value >= 0 && value <= DBL_MAX;
+}
+
+static bool parse_index(const sbl_row_layout *layout, int slot, sbl_text field, uint64_t *index,
+                        sbl_cause *cause) {
+  const char *name = layout->index_names[slot];
+  if (field.begin == field.end) return REFUSE(cause, "the %s is missing", name);
+  const char *fault = sbl_parse_index(field, layout->separator, index);
+  if (fault) return REFUSE(cause, "%s '%s' %s", name, sbl_text_excerpt(field).text, fault);
+  if (*index < layout->base) return REFUSE(cause, "%s is 0, but this format counts from 1", name);
+  if (*index > layout->greatest[slot])
+    return REFUSE(cause, "%s %lu is past the declared size of %lu", name, *index,
+                  layout->greatest[slot]);
+  *index -= layout->base;
+  return true;
+}
+
+static bool parse_value(const sbl_row_layout *layout, sbl_text field, double *value,
+                        sbl_cause *cause) {
+  const char *name = layout->values_are_weights ? "weight" : "value";
+  if (field.begin == field.end) return REFUSE(cause, "the %s is missing", name);
+  const char *fault = sbl_parse_real(field, layout->separator, value);
+  if (!fault && layout->values_are_weights && !is_weight(*value))
+    fault = *value < 0 ? "is negative" : "is not finite";
+  return !fault || REFUSE(cause, "%s '%s' %s", name, sbl_text_excerpt(field).text, fault);
+}
+
+static const char *separator_name(char separator) {
+  return separator == ',' ? "commas" : separator == ';' ? "semicolons" : "white space";
+}
+
+bool sbl_parse_row(const sbl_row_layout *layout, sbl_text line, sbl_entry *entry,
+                   sbl_cause *cause) {
+  sbl_fields row;
+  const char *fault = sbl_split_line(line, layout->separator, &row);
+  if (fault) return REFUSE(cause, "%s", fault);
+  if (row.count != layout->count && row.padded_count != layout->padded_count)
+    return REFUSE(cause, "expected %d field%s separated by %s, but found %d in '%s'", layout->count,
+                  layout->count == 1 ? "" : "s", separator_name(layout->separator), row.count,
+                  sbl_text_excerpt(line).text);
+
+  for (int i = 0; i < layout->padded_count; i++) {
+    sbl_text field = i < row.count ? row.fields[i] : (sbl_text){line.end, line.end};
+    int slot = layout->fields[i].slot;
+    double unused = 0;
+    bool good = true;
+    switch (layout->fields[i].role) {
+      case SBL_FIELD_INDEX:
+        good = parse_index(layout, slot, field, &entry->indices[slot], cause);
+        break;
+      case SBL_FIELD_VALUE: good = parse_value(layout, field, &entry->values[slot], cause); break;
+      case SBL_FIELD_CHECKED: good = parse_value(layout, field, &unused, cause); break;
+      default: break;
+    }
+    if (!good) return false;
+  }
+  return true;
+}
+
+// The quick way looks at eight bytes at once, as a little-endian word.
+
+#define EACH_BYTE(byte) (0x0101010101010101ULL * (byte))
+
+// Gives the number of digits that start at `at`, up to 8, and each byte's value as a digit.
+static inline unsigned load_digits(const char *at, uint64_t *digits) {
+  memcpy(digits, at, sizeof *digits);
+  *digits ^= EACH_BYTE('0');
+  uint64_t others = ((*digits + EACH_BYTE(0x80 - 10)) | *digits) & EACH_BYTE(0x80);
+  return others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
+}
+
+// Joins neighbours three times over: 8 digits, 4 pairs, 2 fours, 1 number.
+static inline uint64_t join_digits(uint64_t digits, unsigned count) {
+  digits <<= 8 * (8 - count);
+  digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ffULL;
+  digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffffULL;
+  return (digits * 10000 + (digits >> 32)) & 0xffffffffULL;
+}
+
+static inline const char *scan_index(const char *at, uint64_t *index) {
+  uint64_t digits = 0;
+  unsigned count = load_digits(at, &digits);
+  if (count == 0) return NULL;
+  *index = join_digits(digits, count);
+  if (count < 8) return at + count;
+  for (; count < 19 && sbl_is_digit(at[count]); count++) // 19 digits cannot overflow 64 bits
+    *index = *index * 10 + (uint64_t)(at[count] - '0');
+  return at + count;
+}
+
+static inline const char *skip_digits(const char *at) {
+  uint64_t digits = 0;
+  unsigned count = 0;
+  while ((count = load_digits(at, &digits)) == 8)
+    at += 8;
+  return at + count;
+}
+
+// Passes over a number too short to overflow, without converting it.
+static inline const char *skip_number(const char *at) {
+  const char *whole = at + (*at == '-');
+  at = skip_digits(whole);
+  if (at == whole || at - whole > 100) return NULL;
+  if (*at == '.') at = skip_digits(at + 1);
+  if (*at != 'e' && *at != 'E') return at;
+  at += 1 + (at[1] == '-' || at[1] == '+');
+  return sbl_is_digit(at[0]) ? at + 1 + sbl_is_digit(at[1]) : NULL;
+}
+
+static inline const char *skip_word(const char *at, char separator) {
+  if (*at <= '%' || *at == separator) return NULL; // empty, quoted or a comment
+  while (*at > ' ' && *at != separator)
+    at++;
+  return at;
+}
+
+static inline const char *scan_value(const sbl_row_layout *layout, const char *at, const char *end,
+                                     double *value) {
+  at = sbl_scan_double(at, end, value);
+  return is_weight(layout->values_are_weights ? *value : __builtin_fabs(*value)) ? at : NULL;
+}
+
+static inline const char *scan_plain_row(const sbl_row_layout *layout, const char *at,
+                                         const char *end, sbl_entry *entry) {
+  char separator = layout->separator;
+  for (int i = 0;;) {
+    int slot = layout->fields[i].slot;
+    int role = layout->fields[i].role;
+    if (role == SBL_FIELD_INDEX) {
+      uint64_t index = 0;
+      at = scan_index(at, &index);
+      if (index < layout->base || index > layout->greatest[slot]) return NULL;
+      entry->indices[slot] = index - layout->base;
+    } else if (role == SBL_FIELD_VALUE) {
+      at = scan_value(layout, at, end, &entry->values[slot]);
+    } else {
+      at = role == SBL_FIELD_CHECKED ? skip_number(at) : skip_word(at, separator);
+    }
+    if (!at) return NULL;
+    if (++i == layout->padded_count) break;
+    if (*at != separator && (separator != ' ' || *at != '\t')) return NULL;
+    while (sbl_is_blank(*++at)) {
+    }
+  }
+  while (sbl_is_blank(*at))
+    at++;
+  if (*at == '\n') return at + 1;
+  return *at == '\r' ? at + 1 + (at[1] == '\n') : NULL;
+}
+
+size_t sbl_parse_plain_rows(const sbl_row_layout *layout, const char **cursor, const char *end,
+                            sbl_entry *entries, size_t room) {
+  const char *at = *cursor;
+  size_t count = 0;
+  for (; count < room && at < end; count++) {
+    while (sbl_is_blank(*at))
+      at++;
+    const char *next = scan_plain_row(layout, at, end, &entries[count]);
+    if (!next) break;
+    at = next;
+  }
+  *cursor = at;
+  return count;
+}

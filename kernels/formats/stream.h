@@ -1,0 +1,21 @@
+// The bytes of an input, read once from front to back, so that pipes work.
+#pragma once
+
+#include "core/status.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+  const char *path;
+  int descriptor;
+  bool is_open, ended;
+  uint64_t size; // 0 when it is not known beforehand
+} sbl_stream;
+
+sbl_status sbl_stream_open(sbl_stream *stream, const char *path);
+void sbl_stream_close(sbl_stream *stream);
+
+// Fills the buffer, unless the input ends first.
+sbl_status sbl_stream_read(sbl_stream *stream, char *buffer, size_t capacity, size_t *length);

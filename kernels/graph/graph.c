@@ -1,0 +1,76 @@
+#include "graph/graph.h"
+
+#include "core/cancel.h"
+#include "core/integers.h"
+
+#define CLONE(field, count)                                                              \
+  sbl_clone(&copy->pool, SBL_CPU, graph->field, SBL_CPU, (count) * sizeof *graph->field, \
+            &copy->field)
+
+sbl_status sbl_graph_copy(sbl_graph *copy, const sbl_graph *graph) {
+  *copy = *graph;
+  copy->pool = (sbl_pool){0};
+  copy->cache = NULL;
+  SBL_TRY(CLONE(offsets, (size_t)graph->vertices + 1));
+  SBL_TRY(CLONE(sources, graph->edges));
+  SBL_TRY(CLONE(weights, graph->edges));
+  SBL_TRY(CLONE(out_degrees, graph->vertices));
+  SBL_TRY(CLONE(out_weights, graph->vertices));
+  return CLONE(ids, graph->vertices);
+}
+
+void sbl_graph_drop_cache(sbl_graph *graph) {
+  if (graph->cache) graph->cache->release(graph->cache);
+  graph->cache = NULL;
+}
+
+void sbl_graph_free(sbl_graph *graph) {
+  sbl_graph_drop_cache(graph);
+  sbl_pool_free(&graph->pool);
+  *graph = (sbl_graph){0};
+}
+
+size_t sbl_graph_bytes(const sbl_graph *graph) {
+  return graph->pool.bytes + (graph->cache ? graph->cache->bytes(graph->cache) : 0);
+}
+
+bool sbl_graph_find(const sbl_graph *graph, int64_t id, uint32_t *vertex) {
+  *vertex = 0;
+  for (uint32_t span = graph->vertices; span > 1; span -= span / 2)
+    if (sbl_graph_id(graph, *vertex + span / 2) <= id) *vertex += span / 2;
+  return sbl_graph_id(graph, *vertex) == id;
+}
+
+static bool has_edge(const sbl_graph *graph, uint32_t source, uint32_t target) {
+  const uint32_t *at = graph->sources + graph->offsets[target];
+  uint32_t span = sbl_graph_in_degree(graph, target);
+  for (; span > 1; span -= span / 2)
+    if (at[span / 2] <= source) at += span / 2;
+  return span == 1 && *at == source;
+}
+
+sbl_status sbl_graph_describe(const sbl_graph *graph, sbl_graph_facts *facts) {
+  uint64_t loops = 0;
+  uint64_t dead_ends = 0;
+  uint64_t isolated = 0;
+  uint64_t most_in = 0;
+  uint64_t most_out = 0;
+  bool symmetric = true;
+#pragma omp parallel for schedule(dynamic, 4096) reduction(+ : loops, dead_ends, isolated) \
+    reduction(max : most_in, most_out) reduction(&& : symmetric)
+  for (uint32_t v = 0; v < graph->vertices; v++) {
+    if (sbl_cancelled()) continue;
+    uint32_t in = sbl_graph_in_degree(graph, v);
+    uint32_t out = graph->out_degrees[v];
+    loops += has_edge(graph, v, v);
+    dead_ends += out == 0;
+    isolated += out == 0 && in == 0;
+    most_in = sbl_max(most_in, in);
+    most_out = sbl_max(most_out, out);
+    if (graph->undirected) continue;
+    for (uint64_t e = graph->offsets[v]; symmetric && e < graph->offsets[v + 1]; e++)
+      symmetric = in == out && has_edge(graph, v, graph->sources[e]);
+  }
+  *facts = (sbl_graph_facts){loops, dead_ends, isolated, most_in, most_out, symmetric};
+  return sbl_cancel_status();
+}

@@ -1,0 +1,51 @@
+// A directed graph in host memory, stored by in-edges. Vertices count from 0, in order of id.
+#pragma once
+
+#include "core/memory.h"
+
+#include <stdbool.h>
+
+// What a kernel has prepared from a graph, and left with it for the next call.
+typedef struct sbl_graph_cache {
+  size_t (*bytes)(const struct sbl_graph_cache *cache);
+  void (*release)(struct sbl_graph_cache *cache);
+} sbl_graph_cache;
+
+typedef struct {
+  sbl_pool pool;
+  uint32_t vertices;
+  uint64_t edges;
+  uint64_t *offsets; // the in-edges of v are offsets[v] up to offsets[v + 1]
+  uint32_t *sources; // ascending and unique for each vertex
+  double *weights;   // NULL without weights
+  uint32_t *out_degrees;
+  double *out_weights; // each vertex's total; NULL without weights
+  int64_t *ids;        // NULL when they run on from first_id without a gap
+  int64_t first_id;
+  bool undirected;   // it was made with both directions of each edge
+  sbl_device device; // where its kernels run
+  sbl_graph_cache *cache;
+} sbl_graph;
+
+// Each function that makes a graph takes a zeroed struct, which the caller frees come what may.
+sbl_status sbl_graph_copy(sbl_graph *copy, const sbl_graph *graph);
+void sbl_graph_free(sbl_graph *graph);
+void sbl_graph_drop_cache(sbl_graph *graph);
+size_t sbl_graph_bytes(const sbl_graph *graph);
+
+static inline uint32_t sbl_graph_in_degree(const sbl_graph *graph, uint32_t vertex) {
+  return (uint32_t)(graph->offsets[vertex + 1] - graph->offsets[vertex]);
+}
+
+static inline int64_t sbl_graph_id(const sbl_graph *graph, uint32_t vertex) {
+  return graph->ids ? graph->ids[vertex] : graph->first_id + vertex;
+}
+
+bool sbl_graph_find(const sbl_graph *graph, int64_t id, uint32_t *vertex);
+
+typedef struct {
+  uint64_t self_loops, dead_ends, isolated, max_in_degree, max_out_degree;
+  bool symmetric; // every edge has its reverse, weights aside
+} sbl_graph_facts;
+
+sbl_status sbl_graph_describe(const sbl_graph *graph, sbl_graph_facts *facts);

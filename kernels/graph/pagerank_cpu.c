@@ -1,0 +1,141 @@
+// The iteration on OpenMP. Each piece of the rows has its own totals, which are added in order, so
+// a result does not depend on which thread took which piece.
+#include "core/cancel.h"
+#include "core/clock.h"
+#include "core/integers.h"
+#include "core/simd.h"
+#include "core/threads.h"
+#include "graph/pagerank_job.h"
+#include "graph/pagerank_loops.h"
+
+#include <omp.h>
+
+SBL_SIMD_TABLE(sbl_pagerank_loops, sbl_pagerank_loop_tables);
+
+enum {
+  UPDATE_ROWS = 2048,
+  DEFAULT_CHUNK = 256,
+  HUB_CHUNK = 16,     // the `block` half of a split has few rows, and long ones
+  SUMS_PADDING = 512, // keeps one thread's prefetches out of the next one's sums
+};
+
+typedef struct solver {
+  sbl_pagerank_job *job;
+  const sbl_pagerank_loops *loops;
+  void (*iterate)(const struct solver *run); // run by every thread of the team
+  sbl_pagerank_tile_loop *sum_tile;
+  double *sums; // for all rows, or for one tile a thread; zero at the start
+  size_t sums_stride, pieces;
+  sbl_pagerank_totals *totals;
+} solver;
+
+static void sum_rows(const solver *run, sbl_pagerank_row_loop *loop, uint32_t first, uint32_t end,
+                     uint32_t default_chunk) {
+  const sbl_pagerank_job *job = run->job;
+  uint64_t chunk = job->options->chunk ? job->options->chunk : default_chunk;
+#pragma omp for schedule(dynamic) nowait
+  for (uint64_t at = first; at < end; at += chunk)
+    if (!sbl_cancelled())
+      loop(job->layout->rows, job->vectors.contributions, job->row_list, (uint32_t)at,
+           (uint32_t)sbl_min(at + chunk, end), run->sums);
+}
+
+static void iterate_rows(const solver *run) {
+  const sbl_pagerank_job *job = run->job;
+  uint32_t n = job->vectors.vertices;
+  if (job->state.iterations >= 0) {
+    sum_rows(run, run->loops->block, job->thread_rows, n,
+             job->row_list ? HUB_CHUNK : DEFAULT_CHUNK);
+    sum_rows(run, run->loops->thread, 0, job->thread_rows, DEFAULT_CHUNK);
+#pragma omp barrier
+  }
+#pragma omp for schedule(static) nowait
+  for (size_t piece = 0; piece < run->pieces; piece++) {
+    uint32_t first = (uint32_t)(piece * UPDATE_ROWS);
+    run->totals[piece] =
+        run->loops->update(&job->vectors, &job->state, first,
+                           (uint32_t)sbl_min(UPDATE_ROWS, n - first), run->sums + first);
+  }
+}
+
+// A tile's rows are updated while their sums are still in the cache.
+static void iterate_tiles(const solver *run) {
+  const sbl_pagerank_job *job = run->job;
+  const sbl_tiles *cut = job->layout->form;
+  double *sums = run->sums + (size_t)omp_get_thread_num() * run->sums_stride;
+#pragma omp for schedule(dynamic) nowait
+  for (uint32_t t = 0; t < cut->count; t++) {
+    const sbl_tile *tile = &cut->tiles[t];
+    if (sbl_cancelled()) continue;
+    if (job->state.iterations >= 0)
+      run->sum_tile(job->layout->rows, cut, tile, job->vectors.contributions, sums);
+    run->totals[t] =
+        run->loops->update(&job->vectors, &job->state, tile->first_row, tile->rows, sums);
+  }
+}
+
+static void write_output(const sbl_pagerank_job *job) {
+  sbl_dtype dtype = job->options->dtype;
+  double factor = 1 / job->state.stored_sum;
+  const void *ranks = job->vectors.ranks;
+  const uint32_t *position = job->layout->position;
+  void *output = job->output;
+#pragma omp parallel for schedule(static)
+  for (uint32_t v = 0; v < job->vectors.vertices; v++)
+    sbl_set_real(output, dtype, v,
+                 factor * sbl_element_real(ranks, dtype, position ? position[v] : v));
+}
+
+// The first round, with sums of zero, gives the ranks their starting values.
+static sbl_status solve(solver *run, size_t sum_count) {
+  sbl_pagerank_job *job = run->job;
+  SBL_TRY(SBL_NEW(&job->pool, run->sums, sum_count));
+  SBL_TRY(SBL_NEW(&job->pool, run->totals, run->pieces));
+  sbl_wake_threads();
+
+  double start = sbl_now();
+  while (!sbl_pagerank_finished(job)) {
+#pragma omp parallel
+    run->iterate(run);
+    SBL_TRY(sbl_cancel_status());
+    sbl_pagerank_totals totals = {0};
+    for (size_t piece = 0; piece < run->pieces; piece++)
+      sbl_pagerank_add_totals(&totals, run->totals[piece], job->state.norm);
+    sbl_pagerank_advance(&job->state, totals);
+    sbl_pagerank_swap_contributions(&job->vectors);
+  }
+  write_output(job);
+  job->seconds = sbl_now() - start;
+  return SBL_OK;
+}
+
+static const sbl_pagerank_loops *loops_for(const sbl_pagerank_job *job) {
+  return sbl_pagerank_loop_tables[sbl_simd_level()][job->options->dtype == SBL_F64];
+}
+
+sbl_status sbl_pagerank_cpu_rows(sbl_pagerank_job *job) {
+  solver run = {.job = job,
+                .loops = loops_for(job),
+                .iterate = iterate_rows,
+                .pieces = sbl_divide_up(job->vectors.vertices, UPDATE_ROWS)};
+  return solve(&run, job->vectors.vertices);
+}
+
+static sbl_status solve_by_tiles(sbl_pagerank_job *job, sbl_pagerank_tile_loop *sum_tile) {
+  const sbl_tiles *cut = job->layout->form;
+  solver run = {.job = job,
+                .loops = loops_for(job),
+                .iterate = iterate_tiles,
+                .sum_tile = sum_tile,
+                .sums_stride = sbl_round_up(cut->most_rows, SUMS_PADDING) + SUMS_PADDING,
+                .pieces = cut->count};
+  return solve(&run, run.sums_stride * (size_t)sbl_threads());
+}
+
+sbl_status sbl_pagerank_cpu_direct(sbl_pagerank_job *job) {
+  return solve_by_tiles(job, loops_for(job)->direct);
+}
+
+sbl_status sbl_pagerank_cpu_tiled(sbl_pagerank_job *job) {
+  return solve_by_tiles(job, loops_for(job)->tiled);
+}

@@ -1,0 +1,134 @@
+// The state lives on the GPU. The host queues a batch of iterations and reads the state only
+// between batches, sizing each from how fast the residual has been falling.
+#include "graph/pagerank_cuda.h"
+
+#include "core/cancel.h"
+#include "core/clock.h"
+#include "core/integers.h"
+
+enum { FIRST_BATCH = 2, MAX_BATCH = 256 };
+static const double BATCH_SECONDS = 0.2; // how long Ctrl-C may have to wait
+
+static sbl_status find_kernel(const sbl_pagerank_job *job, const char *name, CUfunction *function) {
+  return sbl_cuda_find("pagerank", name, sbl_dtype_names[job->options->dtype], function);
+}
+
+sbl_status sbl_pagerank_plan(const sbl_pagerank_job *job, const char *kernel, uint64_t threads,
+                             sbl_planned_launch *plan) {
+  plan->block = SBL_PAGERANK_BLOCK;
+  SBL_TRY(find_kernel(job, kernel, &plan->function));
+  SBL_TRY(sbl_cuda_resident_blocks(plan->function, plan->block, &plan->grid));
+  plan->grid = (uint32_t)sbl_min(plan->grid, sbl_divide_up(threads, plan->block));
+  return SBL_OK;
+}
+
+sbl_status sbl_pagerank_gpu_prepare(sbl_pagerank_gpu *run, bool with_sums, uint32_t most_blocks) {
+  sbl_pagerank_job *job = run->job;
+  sbl_pagerank_update_args *update = &run->update;
+  SBL_TRY(sbl_pagerank_plan(job, "pagerank_update", job->vectors.vertices, &run->updating));
+  SBL_TRY(sbl_clone(&job->pool, SBL_CUDA, &job->state, SBL_CPU, sizeof job->state, &update->state));
+  SBL_TRY(SBL_NEW_ON(&job->pool, SBL_CUDA, update->block_totals,
+                     sbl_max(most_blocks, run->updating.grid)));
+  SBL_TRY(sbl_allocate_zeroed(&job->pool, SBL_CUDA, 1, sizeof(sbl_u32), &update->finished_blocks));
+  update->vectors = job->vectors;
+  if (!with_sums) return SBL_OK;
+  return sbl_allocate_zeroed(&job->pool, SBL_CUDA, job->vectors.vertices,
+                             sbl_dtype_bytes(job->options->dtype), &run->sums);
+}
+
+// Aims a little short: a batch that overshoots launches kernels for nothing, and cuSPARSE's do
+// their whole work.
+static int64_t next_batch(const sbl_pagerank_state *before, const sbl_pagerank_state *now,
+                          double seconds) {
+  double done = (double)(now->iterations - (before->iterations > 0 ? before->iterations : 0));
+  double batch = fmin(MAX_BATCH, done * BATCH_SECONDS / seconds);
+  if (now->tolerance > 0 && before->iterations <= 0) {
+    batch = fmin(batch, FIRST_BATCH);
+  } else if (now->tolerance > 0 && now->residual < before->residual) {
+    double fall = log(before->residual / now->residual) / done;
+    batch = fmin(batch, ceil(0.75 * log(now->residual / now->tolerance) / fall));
+  }
+  return batch > 1 ? (int64_t)batch : 1;
+}
+
+static sbl_status iterate_in_batches(sbl_pagerank_gpu *run) {
+  sbl_pagerank_job *job = run->job;
+  int64_t batch = FIRST_BATCH;
+  int64_t queued = 0;
+  for (;;) {
+    double start = sbl_now();
+    for (; batch > 0 && queued < job->options->max_iterations; batch--, queued++) {
+      if (run->update.vectors.next_contributions)
+        sbl_pagerank_swap_contributions(&run->update.vectors);
+      SBL_TRY(run->queue_iteration(run));
+    }
+    if (queued == job->options->max_iterations) return SBL_OK;
+    sbl_pagerank_state before = job->state;
+    SBL_TRY(sbl_copy(&job->state, SBL_CPU, run->update.state, SBL_CUDA, sizeof job->state));
+    SBL_TRY(sbl_cancel_status());
+    if (job->state.converged) return SBL_OK;
+    batch = next_batch(&before, &job->state, sbl_now() - start);
+  }
+}
+
+sbl_status sbl_pagerank_gpu_solve(sbl_pagerank_gpu *run) {
+  sbl_pagerank_job *job = run->job;
+  sbl_planned_launch writing;
+  sbl_pagerank_output_args output = {run->update.state, job->vectors.ranks,
+                                     job->layout->device_position, job->vectors.vertices,
+                                     job->output};
+  SBL_TRY(sbl_pagerank_plan(job, "pagerank_output", output.vertices, &writing));
+  SBL_TRY(sbl_synchronize());
+
+  SBL_TRY(sbl_cuda_timer_start());
+  SBL_TRY(sbl_launch_planned(run->updating, &run->update));
+  run->update.sums = run->sums;
+  SBL_TRY(iterate_in_batches(run));
+  SBL_TRY(sbl_launch_planned(writing, &output));
+  SBL_TRY(sbl_cuda_timer_stop(&job->seconds));
+  return sbl_copy(&job->state, SBL_CPU, run->update.state, SBL_CUDA, sizeof job->state);
+}
+
+// The `thread`, `block` and `switched` kernels.
+
+typedef struct {
+  sbl_planned_launch by_thread, by_block;
+} row_launches;
+
+static sbl_status queue_rows(const sbl_pagerank_gpu *run) {
+  const sbl_pagerank_job *job = run->job;
+  const row_launches *launches = run->context;
+  sbl_pagerank_sum_args args = {run->update.state,
+                                job->layout->rows,
+                                job->row_list,
+                                job->thread_rows,
+                                run->update.vectors.contributions,
+                                run->sums};
+  SBL_TRY(sbl_launch_planned(launches->by_thread, &args));
+  if (args.list) args.list += job->thread_rows;
+  args.count = job->vectors.vertices - job->thread_rows;
+  SBL_TRY(sbl_launch_planned(launches->by_block, &args));
+  return sbl_launch_planned(run->updating, &run->update);
+}
+
+static uint32_t limit_grid(uint64_t blocks, sbl_launch_shape shape) {
+  return (uint32_t)sbl_min(blocks, shape.grid_limit ? shape.grid_limit : SBL_MAX_GRID);
+}
+
+sbl_status sbl_pagerank_cuda_rows(sbl_pagerank_job *job) {
+  sbl_launch_shape threads = job->options->thread_launch;
+  sbl_launch_shape blocks = job->options->block_launch;
+  // The best shapes in the published V100 study. Beside a `thread` half, the rows left for `block`
+  // are long ones.
+  if (!threads.block) threads.block = job->row_list ? 512 : 128;
+  if (!blocks.block) blocks.block = job->row_list ? 256 : 64;
+  row_launches launches = {
+      {NULL, limit_grid(sbl_divide_up(job->thread_rows, threads.block), threads), threads.block},
+      {NULL, limit_grid(job->vectors.vertices - job->thread_rows, blocks), blocks.block}};
+  SBL_TRY(find_kernel(job, "pagerank_thread", &launches.by_thread.function));
+  SBL_TRY(find_kernel(job, "pagerank_block", &launches.by_block.function));
+
+  sbl_pagerank_gpu run = {.job = job, .queue_iteration = queue_rows, .context = &launches};
+  SBL_TRY(sbl_pagerank_gpu_prepare(&run, true, 0));
+  return sbl_pagerank_gpu_solve(&run);
+}

@@ -1,0 +1,44 @@
+// The vendor baseline: cuSPARSE multiplies the ranks by the matrix of shares, and one kernel of
+// ours does the rest of the iteration.
+#include "core/cancel.h"
+#include "cuda/cusparse.h"
+#include "graph/pagerank_cuda.h"
+
+static void release_product(void *form) {
+  sbl_cusparse_product_free(form);
+}
+
+sbl_status sbl_pagerank_prepare_cusparse(sbl_pagerank_layout *layout, sbl_pool *scratch) {
+  const sbl_graph *graph = layout->graph;
+  sbl_dtype dtype = layout->key.dtype;
+  sbl_cusparse_product *product = NULL;
+  void *shares = NULL;
+  SBL_TRY(sbl_cusparse_open());
+  SBL_TRY(sbl_pagerank_prepare_vertices(layout, scratch, true));
+  SBL_TRY(sbl_allocate(scratch, SBL_CPU, graph->edges, sbl_dtype_bytes(dtype), &shares));
+#pragma omp parallel for schedule(static)
+  for (uint64_t edge = 0; edge < graph->edges; edge++)
+    if (!sbl_cancelled()) sbl_set_real(shares, dtype, edge, sbl_edge_share(graph, edge));
+  SBL_TRY(sbl_cancel_status());
+
+  SBL_TRY(SBL_NEW(&layout->pool, product, 1));
+  layout->form = product;
+  layout->release_form = release_product;
+  sbl_host_csr matrix = {graph->vertices, graph->vertices, graph->offsets,
+                         graph->sources,  shares,          dtype == SBL_F64};
+  return sbl_cusparse_product_prepare(product, &matrix, &layout->pool, scratch);
+}
+
+static sbl_status queue_iteration(const sbl_pagerank_gpu *run) {
+  SBL_TRY(sbl_cusparse_multiply(run->job->layout->form, run->job->vectors.ranks, run->sums));
+  return sbl_launch_planned(run->updating, &run->update);
+}
+
+sbl_status sbl_pagerank_cusparse(sbl_pagerank_job *job) {
+  sbl_release(&job->pool, job->vectors.contributions);
+  sbl_release(&job->pool, job->vectors.next_contributions);
+  job->vectors.contributions = job->vectors.next_contributions = NULL;
+  sbl_pagerank_gpu run = {.job = job, .queue_iteration = queue_iteration};
+  SBL_TRY(sbl_pagerank_gpu_prepare(&run, true, 0));
+  return sbl_pagerank_gpu_solve(&run);
+}

@@ -1,0 +1,109 @@
+// The forms in which the kernels want a graph. A graph keeps the last one made from it.
+#pragma once
+
+#include "graph/pagerank.h"
+
+typedef struct sbl_pagerank_layout sbl_pagerank_layout;
+
+// Builds one form. `scratch` is freed when it returns.
+typedef sbl_status sbl_pagerank_prepare(sbl_pagerank_layout *layout, sbl_pool *scratch);
+
+// All that a layout depends on.
+typedef struct {
+  sbl_pagerank_prepare *prepare;
+  sbl_device device;
+  sbl_dtype dtype;
+  sbl_order sort_vertices, sort_edges;
+  int threads;    // 0 where the form does not depend on it
+  uint32_t chunk; // the same
+} sbl_pagerank_layout_key;
+
+// The vertices below a degree, then the rest, each group in the layout's order.
+typedef struct {
+  uint64_t degree;
+  uint32_t low_count;
+  uint32_t *on_host, *vertices;
+  bool is_valid;
+  double seconds;
+} sbl_pagerank_partition;
+
+// The reference's answer, kept so that a sweep with `verify` computes it once.
+typedef struct {
+  double *ranks;
+  double damping, residual;
+  sbl_norm norm;
+  int64_t iterations; // 0 when there is none to reuse
+} sbl_pagerank_answer;
+
+struct sbl_pagerank_layout {
+  sbl_graph_cache cache;
+  sbl_pool pool;
+  const sbl_graph *graph;
+  sbl_pagerank_layout_key key;
+  double seconds;
+
+  // Row r of the layout is vertex order[r], and vertex v is row position[v]. Both are on the host,
+  // and NULL when the rows are in the graph's order.
+  uint32_t *order, *position;
+  const uint32_t *device_position;
+  const void *inverse_degrees;
+
+  sbl_pagerank_rows rows;
+  sbl_pagerank_partition partition;
+  void *form; // what the kernel adds of its own
+  void (*release_form)(void *form);
+  sbl_pagerank_answer answer;
+};
+
+// Gives the graph's layout if it has this key, and otherwise replaces it.
+sbl_status sbl_pagerank_layout_for(sbl_graph *graph, sbl_pagerank_layout_key key,
+                                   sbl_pagerank_layout **layout);
+
+// The plain form: rows, in the order and on the device that the key asks for.
+sbl_pagerank_prepare sbl_pagerank_prepare_rows;
+
+sbl_status sbl_pagerank_partition_by(sbl_pagerank_layout *layout, uint64_t degree);
+
+// Parts for building a form.
+
+static inline uint32_t sbl_row_vertex(const sbl_pagerank_layout *layout, uint32_t row) {
+  return layout->order ? layout->order[row] : row;
+}
+
+static inline uint32_t sbl_vertex_row(const sbl_pagerank_layout *layout, uint32_t vertex) {
+  return layout->position ? layout->position[vertex] : vertex;
+}
+
+static inline uint32_t sbl_row_degree(const sbl_pagerank_layout *layout, uint32_t row) {
+  return sbl_graph_in_degree(layout->graph, sbl_row_vertex(layout, row));
+}
+
+// The part of its source's rank that an edge carries.
+static inline double sbl_edge_share(const sbl_graph *graph, uint64_t edge) {
+  uint32_t source = graph->sources[edge];
+  if (!graph->weights) return 1.0 / graph->out_degrees[source];
+  return graph->weights[edge] > 0 ? graph->weights[edge] / graph->out_weights[source] : 0;
+}
+
+// Orders the rows by a key of `bits` bits, and keeps the graph's order among equals.
+sbl_status sbl_pagerank_order_rows(sbl_pagerank_layout *layout, sbl_pool *scratch,
+                                   uint32_t (*key)(const sbl_graph *graph, uint32_t vertex),
+                                   int bits);
+sbl_status sbl_pagerank_order_by_in_degree(sbl_pagerank_layout *layout, sbl_pool *scratch,
+                                           sbl_order order);
+
+// Where each row's edges would begin, in the layout's order. On the host.
+sbl_status sbl_pagerank_row_offsets(const sbl_pagerank_layout *layout, sbl_pool *pool,
+                                    const uint64_t **offsets);
+
+// Sets inverse_degrees and device_position, once the order is settled.
+sbl_status sbl_pagerank_prepare_vertices(sbl_pagerank_layout *layout, sbl_pool *scratch,
+                                         bool with_shares);
+
+// A buffer is built in the pool that this gives, and then handed to sbl_pagerank_publish, which
+// stores the address that the kernel will use.
+static inline sbl_pool *sbl_pagerank_staging(sbl_pagerank_layout *layout, sbl_pool *scratch) {
+  return layout->key.device == SBL_CPU ? &layout->pool : scratch;
+}
+sbl_status sbl_pagerank_publish(sbl_pagerank_layout *layout, const void *on_host, size_t bytes,
+                                void *result);
