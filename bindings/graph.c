@@ -1,0 +1,167 @@
+// Graphs.
+#include "bindings/native.h"
+#include "bindings/run.h"
+#include "core/integers.h"
+#include "graph/load.h"
+
+#include <sys/stat.h>
+
+static sbl_graph *check_graph(lua_State *L) {
+  return sbl_check_object(L, 1, &sbl_graph_type);
+}
+
+static int load(lua_State *L) {
+  static const char *const names[] = {"undirected", "weighted", "format", "header",
+                                      "seed",       "device",   NULL};
+  static const char *const formats[] = {"auto", "mtx", "edges", NULL};
+  const char *path = sbl_check_string(L, 1, "the graph's path");
+  sbl_options given = sbl_check_options(L, 2, "sbl.graph.load", names);
+  int header = sbl_boolean_option(given, "header", -1);
+  sbl_graph_options options = {
+      .format = sbl_choice_option(given, "format", SBL_GRAPH_ANY_FORMAT, formats),
+      .header = header < 0 ? SBL_HEADER_UNKNOWN
+                : header   ? SBL_HEADER_PRESENT
+                           : SBL_HEADER_ABSENT,
+      .undirected = sbl_boolean_option(given, "undirected", false),
+      .weighted = sbl_boolean_option(given, "weighted", false),
+      .seed = sbl_seed_option(given)};
+  sbl_device device = sbl_device_option(given);
+
+  // A pipe cannot be read twice, so what a retry after `oom` would free is freed beforehand.
+  struct stat facts;
+  if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) sbl_reclaim(L);
+  sbl_graph *graph = sbl_new_object(L, &sbl_graph_type);
+  sbl_status status = sbl_graph_is_generated(path) ? sbl_graph_generate(graph, path, &options)
+                                                   : sbl_graph_read(graph, path, &options);
+  graph->device = device;
+  sbl_finish_object(L, status);
+  return 1;
+}
+
+static int to(lua_State *L) {
+  sbl_device device = sbl_check_device(L, 2);
+  sbl_graph *copy = sbl_new_object(L, &sbl_graph_type);
+  sbl_status status = sbl_graph_copy(copy, check_graph(L));
+  copy->device = device;
+  sbl_finish_object(L, status);
+  return 1;
+}
+
+static int push_by_vertex(lua_State *L, int64_t (*value)(const sbl_graph *, uint32_t)) {
+  sbl_array *array = sbl_new_object(L, &sbl_array_type);
+  const sbl_graph *graph = check_graph(L);
+  sbl_status status = sbl_array_zeros(array, sbl_vector_shape(graph->vertices), SBL_I64, SBL_CPU);
+  for (uint32_t v = 0; status == SBL_OK && v < graph->vertices; v++)
+    ((int64_t *)array->data)[v] = value(graph, v);
+  sbl_finish_object(L, status == SBL_OK ? sbl_array_move(array, graph->device) : status);
+  return 1;
+}
+
+static int ids(lua_State *L) {
+  check_graph(L);
+  return push_by_vertex(L, sbl_graph_id);
+}
+
+static int64_t in_degree(const sbl_graph *graph, uint32_t vertex) {
+  return sbl_graph_in_degree(graph, vertex);
+}
+
+static int64_t out_degree(const sbl_graph *graph, uint32_t vertex) {
+  return graph->out_degrees[vertex];
+}
+
+static int degrees(lua_State *L) {
+  static const char *const directions[] = {"in", "out", NULL};
+  check_graph(L);
+  return push_by_vertex(L, sbl_check_choice(L, 2, "the direction", directions) ? out_degree
+                                                                               : in_degree);
+}
+
+static int top(lua_State *L) {
+  uint64_t vertices = check_graph(L)->vertices;
+  const sbl_array *values = sbl_check_object(L, 2, &sbl_array_type);
+  if (values->shape.dimensions != 1 || values->shape.rows != vertices)
+    sbl_argument_error(L, "top needs a 1-D array with a value for each of the %lu vertices",
+                       vertices);
+  int64_t wanted = lua_isnoneornil(L, 3) ? 10 : sbl_check_integer(L, 3, "the count", 0, INT64_MAX);
+  uint64_t count = sbl_min((uint64_t)wanted, vertices);
+  uint64_t *chosen = NULL;
+  sbl_check(L, sbl_array_top(values, count, sbl_push_scratch(L), &chosen));
+
+  lua_createtable(L, (int)count, 0);
+  for (uint64_t i = 0; i < count; i++) {
+    lua_createtable(L, 0, 2); // which may run a finalizer, so both objects are checked again
+    sbl_set_integer(L, "id", (uint64_t)sbl_graph_id(check_graph(L), (uint32_t)chosen[i]));
+    sbl_scalar value;
+    sbl_check(L, sbl_array_get(sbl_check_object(L, 2, &sbl_array_type), chosen[i], &value));
+    sbl_push_scalar(L, value, values->dtype);
+    lua_setfield(L, -2, "value");
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+  return 1;
+}
+
+static int describe(lua_State *L) {
+  const sbl_graph graph = *check_graph(L);
+  sbl_graph_facts facts;
+  sbl_check(L, sbl_graph_describe(&graph, &facts));
+  lua_newtable(L);
+  sbl_set_integer(L, "vertices", graph.vertices);
+  sbl_set_integer(L, "edges", graph.edges);
+  sbl_set_number(L, "mean_degree", (double)graph.edges / graph.vertices);
+  sbl_set_integer(L, "max_in_degree", facts.max_in_degree);
+  sbl_set_integer(L, "max_out_degree", facts.max_out_degree);
+  sbl_set_integer(L, "self_loops", facts.self_loops);
+  sbl_set_integer(L, "dead_ends", facts.dead_ends);
+  sbl_set_integer(L, "isolated", facts.isolated);
+  sbl_set_boolean(L, "symmetric", facts.symmetric);
+  sbl_set_boolean(L, "weighted", graph.weights);
+  return 1;
+}
+
+static bool push_field(lua_State *L, void *payload) {
+  const sbl_graph *graph = payload;
+  if (sbl_is_key(L, 2, "vertices"))
+    lua_pushinteger(L, graph->vertices);
+  else if (sbl_is_key(L, 2, "edges"))
+    lua_pushinteger(L, (lua_Integer)graph->edges);
+  else if (sbl_is_key(L, 2, "weighted"))
+    lua_pushboolean(L, graph->weights != NULL);
+  else if (sbl_is_key(L, 2, "device"))
+    lua_pushstring(L, sbl_device_names[graph->device]);
+  else
+    return false;
+  return true;
+}
+
+static void free_graph(void *payload) {
+  sbl_graph_free(payload);
+}
+
+static size_t graph_bytes(const void *payload) {
+  return sbl_graph_bytes(payload);
+}
+
+static void drop_cache(void *payload) {
+  sbl_graph_drop_cache(payload);
+}
+
+static const luaL_Reg methods[] = {
+    {"to", to},   {"ids", ids},           {"degrees", degrees},
+    {"top", top}, {"describe", describe}, {"pagerank", sbl_lua_pagerank},
+    {0}};
+
+const sbl_type sbl_graph_type = {.name = "graph",
+                                 .size = sizeof(sbl_graph),
+                                 .free = free_graph,
+                                 .bytes = graph_bytes,
+                                 .drop_cache = drop_cache,
+                                 .push_field = push_field,
+                                 .methods = methods};
+
+void sbl_open_graphs(lua_State *L) {
+  static const luaL_Reg functions[] = {{"load_graph", load}, {"kernels", sbl_lua_kernels}, {0}};
+  sbl_set_functions(L, functions);
+  sbl_define_type(L, &sbl_graph_type);
+  lua_setfield(L, -2, "graph_methods");
+}

@@ -1,0 +1,17 @@
+#include "bindings/native.h"
+
+#include "bindings/options.h"
+
+int sbl_open_native(lua_State *L) {
+  static const luaL_Reg errors[] = {
+      {"raise", sbl_lua_raise}, {"error_kind", sbl_lua_error_kind}, {0}};
+  sbl_open_errors(L);
+  lua_newtable(L);
+  luaL_setfuncs(L, errors, 0);
+  luaL_setfuncs(L, sbl_checking_functions, 0);
+  sbl_open_system(L);
+  sbl_open_files(L);
+  sbl_open_arrays(L);
+  sbl_open_graphs(L);
+  return 1;
+}

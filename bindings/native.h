@@ -1,0 +1,41 @@
+// The module sbl.native: all that C offers to lib/. lib/meta/native.lua describes it.
+#pragma once
+
+#include "array/array.h"
+#include "bindings/object.h"
+
+int sbl_open_native(lua_State *L);
+
+// Each adds its part to the module's table, which is on top of the stack.
+void sbl_open_arrays(lua_State *L);
+void sbl_open_graphs(lua_State *L);
+void sbl_open_system(lua_State *L);
+void sbl_open_files(lua_State *L);
+
+extern const sbl_type sbl_array_type, sbl_graph_type;
+void sbl_push_scalar(lua_State *L, sbl_scalar value, sbl_dtype dtype);
+
+int sbl_lua_pagerank(lua_State *L);
+int sbl_lua_kernels(lua_State *L);
+
+// These set a field of the table on top of the stack.
+
+static inline void sbl_set_integer(lua_State *L, const char *name, uint64_t value) {
+  lua_pushinteger(L, (lua_Integer)value);
+  lua_setfield(L, -2, name);
+}
+
+static inline void sbl_set_number(lua_State *L, const char *name, double value) {
+  lua_pushnumber(L, value);
+  lua_setfield(L, -2, name);
+}
+
+static inline void sbl_set_boolean(lua_State *L, const char *name, bool value) {
+  lua_pushboolean(L, value);
+  lua_setfield(L, -2, name);
+}
+
+static inline void sbl_set_string(lua_State *L, const char *name, const char *value) {
+  lua_pushstring(L, value);
+  lua_setfield(L, -2, name);
+}

@@ -1,0 +1,192 @@
+#include "bindings/object.h"
+
+#include "bindings/options.h"
+#include "core/cancel.h"
+#include "core/integers.h"
+
+#include <limits.h>
+#include <stdalign.h>
+#include <string.h>
+
+typedef struct {
+  const sbl_type *type;
+  bool is_closed;
+  alignas(8) char payload[];
+} object;
+
+static const char caching_objects[] = "sbl.caching"; // a weak set in the registry
+
+static object *object_of_type(lua_State *L, int index, const sbl_type *type) {
+  if (lua_type(L, index) != LUA_TUSERDATA || !lua_getmetatable(L, index)) return NULL;
+  lua_rawgetp(L, LUA_REGISTRYINDEX, type);
+  bool matches = lua_rawequal(L, -1, -2);
+  lua_pop(L, 2);
+  return matches ? lua_touserdata(L, index) : NULL;
+}
+
+void *sbl_test_object(lua_State *L, int index, const sbl_type *type) {
+  object *found = object_of_type(L, index, type);
+  if (found && found->is_closed) sbl_argument_error(L, "the %s is closed", type->name);
+  return found ? found->payload : NULL;
+}
+
+void *sbl_check_object(lua_State *L, int index, const sbl_type *type) {
+  void *payload = sbl_test_object(L, index, type);
+  if (payload) return payload;
+  sbl_argument_error(L, "expected an sbl %s, got %s%s", type->name, sbl_show_value(L, index),
+                     index == 1 ? " (a method is called with a colon, as in x:method())" : "");
+}
+
+static const sbl_type *own_type(lua_State *L) {
+  return lua_touserdata(L, lua_upvalueindex(1));
+}
+
+static void close_object(object *closing) {
+  if (!closing->is_closed) closing->type->free(closing->payload);
+  closing->is_closed = true;
+}
+
+static int close_method(lua_State *L) {
+  object *found = object_of_type(L, 1, own_type(L));
+  if (found)
+    close_object(found);
+  else
+    sbl_check_object(L, 1, own_type(L));
+  return 0;
+}
+
+static int index_object(lua_State *L) {
+  const sbl_type *type = own_type(L);
+  lua_pushvalue(L, 2);
+  if (lua_rawget(L, lua_upvalueindex(2)) != LUA_TNIL) return 1;
+  void *payload = sbl_check_object(L, 1, type);
+  if (sbl_is_key(L, 2, "bytes")) {
+    lua_pushinteger(L, (lua_Integer)type->bytes(payload));
+    return 1;
+  }
+  return type->push_field(L, payload);
+}
+
+// The summary is written in Lua, as the method `summary`.
+static int to_string(lua_State *L) {
+  object *found = object_of_type(L, 1, own_type(L));
+  if (found && found->is_closed) {
+    lua_pushfstring(L, "%s (closed)", found->type->name);
+  } else {
+    lua_getfield(L, 1, "summary");
+    lua_pushvalue(L, 1);
+    lua_call(L, 1, 1);
+  }
+  return 1;
+}
+
+void sbl_define_type(lua_State *L, const sbl_type *type) {
+  static const luaL_Reg common[] = {{"__gc", close_method},
+                                    {"__close", close_method},
+                                    {"__index", index_object},
+                                    {"__tostring", to_string},
+                                    {0}};
+  lua_newtable(L);
+  if (type->methods) sbl_set_functions(L, type->methods);
+  lua_pushlightuserdata(L, (void *)type);
+  lua_pushcclosure(L, close_method, 1);
+  lua_setfield(L, -2, "close");
+
+  lua_newtable(L);
+  if (type->metamethods) sbl_set_functions(L, type->metamethods);
+  lua_pushfstring(L, "sbl.%s", type->name);
+  lua_setfield(L, -2, "__name");
+  lua_pushlightuserdata(L, (void *)type);
+  lua_pushvalue(L, -3);
+  luaL_setfuncs(L, common, 2);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, type);
+}
+
+static void push_caching_objects(lua_State *L) {
+  if (luaL_getsubtable(L, LUA_REGISTRYINDEX, caching_objects)) return;
+  lua_createtable(L, 0, 1);
+  lua_pushliteral(L, "k");
+  lua_setfield(L, -2, "__mode");
+  lua_setmetatable(L, -2);
+}
+
+void *sbl_new_object(lua_State *L, const sbl_type *type) {
+  object *made = lua_newuserdatauv(L, sizeof *made + type->size, 0);
+  memset(made, 0, sizeof *made + type->size);
+  made->type = type;
+  lua_rawgetp(L, LUA_REGISTRYINDEX, type);
+  lua_setmetatable(L, -2);
+  if (type->drop_cache) {
+    push_caching_objects(L);
+    lua_pushvalue(L, -2);
+    lua_pushboolean(L, true);
+    lua_rawset(L, -3);
+    lua_pop(L, 1);
+  }
+  return made->payload;
+}
+
+void sbl_report_bytes(lua_State *L, size_t bytes) {
+  if (bytes >= 1024 && lua_gc(L, LUA_GCISRUNNING) == 1)
+    lua_gc(L, LUA_GCSTEP, (int)sbl_min(bytes / 1024, INT_MAX));
+}
+
+void sbl_finish_object(lua_State *L, sbl_status status) {
+  object *made = lua_touserdata(L, -1);
+  if (status == SBL_OK) status = sbl_cancel_status();
+  if (status != SBL_OK) close_object(made);
+  sbl_check(L, status);
+  sbl_report_bytes(L, made->type->bytes(made->payload));
+}
+
+static int free_scratch(lua_State *L) {
+  sbl_pool_free(lua_touserdata(L, 1));
+  return 0;
+}
+
+sbl_pool *sbl_push_scratch(lua_State *L) {
+  static const luaL_Reg methods[] = {{"__close", free_scratch}, {"__gc", free_scratch}, {0}};
+  sbl_pool *pool = lua_newuserdatauv(L, sizeof *pool, 0);
+  *pool = (sbl_pool){0};
+  if (luaL_newmetatable(L, "sbl.scratch")) luaL_setfuncs(L, methods, 0);
+  lua_setmetatable(L, -2);
+  lua_toclose(L, -1);
+  return pool;
+}
+
+static size_t all_live_bytes(void) {
+  return sbl_memory_live(SBL_CPU) + sbl_memory_live(SBL_CUDA);
+}
+
+bool sbl_reclaim(lua_State *L) {
+  size_t before = all_live_bytes();
+  lua_gc(L, LUA_GCCOLLECT);
+  push_caching_objects(L);
+  for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+    object *found = lua_touserdata(L, -2);
+    if (!found->is_closed) found->type->drop_cache(found->payload);
+  }
+  lua_pop(L, 1);
+  return all_live_bytes() < before;
+}
+
+// The second call checks its arguments anew, since a finalizer may have closed one of them.
+static int call_with_retry(lua_State *L) {
+  int count = lua_gettop(L);
+  luaL_checkstack(L, count + 4, "too many arguments");
+  lua_pushvalue(L, lua_upvalueindex(1));
+  for (int i = 1; i <= count; i++)
+    lua_pushvalue(L, i);
+  if (lua_pcall(L, count, LUA_MULTRET, 0) == LUA_OK) return lua_gettop(L) - count;
+  if (sbl_error_kind(L, -1) != SBL_OOM || !sbl_reclaim(L)) return lua_error(L);
+  lua_settop(L, count);
+  return lua_tocfunction(L, lua_upvalueindex(1))(L);
+}
+
+void sbl_set_functions(lua_State *L, const luaL_Reg *functions) {
+  for (; functions->name; functions++) {
+    lua_pushcfunction(L, functions->func);
+    lua_pushcclosure(L, call_with_retry, 1);
+    lua_setfield(L, -2, functions->name);
+  }
+}

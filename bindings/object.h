@@ -1,0 +1,44 @@
+// What every userdata has in common: closing, `.bytes`, and its dealings with the collector.
+//
+// A Lua error skips C clean-up. So a binding checks its arguments, makes the object empty, and only
+// then fills it.
+#pragma once
+
+#include "bindings/errors.h"
+#include "core/memory.h"
+
+typedef struct {
+  const char *name; // as messages call it
+  size_t size;
+  void (*free)(void *payload); // must accept a zeroed payload
+  size_t (*bytes)(const void *payload);
+  void (*drop_cache)(void *payload); // may be NULL
+  // Pushes the field that the value at index 2 names, or returns false.
+  bool (*push_field)(lua_State *L, void *payload);
+  const luaL_Reg *methods, *metamethods;
+} sbl_type;
+
+// Leaves the table of methods on the stack, so that the library can add those written in Lua.
+void sbl_define_type(lua_State *L, const sbl_type *type);
+
+// Pushes a new object, and returns its zeroed payload.
+void *sbl_new_object(lua_State *L, const sbl_type *type);
+
+// Ends the making of the object on top of the stack. On failure it frees it at once and raises.
+void sbl_finish_object(lua_State *L, sbl_status status);
+
+// The payload at `index`. sbl_test_object gives NULL for another type. Both raise if it is closed.
+void *sbl_check_object(lua_State *L, int index, const sbl_type *type);
+void *sbl_test_object(lua_State *L, int index, const sbl_type *type);
+
+// The collector cannot see buffers, so it is told of each growth.
+void sbl_report_bytes(lua_State *L, size_t bytes);
+
+// Pushes a pool that is freed when the running C function returns or raises.
+sbl_pool *sbl_push_scratch(lua_State *L);
+
+// Collects garbage and drops cached layouts. Returns whether that freed anything.
+bool sbl_reclaim(lua_State *L);
+
+// As luaL_setfuncs, but a function that raises `oom` is called again if sbl_reclaim helps.
+void sbl_set_functions(lua_State *L, const luaL_Reg *functions);

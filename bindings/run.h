@@ -1,0 +1,33 @@
+// The settings of this run, which the host fills in from its command line.
+#pragma once
+
+#include "bindings/options.h"
+
+typedef struct {
+  bool is_auto;
+  sbl_device device;
+  int ordinal; // negative for any
+} sbl_device_request;
+
+// Reads "auto", "cpu", "cuda" or "cuda:N".
+bool sbl_parse_device(const char *text, sbl_device_request *request);
+
+typedef struct {
+  sbl_device_request device;
+  int64_t seed;
+  size_t memory_limit; // for the run's device
+  bool bind;
+} sbl_run_settings;
+
+extern sbl_run_settings sbl_run;
+
+// Opening a GPU takes time, so `auto` is settled by the first call that needs to know.
+sbl_status sbl_settle_device(sbl_device *device);
+sbl_device sbl_run_device(lua_State *L);
+
+// The device that the value names, opened.
+sbl_device sbl_check_device(lua_State *L, int index);
+
+// The options `device` and `seed`, or else the run's.
+sbl_device sbl_device_option(sbl_options options);
+uint64_t sbl_seed_option(sbl_options options);

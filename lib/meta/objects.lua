@@ -1,0 +1,121 @@
+---@meta
+-- The userdata that bindings/ defines.
+
+---@alias sbl.Device "cpu"|"cuda"|string
+---@alias sbl.Dtype "f64"|"f32"|"i32"|"i64"
+---@alias sbl.Size integer|string
+---@alias sbl.Order "none"|"asc"|"desc"
+---@alias sbl.ErrorKind "argument"|"input"|"io"|"oom"|"unsupported"|"device"|"compile"|"verify"|"timeout"|"interrupt"
+
+---@class sbl.Error
+---@field kind sbl.ErrorKind
+---@field message string
+---@field where string? the script's file and line
+
+---@class sbl.Array
+---@field shape integer[]
+---@field dtype sbl.Dtype
+---@field stype "dense"
+---@field device sbl.Device
+---@field bytes integer
+---@field [integer] number
+---@field get fun(self: sbl.Array, row: integer, column: integer?): number
+---@field set fun(self: sbl.Array, ...: number) the position, then the value
+---@field totable fun(self: sbl.Array): number[]|number[][]
+---@field to fun(self: sbl.Array, device: sbl.Device): sbl.Array
+---@field astype fun(self: sbl.Array, dtype: sbl.Dtype): sbl.Array
+---@field sum fun(self: sbl.Array): number
+---@field min fun(self: sbl.Array): number
+---@field max fun(self: sbl.Array): number
+---@field norm fun(self: sbl.Array, p: number?): number
+---@field close fun(self: sbl.Array)
+---@operator len: integer
+---@operator unm: sbl.Array
+---@operator add(sbl.Array|number): sbl.Array
+---@operator sub(sbl.Array|number): sbl.Array
+---@operator mul(sbl.Array|number): sbl.Array
+---@operator div(sbl.Array|number): sbl.Array
+
+---@class sbl.ArrayOptions
+---@field dtype sbl.Dtype?
+---@field device sbl.Device?
+
+---@class sbl.RandomOptions: sbl.ArrayOptions
+---@field seed integer?
+---@field below integer? the bound of an integer array
+
+---@class sbl.Graph
+---@field vertices integer
+---@field edges integer
+---@field weighted boolean
+---@field device sbl.Device
+---@field bytes integer
+---@field ids fun(self: sbl.Graph): sbl.Array
+---@field degrees fun(self: sbl.Graph, direction: "in"|"out"): sbl.Array
+---@field top fun(self: sbl.Graph, values: sbl.Array, count: integer?): {id: integer, value: number}[]
+---@field describe fun(self: sbl.Graph): table<string, number|boolean>
+---@field pagerank fun(self: sbl.Graph, options: sbl.PagerankOptions?): sbl.PagerankResult
+---@field to fun(self: sbl.Graph, device: sbl.Device): sbl.Graph
+---@field close fun(self: sbl.Graph)
+
+---@class sbl.GraphOptions
+---@field undirected boolean?
+---@field weighted boolean?
+---@field header boolean?
+---@field format "auto"|"mtx"|"edges"|nil
+---@field seed integer?
+---@field device sbl.Device?
+
+---@class sbl.LaunchShape
+---@field grid integer|"max"|nil
+---@field block integer?
+
+---@class sbl.PagerankOptions
+---@field kernel string?
+---@field damping number?
+---@field tolerance number?
+---@field norm "l1"|"l2"|"linf"|nil
+---@field scaling "none"|"l1"|"l2"|nil
+---@field max_iterations integer?
+---@field dtype "f32"|"f64"|nil
+---@field personalization table<integer, number>?
+---@field verify boolean?
+---@field device sbl.Device?
+---@field switch_degree integer?
+---@field switch_limit integer?
+---@field sort_vertices sbl.Order?
+---@field sort_edges sbl.Order?
+---@field thread_launch sbl.LaunchShape?
+---@field block_launch sbl.LaunchShape?
+---@field threads integer?
+---@field chunk integer?
+
+---@class sbl.PagerankResult
+---@field ranks sbl.Array
+---@field iterations integer
+---@field converged boolean
+---@field residual number
+---@field seconds number
+---@field setup_seconds number
+---@field edges_per_second number
+---@field kernel_used string
+---@field device string
+---@field error number?
+---@field thread_vertices integer?
+---@field block_vertices integer?
+
+---@class sbl.Info
+---@field version string
+---@field device string
+---@field processor string
+---@field threads integer
+---@field simd string
+---@field compiler string
+---@field memory integer
+---@field seed integer
+---@field bind boolean
+---@field huge_pages boolean
+---@field gpu string?
+---@field driver string?
+---@field gpu_memory integer?
+---@field peak_bandwidth number?

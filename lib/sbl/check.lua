@@ -1,0 +1,48 @@
+-- Checks of the arguments of library functions. Each failure raises an `argument` error.
+local native = require("sbl.native")
+
+local check = {
+  options = native.check_options,
+  choice = native.check_choice,
+  integer = native.check_integer,
+}
+
+---@param format string
+---@param ... any
+function check.fail(format, ...)
+  native.raise("argument", format:format(...))
+end
+
+---@generic T
+---@param value T
+---@param what string
+---@param expected type
+---@return T
+function check.type(value, what, expected)
+  if type(value) ~= expected then
+    check.fail("%s must be a %s, got %s", what, expected, native.show(value))
+  end
+  return value
+end
+
+---@generic T
+---@param value T?
+---@param what string
+---@param expected type
+---@return T?
+function check.optional(value, what, expected)
+  if value ~= nil then check.type(value, what, expected) end
+  return value
+end
+
+---@param value any
+---@param what string
+---@return number
+function check.finite(value, what)
+  if type(value) ~= "number" or value - value ~= 0 then
+    check.fail("%s must be a finite number, got %s", what, native.show(value))
+  end
+  return value
+end
+
+return check

@@ -1,0 +1,110 @@
+-- What the first word after the options means: a command, a script or a recipe.
+local display = require("sbl.display")
+local host = require("sbl.host")
+local native = require("sbl.native")
+local run_folder = require("sbl.run_folder")
+
+local commands = {}
+
+local WRONG_USAGE = 2
+
+---@param format string
+---@param ... any
+---@return integer status
+local function wrong_usage(format, ...)
+  io.stderr:write("sbl: ", format:format(...), "\n")
+  return WRONG_USAGE
+end
+
+---@param name string
+---@param what string
+---@return integer status
+local function unknown(name, what)
+  local nearest = native.nearest(name, display.sorted_keys(host.recipes))
+  return wrong_usage("there is no %s called %s; %s", what, name,
+    nearest and "did you mean " .. nearest .. "?" or "`sbl recipes` lists the recipes")
+end
+
+---@type table<string, {arguments: string[], run: fun(...: string): integer?}>
+local built_in = {
+  recipes = {
+    arguments = {},
+    run = function()
+      for _, name in ipairs(display.sorted_keys(host.recipes)) do
+        print(("%-24s%s"):format(name, host.recipes[name]:match('description = "(.-)"') or ""))
+      end
+    end,
+  },
+  new = {
+    arguments = {"RECIPE", "FILE"},
+    run = function(recipe, file)
+      if not host.recipes[recipe] then return unknown(recipe, "recipe") end
+      if native.file_kind(file) then native.raise("io", file .. " exists already") end
+      native.write_file(file, host.recipes[recipe])
+    end,
+  },
+  info = {
+    arguments = {},
+    run = function()
+      local info = native.info() --[[@as table]]
+      for _, name in ipairs(display.sorted_keys(info)) do
+        local is_size = name:find("memory")
+        print(("%-16s%s"):format(name, is_size and native.size_text(info[name]) or display.cell(info[name])))
+      end
+    end,
+  },
+}
+
+---@param path string
+---@return string
+local function read_script(path)
+  local file <close>, fault = io.open(path == "-" and "/dev/null" or path, "rb")
+  local source
+  if file then source, fault = (path == "-" and io.stdin or file):read("a") end
+  if not source then native.raise("io", "cannot read " .. tostring(fault)) end
+  if source:find("^\255\254") or source:find("^\254\255") then
+    native.raise("input", path .. ": the script is UTF-16; save it as UTF-8")
+  end
+  return source
+end
+
+---@param source string
+---@param chunk_name string
+local function run_source(source, chunk_name)
+  local code = source:gsub("^\239\187\191", ""):gsub("^#[^\r\n]*", "") -- a byte-order mark, a #! line
+  local chunk, fault = load(code, chunk_name, "t")
+  if not chunk then error(fault, 0) end
+  chunk(table.unpack(arg))
+end
+
+---@param path string
+local function run_file(path)
+  local folder, file = path:match("^(.-)([^/]*)$")
+  if not folder:find("[;?]") then -- which package.path cannot spell
+    package.path = ("%s?.lua;%s?/init.lua;%s"):format(folder, folder, package.path)
+  end
+  run_folder.name = path == "-" and "stdin" or file:gsub("%.lua$", "")
+  run_source(read_script(path), path == "-" and "=stdin" or "@" .. path)
+end
+
+---A stray file never hides a command or a recipe; ./NAME runs such a file.
+---@return integer status
+function commands.run()
+  local name = arg[0]
+  local command = built_in[name]
+  if command and #arg ~= #command.arguments then
+    return wrong_usage("usage: sbl %s %s", name, table.concat(command.arguments, " "))
+  elseif command then
+    return command.run(table.unpack(arg)) or 0
+  elseif host.recipes[name] then
+    run_folder.name = name
+    run_source(host.recipes[name], "@" .. name .. ".lua")
+  elseif name == "-" or (native.file_kind(name) or "folder") ~= "folder" then
+    run_file(name)
+  else
+    return unknown(name, "script or recipe")
+  end
+  return 0
+end
+
+return commands

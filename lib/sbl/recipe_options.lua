@@ -1,0 +1,86 @@
+-- sbl.options: a script declares its options, and gets --help.
+local check = require("sbl.check")
+local numbers = require("sbl.numbers")
+
+---@class sbl.OptionDeclarations
+---@field description string?
+---@field inputs {default: string[]?, help: string?}? the arguments that are not options
+---@field [integer] {[1]: string, [2]: any, [3]: string} each option's name, default and help
+
+---@param value any
+---@return string
+local function default_text(value)
+  if type(value) == "number" then return numbers.exact(value) end
+  if type(value) ~= "table" then return tostring(value) end
+  local texts = {}
+  for i, item in ipairs(value) do texts[i] = default_text(item) end
+  return table.concat(texts, ",")
+end
+
+---Reads text as a value of the same type as `default`. A list is written with commas.
+---@param text string
+---@param default any
+---@return any value
+---@return string? fault
+local function convert(text, default)
+  if type(default) == "string" then return text end
+  if type(default) == "table" then
+    local list = {}
+    for item in (text .. ","):gmatch("%s*(.-)%s*,") do
+      local value, fault = convert(item, default[1] or "")
+      if fault then return nil, fault end
+      list[#list + 1] = value
+    end
+    return list
+  end
+  local number = tonumber(text)
+  if math.type(default) == "integer" then number = number and math.tointeger(number) end
+  if number then return number end
+  return nil, ("'%s' is not a %snumber"):format(text, math.type(default) == "integer" and "whole " or "")
+end
+
+---@param parser argparse.Parser
+---@param declared {[1]: string, [2]: any, [3]: string}
+local function add_option(parser, declared)
+  check.type(declared, "an option's declaration", "table")
+  local flag = "--" .. check.type(declared[1], "an option's name", "string"):gsub("_", "-")
+  local default, help = declared[2], check.type(declared[3], "an option's help", "string")
+  if default == nil or default == true then
+    check.fail("%s needs a default: a number, a string, a list, or false for a flag", flag)
+  end
+  if default == false then
+    parser:flag(flag, help)
+    return
+  end
+  parser:option(flag, ("%s (default: %s)"):format(help, default_text(default))):convert(function(text)
+    local value, fault = convert(text, default)
+    return value, fault and flag .. ": " .. fault
+  end)
+end
+
+---Wrong usage ends the process with status 2, and --help with 0.
+---@param declarations sbl.OptionDeclarations
+---@return table<string, any>
+return function(declarations)
+  check.type(declarations, "the declarations", "table")
+  local parser = require("argparse")("sbl " .. arg[0], declarations.description)
+  local inputs = declarations.inputs
+  if inputs then
+    local default = inputs.default and (" (default: %s)"):format(table.concat(inputs.default, " "))
+    parser:argument("inputs", (inputs.help or "") .. (default or "")):args(default and "*" or "+")
+  end
+  for _, declared in ipairs(declarations) do add_option(parser, declared) end
+
+  local ok, options = parser:pparse(table.move(arg, 1, #arg, 1, {}))
+  if not ok then
+    io.stderr:write(("sbl: %s\n%s\n"):format(options, parser:get_usage()))
+    os.exit(2, true)
+  end
+  ---@cast options table
+  for _, declared in ipairs(declarations) do
+    local name = declared[1]:gsub("-", "_")
+    if options[name] == nil then options[name] = declared[2] end
+  end
+  if inputs and #options.inputs == 0 then options.inputs = inputs.default end
+  return options
+end

@@ -1,0 +1,66 @@
+# build/sbl, and the kernel library within it.
+
+OBJ := $(BUILD)/obj
+SIMD_SOURCES := $(wildcard kernels/*/*_simd.c)
+KERNEL_SOURCES := $(filter-out $(SIMD_SOURCES),$(wildcard kernels/*/*.c kernels/*/*.cpp))
+CUDA_SOURCES := $(if $(NVCC),$(wildcard kernels/*/*.cu))
+MODULES := $(sort $(shell find lib/sbl -name '*.lua'))
+RECIPES := $(sort $(wildcard scripts/*.lua))
+
+KERNEL_OBJECTS := $(KERNEL_SOURCES:%=$(OBJ)/%.o) $(OBJ)/cuda_images.o \
+  $(foreach level,$(SIMD_LEVELS),$(foreach bits,32 64,$(SIMD_SOURCES:%=$(OBJ)/%.$(level)_$(bits).o)))
+HOST_OBJECTS := $(patsubst %,$(OBJ)/%.o,$(wildcard bindings/*.c runtime/*.c)) $(OBJ)/modules.o \
+  $(OBJ)/recipes.o
+
+# -E exports Lua's symbols, so that C modules load.
+$(BUILD)/sbl: $(HOST_OBJECTS) $(KERNEL_OBJECTS)
+	@echo "link $@"
+	@$(LINK) -Wl,-E -o $@ $^ $$(pkg-config --libs $(PACKAGES)) -lm -ldl
+
+# Changing a flag, or adding or removing an embedded file, rebuilds what depends on it.
+remember = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' > $@
+.PHONY: always
+$(OBJ)/flags: always | $(DEPS_FIRST)
+	@$(call remember,$(CC) $(CXX) $(CFLAGS) $(CXXFLAGS) $(WARNINGS) $(SANITIZERS))
+$(OBJ)/cuda_flags: always | $(DEPS_FIRST)
+	@$(call remember,$(NVCC) $(NVCC_FLAGS))
+$(OBJ)/embedded_names: always | $(DEPS_FIRST)
+	@$(call remember,$(MODULES) $(RECIPES) $(CUDA_SOURCES))
+
+$(OBJ)/%.c.o: %.c $(OBJ)/flags
+	@mkdir -p $(@D) && echo "cc   $<"
+	@$(COMPILE_C) -c $< -o $@
+
+# Without exceptions, the float parser needs no C++ library at run time.
+$(OBJ)/%.cpp.o: %.cpp $(OBJ)/flags
+	@mkdir -p $(@D) && echo "c++  $<"
+	@$(COMPILE_CXX) $(SANITIZERS) -fno-exceptions -fno-rtti -c $< -o $@
+
+# The loops say where they want vectors; the compiler's own attempts on gathers are slower.
+define simd_rule
+$$(OBJ)/%.$(1)_$(2).o: % $$(OBJ)/flags
+	@mkdir -p $$(@D) && echo "cc   $$< ($(1), f$(2))"
+	@$$(COMPILE_C) $$(SIMD_FLAGS_$(1)) -fno-tree-vectorize -DSBL_LEVEL=$(1) -DSBL_REAL_BITS=$(2) -c $$< -o $$@
+endef
+$(foreach level,$(SIMD_LEVELS),$(foreach bits,32 64,$(eval $(call simd_rule,$(level),$(bits)))))
+
+$(OBJ)/%.fatbin: %.cu $(OBJ)/cuda_flags
+	@mkdir -p $(@D) && echo "nvcc $<"
+	@$(NVCC) $(NVCC_FLAGS) -MMD -MP -MF $@.d -MT $@ -fatbin $< -o $@
+
+# $(call embed,TABLE,NAME=FILE ...)
+embed = sh mk/embed.sh $(1) $(2) | $(CC) -Ikernels -x c -c - -o $@
+by_file_name = $(foreach file,$(1),$(basename $(notdir $(file)))=$(file))
+module_name = $(subst /,.,$(patsubst %/init,%,$(1:lib/%.lua=%)))
+
+$(OBJ)/cuda_images.o: $(CUDA_SOURCES:%.cu=$(OBJ)/%.fatbin) $(OBJ)/embedded_names mk/embed.sh
+	@$(call embed,sbl_cuda_images,$(call by_file_name,$(filter %.fatbin,$^)))
+
+$(OBJ)/recipes.o: $(RECIPES) $(OBJ)/embedded_names mk/embed.sh
+	@$(call embed,sbl_recipes,$(call by_file_name,$(RECIPES)))
+
+$(OBJ)/modules.o: $(MODULES) $(OBJ)/embedded_names mk/embed.sh
+	@$(call embed,sbl_modules,$(foreach file,$(MODULES),$(call module_name,$(file))=$(file)) \
+	  $(call by_file_name,$(LUA_MODULE_DIR)/argparse.lua $(LUA_MODULE_DIR)/dkjson.lua))
+
+-include $(shell find $(OBJ) -name '*.d' 2>/dev/null)

@@ -1,0 +1,11 @@
+# Packages. When `deps` is among the goals, everything else waits for it.
+
+DEPS_FIRST := $(filter deps,$(MAKECMDGOALS))
+
+BUILD_PACKAGES := build-essential pkg-config liblua5.4-dev libedit-dev libfast-float-dev \
+  librandom123-dev lua-argparse lua-dkjson
+TEST_PACKAGES := libcmocka-dev lua-busted
+
+.PHONY: deps
+deps:
+	@sh mk/install-packages.sh $(BUILD_PACKAGES) $(TEST_PACKAGES)

@@ -1,0 +1,47 @@
+# Format, static checks and types.
+
+LINT_PACKAGES := clang-format clang-tidy libomp-dev lua-check shellcheck
+LUA_LANGUAGE_SERVER ?= $(or $(shell command -v lua-language-server),$(BUILD)/tools/bin/lua-language-server)
+
+CODE_FOLDERS := kernels bindings runtime tests
+C_FILES := $(shell find $(CODE_FOLDERS) -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name '*.cuh')
+TIDY_FILES := $(filter-out tests/abi/% %.h %.cuh,$(C_FILES))
+SHELL_FILES := $(wildcard mk/*.sh .ci/run tests/run tests/dist/*)
+
+.PHONY: lint lint-deps format lint-format lint-warnings lint-tidy lint-lua lint-types lint-shell
+lint: lint-format lint-warnings lint-tidy lint-lua lint-types lint-shell
+
+# Debian has no lua-language-server, so it comes from conda-forge.
+lint-deps:
+	@sh mk/install-packages.sh $(LINT_PACKAGES)
+	@test -x $(LUA_LANGUAGE_SERVER) || \
+	  micromamba create -q -y -p $(abspath $(BUILD))/tools -c conda-forge lua-language-server
+
+format:
+	clang-format -i $(C_FILES)
+
+lint-format:
+	@clang-format --dry-run -Werror $(C_FILES)
+
+lint-warnings:
+	@$(MAKE) -s BUILD=$(BUILD)/lint WERROR=1 CUDA_ARCH=$(firstword $(CUDA_ARCH)) test-programs >/dev/null
+
+tidy_flags_.c = $(C_DIALECT) -DSBL_LEVEL=portable -DSBL_REAL_BITS=32
+tidy_flags_.cpp = -std=c++17
+tidy_flags_.cu = $(EMULATED_KERNEL_DIALECT)
+lint-tidy: $(TIDY_FILES:%=$(BUILD)/tidy/%.ok)
+$(BUILD)/tidy/%.ok: % $(filter %.h %.cuh,$(C_FILES)) .clang-tidy
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(tidy_flags_$(suffix $<)) $(INCLUDES) >$@.log 2>&1 || { cat $@.log; false; }
+	@touch $@
+
+lint-lua:
+	@luacheck --quiet lib scripts tests
+
+lint-types:
+	@mkdir -p $(BUILD)/types
+	@$(LUA_LANGUAGE_SERVER) --check . --checklevel=Warning --logpath=$(abspath $(BUILD))/types \
+	  --metapath=$(abspath $(BUILD))/types/meta >$(BUILD)/types/report || { cat $(BUILD)/types/report; false; }
+
+lint-shell:
+	@shellcheck --severity=warning $(SHELL_FILES)

@@ -1,0 +1,142 @@
+#include "runtime/command_line.h"
+
+#include "bindings/run.h"
+#include "core/host_memory.h"
+#include "core/integers.h"
+#include "core/simd.h"
+#include "core/size.h"
+#include "core/threads.h"
+#include "core/version.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char usage[] =
+    "usage: sbl [options] SCRIPT.lua [args]   run an experiment (- reads it from standard input)\n"
+    "       sbl [options] RECIPE [args]       run a bundled recipe; RECIPE --help has its options\n"
+    "       sbl [options]                     start the REPL\n"
+    "       sbl recipes                       list the bundled recipes\n"
+    "       sbl new RECIPE FILE               copy a recipe, to edit it\n"
+    "       sbl info                          describe this build and this machine\n"
+    "\n"
+    "options, which go before the script:\n"
+    "  -e CODE                     run this Lua code first\n"
+    "  -i                          enter the REPL afterwards\n"
+    "  --device auto|cpu|cuda[:N]  where kernels run; also SBL_DEVICE (default: auto)\n"
+    "  --threads N                 CPU threads (default: one for each processor)\n"
+    "  --bind                      pin the threads to cores\n"
+    "  --huge-pages on|off         ask for huge pages for large buffers (default: on)\n"
+    "  --seed N                    for generators and math.random (default: 1)\n"
+    "  --memory-limit SIZE         on the run's device, such as 8GiB (default: all it has)\n"
+    "  --out DIR                   the run's folder (default: results/NAME-TIMESTAMP)\n"
+    "  --quiet                     no progress or notes on standard error\n"
+    "  --version, --help\n";
+
+enum { DEVICE = 256, THREADS, BIND, HUGE_PAGES, SEED, MEMORY_LIMIT, OUT, QUIET, VERSION };
+
+static const struct option long_options[] = {
+    {"device", required_argument, NULL, DEVICE},
+    {"threads", required_argument, NULL, THREADS},
+    {"bind", no_argument, NULL, BIND},
+    {"huge-pages", required_argument, NULL, HUGE_PAGES},
+    {"seed", required_argument, NULL, SEED},
+    {"memory-limit", required_argument, NULL, MEMORY_LIMIT},
+    {"out", required_argument, NULL, OUT},
+    {"quiet", no_argument, NULL, QUIET},
+    {"version", no_argument, NULL, VERSION},
+    {"help", no_argument, NULL, 'h'},
+    {0}};
+
+__attribute__((format(printf, 1, 2))) _Noreturn static void wrong_usage(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  fputs("sbl: ", stderr);
+  vfprintf(stderr, format, arguments);
+  fputs("\nsbl --help lists the options\n", stderr);
+  va_end(arguments);
+  exit(SBL_EXIT_USAGE);
+}
+
+_Noreturn static void unknown_option(const char *word) {
+  const char *names[SBL_COUNT(long_options)];
+  for (size_t i = 0; i < SBL_COUNT(long_options); i++)
+    names[i] = long_options[i].name;
+  const char *nearest = word[1] == '-' ? sbl_nearest(word + 2, names) : NULL;
+  if (nearest) wrong_usage("unknown option %s; did you mean --%s?", word, nearest);
+  wrong_usage("unknown option %s", word);
+}
+
+static int64_t whole_number(const char *option, const char *text, int64_t least, int64_t most) {
+  char *end = NULL;
+  errno = 0;
+  int64_t value = strtoll(text, &end, 10);
+  if (errno || end == text || *end || value < least || value > most)
+    wrong_usage("%s takes a whole number from %ld to %ld, not '%s'", option, least, most, text);
+  return value;
+}
+
+static void apply_option(int option, const char *value, sbl_command *command) {
+  switch (option) {
+    case 'e': command->snippets[command->snippet_count++] = value; break;
+    case 'i': command->interactive = true; break;
+    case THREADS: sbl_set_threads((int)whole_number("--threads", value, 1, SBL_MAX_THREADS)); break;
+    case BIND: sbl_run.bind = true; break;
+    case SEED: sbl_run.seed = whole_number("--seed", value, 0, INT64_MAX); break;
+    case QUIET: command->quiet = true; break;
+    case OUT:
+      if (!*value) wrong_usage("--out needs a folder's name");
+      command->out = value;
+      break;
+    case HUGE_PAGES:
+      sbl_huge_pages = strcmp(value, "on") == 0;
+      if (!sbl_huge_pages && strcmp(value, "off") != 0)
+        wrong_usage("--huge-pages takes on or off, not '%s'", value);
+      break;
+    case MEMORY_LIMIT:
+      if (sbl_size_parse(value, &sbl_run.memory_limit) != SBL_OK)
+        wrong_usage("--memory-limit: %s", sbl_message());
+      break;
+    case VERSION: exit(puts("sbl " SBL_VERSION) < 0);
+    default: exit(fputs(usage, stdout) < 0);
+  }
+}
+
+// OpenMP reads its binding before main starts, so the program starts again with it set.
+static void restart_bound(char **argv) {
+  const char *binding = getenv("OMP_PROC_BIND");
+  if (binding && strcasecmp(binding, "false") != 0) return;
+  setenv("OMP_PROC_BIND", "spread", 1);
+  setenv("OMP_PLACES", "cores", 0);
+  execv("/proc/self/exe", argv);
+  perror("sbl: --bind");
+  exit(SBL_EXIT_ERROR);
+}
+
+sbl_command sbl_parse_command_line(int argc, char **argv) {
+  sbl_command command = {.argc = argc, .argv = argv, .snippets = calloc(argc + 1, sizeof(char *))};
+  if (!command.snippets) exit(SBL_EXIT_ERROR);
+  const char *device = getenv("SBL_DEVICE");
+  const char *simd = getenv("SBL_SIMD");
+  sbl_set_threads((int)sbl_min(sbl_threads(), SBL_MAX_THREADS));
+  for (;;) {
+    const char *word = argv[optind];
+    int option = getopt_long(argc, argv, "+:e:ih", long_options, NULL);
+    if (option == -1) break;
+    if (option == '?') unknown_option(word);
+    if (option == ':') wrong_usage("%s needs a value", word);
+    if (option == DEVICE)
+      device = optarg;
+    else
+      apply_option(option, optarg, &command);
+  }
+  if (device && *device && !sbl_parse_device(device, &sbl_run.device))
+    wrong_usage("the device is auto, cpu, cuda or cuda:N, not '%s'", device);
+  if (simd && *simd && sbl_simd_force(simd) != SBL_OK) wrong_usage("SBL_SIMD: %s", sbl_message());
+  if (sbl_run.bind) restart_bound(argv);
+  command.script = optind;
+  return command;
+}

@@ -1,0 +1,13 @@
+// Ctrl-C. It sets the kernels' cancel flag, and a hook that raises `interrupt` at every further Lua
+// instruction, so that no pcall can swallow it. A second Ctrl-C ends the process.
+#pragma once
+
+#include <lua.h>
+
+void sbl_install_signals(lua_State *L);
+
+// Call before the state is closed.
+void sbl_detach_signals(void);
+
+// Lets Lua run again, for the REPL.
+void sbl_forget_interrupt(void);
