@@ -1,3 +1,37 @@
+# The stand-ins for the CUDA driver and cuSPARSE, and every .cu file compiled for them by g++.
+
+EMULATOR := $(BUILD)/emulator
+EMULATOR_SOURCES := $(filter-out %/cusparse.cpp,$(wildcard tests/emulator/*.cpp))
+EMULATED_SOURCES := $(wildcard kernels/*/*.cu tests/*/*.cu)
 EMULATED_KERNEL_DIALECT := -x c++ -std=c++17 -include tests/emulator/shim.h
+LINK_EMULATOR = $(CXX) -shared -Wl,-z,defs,-z,now -static-libstdc++ -Wl,--exclude-libs,ALL
+
 .PHONY: emulator
-emulator:
+emulator: $(EMULATOR)/libcuda.so.1 $(EMULATOR)/libcusparse.so.12 \
+  $(addprefix $(EMULATOR)/kernels/,$(notdir $(EMULATED_SOURCES:.cu=.so)))
+
+$(OBJ)/tests/emulator/%.cpp.o: tests/emulator/%.cpp $(OBJ)/flags
+	@mkdir -p $(@D) && echo "c++  $<"
+	@$(COMPILE_CXX) -fPIC -fvisibility=hidden -fcf-protection=none -c $< -o $@
+
+$(EMULATOR)/libcuda.so.1: $(EMULATOR_SOURCES:%=$(OBJ)/%.o)
+	@mkdir -p $(@D) && echo "link $@"
+	@$(LINK_EMULATOR) -Wl,-soname,libcuda.so.1 -o $@ $^ -ldl
+
+$(EMULATOR)/libcusparse.so.12: $(OBJ)/tests/emulator/cusparse.cpp.o $(EMULATOR)/libcuda.so.1
+	@$(LINK_EMULATOR) -Wl,-soname,libcusparse.so.12 -o $@ $^
+
+# The thread sanitizer's instrumentation calls the emulator at every load and store. Its own
+# library is not linked.
+$(OBJ)/%.emulated.o: %.cu $(OBJ)/flags
+	@mkdir -p $(@D) && echo "c++  $< (emulated)"
+	@$(COMPILE_CXX) -Wno-unknown-pragmas -Wno-shadow -fPIC -fno-plt -fno-exceptions \
+	  -fvisibility=hidden -fno-gnu-unique -fno-extern-tls-init \
+	  -fsanitize=thread --param tsan-instrument-func-entry-exit=0 $(EMULATED_KERNEL_DIALECT) -c $< -o $@
+
+define emulated_kernel_rule
+$$(EMULATOR)/kernels/$(notdir $(1:.cu=.so)): $$(OBJ)/$(1:.cu=.emulated.o) $$(EMULATOR)/libcuda.so.1
+	@mkdir -p $$(@D)
+	@$$(LINK_EMULATOR) -o $$@ $$^
+endef
+$(foreach source,$(EMULATED_SOURCES),$(eval $(call emulated_kernel_rule,$(source))))
