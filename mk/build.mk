@@ -13,7 +13,7 @@ HOST_OBJECTS := $(patsubst %,$(OBJ)/%.o,$(wildcard bindings/*.c runtime/*.c)) $(
   $(OBJ)/recipes.o
 
 # -E exports Lua's symbols, so that C modules load.
-$(BUILD)/sbl: $(HOST_OBJECTS) $(KERNEL_OBJECTS)
+$(BUILD)/sbl $(OBJ)/bundled-sbl: $(HOST_OBJECTS) $(KERNEL_OBJECTS)
 	@echo "link $@"
 	@$(LINK) -Wl,-E -o $@ $^ $$(pkg-config --libs $(PACKAGES)) -lm -ldl
 

@@ -17,6 +17,7 @@ C_DIALECT := -std=c11 -D_GNU_SOURCE -fopenmp
 COMPILE_C = $(CC) $(C_DIALECT) $(INCLUDES) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 COMPILE_CXX = $(CXX) -std=c++17 -I. -Ikernels $(WARNINGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP
 LINK = $(CC) -fopenmp $(SANITIZERS) $(LDFLAGS)
+BUNDLED_LIBRARIES_AT = -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/$(1)'
 
 # These match sbl_simd_available.
 SIMD_LEVELS := portable $(if $(filter x86_64,$(shell $(if $(filter cc,$(CC)),uname -m,$(CC) -dumpmachine | cut -d- -f1))),avx2 avx512)

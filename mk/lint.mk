@@ -1,15 +1,15 @@
 # Format, static checks and types.
 
-LINT_PACKAGES := clang-format clang-tidy libomp-dev lua-check shellcheck
+LINT_PACKAGES := clang-format clang-tidy libomp-dev lua-check shellcheck pyflakes3
 LUA_LANGUAGE_SERVER ?= $(or $(shell command -v lua-language-server),$(BUILD)/tools/bin/lua-language-server)
 
 CODE_FOLDERS := kernels bindings runtime tests
 C_FILES := $(shell find $(CODE_FOLDERS) -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name '*.cuh')
-TIDY_FILES := $(filter-out tests/abi/% %.h %.cuh,$(C_FILES))
-SHELL_FILES := $(wildcard mk/*.sh .ci/run tests/run tests/dist/*)
+TIDY_FILES := $(filter-out $(if $(NVCC),,tests/abi/%) %.h %.cuh,$(C_FILES))
+SHELL_FILES := $(wildcard mk/*.sh .ci/run tests/run tests/dist/*.sh tests/dist/check-gpu)
 
-.PHONY: lint lint-deps format lint-format lint-warnings lint-tidy lint-lua lint-types lint-shell
-lint: lint-format lint-warnings lint-tidy lint-lua lint-types lint-shell
+.PHONY: lint lint-deps format lint-format lint-warnings lint-tidy lint-lua lint-types lint-scripts
+lint: lint-format lint-warnings lint-tidy lint-lua lint-types lint-scripts
 
 # Debian has no lua-language-server, so it comes from conda-forge.
 lint-deps:
@@ -26,7 +26,7 @@ lint-format:
 lint-warnings:
 	@$(MAKE) -s BUILD=$(BUILD)/lint WERROR=1 CUDA_ARCH=$(firstword $(CUDA_ARCH)) test-programs >/dev/null
 
-tidy_flags_.c = $(C_DIALECT) -DSBL_LEVEL=portable -DSBL_REAL_BITS=32
+tidy_flags_.c = $(C_DIALECT) -DSBL_LEVEL=portable -DSBL_REAL_BITS=32 $(if $(filter tests/abi/%,$<),$(CUDA_INCLUDES))
 tidy_flags_.cpp = -std=c++17
 tidy_flags_.cu = $(EMULATED_KERNEL_DIALECT)
 lint-tidy: $(TIDY_FILES:%=$(BUILD)/tidy/%.ok)
@@ -43,5 +43,6 @@ lint-types:
 	@$(LUA_LANGUAGE_SERVER) --check . --checklevel=Warning --logpath=$(abspath $(BUILD))/types \
 	  --metapath=$(abspath $(BUILD))/types/meta >$(BUILD)/types/report || { cat $(BUILD)/types/report; false; }
 
-lint-shell:
+lint-scripts:
+	@pyflakes3 tests/bench/*.py
 	@shellcheck --severity=warning $(SHELL_FILES)

@@ -1,6 +1,6 @@
 # The tests. tests/run says which kind goes where.
 
-TEST_FOLDERS := unit $(if $(NVCC),gpu emulator)
+TEST_FOLDERS := unit $(if $(NVCC),abi gpu emulator)
 TEST_SOURCES := $(wildcard $(TEST_FOLDERS:%=tests/%/*_test.c))
 TEST_PROGRAMS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 TEST_DEVICES ?= $(if $(NVCC),emulated) cpu
@@ -10,7 +10,10 @@ TEST_DEVICES ?= $(if $(NVCC),emulated) cpu
 $(BUILD)/tests/%_test: $(OBJ)/tests/%_test.c.o $(KERNEL_OBJECTS) \
     $$(addprefix $(OBJ)/,$$(addsuffix .image.o,$$(basename $$(wildcard tests/$$*_test.cu))))
 	@mkdir -p $(@D) && echo "link $@"
-	@$(LINK) -o $@ $^ -lcmocka -lm -ldl
+	@$(LINK) $(call BUNDLED_LIBRARIES_AT,../../lib) -o $@ $^ -lcmocka -lm -ldl
+
+CUDA_INCLUDES = $(patsubst %,-isystem %,$(wildcard $(dir $(realpath $(NVCC)))../include))
+$(OBJ)/tests/abi/%.o: CPPFLAGS += $(CUDA_INCLUDES) -Werror=incompatible-pointer-types
 
 $(OBJ)/%.image.o: $(OBJ)/%.fatbin
 	@$(call embed,test_images,$(call by_file_name,$<))

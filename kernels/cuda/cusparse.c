@@ -30,8 +30,12 @@ sbl_status sbl_cusparse_open(void) {
   static const sbl_symbol symbols[] = {SBL_CUSPARSE_CALLS(CUSPARSE_SYMBOL)};
   if (handle) return SBL_OK;
   sbl_status status = sbl_library_open("libcusparse.so.12", symbols, SBL_COUNT(symbols));
+  if (status == SBL_UNSUPPORTED) // NVIDIA's installer does not always tell the loader
+    status =
+        sbl_library_open("/usr/local/cuda/lib64/libcusparse.so.12", symbols, SBL_COUNT(symbols));
   if (status == SBL_UNSUPPORTED)
-    return sbl_fail(status, "cuSPARSE is not on the library path (%s)", sbl_message());
+    return sbl_fail(status,
+                    "libcusparse.so.12 cannot be loaded; add its folder to LD_LIBRARY_PATH");
   SBL_TRY(status);
   cusparseHandle_t created = NULL;
   SBL_TRY(CUSPARSE(cusparseCreate, &created));

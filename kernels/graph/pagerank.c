@@ -2,6 +2,7 @@
 #include "core/cancel.h"
 #include "core/integers.h"
 #include "core/threads.h"
+#include "cuda/cusparse.h"
 #include "graph/pagerank_job.h"
 
 #include <string.h>
@@ -72,7 +73,9 @@ static const kernel *find_kernel(const char *name, sbl_device device) {
 }
 
 bool sbl_pagerank_has_kernel(const char *name, sbl_device device) {
-  return strcmp(name, "auto") == 0 || strcmp(name, "reference") == 0 || find_kernel(name, device);
+  const kernel *found = find_kernel(name, device);
+  if (found && found->solve == sbl_pagerank_cusparse) return sbl_cusparse_open() != SBL_UNSUPPORTED;
+  return found || strcmp(name, "auto") == 0 || strcmp(name, "reference") == 0;
 }
 
 // A sweep over an option that changes nothing would plot noise.

@@ -25,7 +25,8 @@ function lists.pow2(lo, hi)
   if value <= 0 then check.fail("sbl.pow2 needs a lo above 0, got %s", lo) end
   if last < value then check.fail("sbl.pow2 got a hi of %s, below its lo of %s", hi, lo) end
   local list = {}
-  while value <= last or (math.type(value) == "float" and value / last <= 1 + ROUNDING) do
+  local slack = value % 1 == 0 and last % 1 == 0 and 0 or last * ROUNDING
+  while value <= last or (slack > 0 and value - last <= slack) do
     list[#list + 1] = value
     local doubles_exactly = math.type(value) == "integer" and value <= math.maxinteger // 2
     value = doubles_exactly and value * 2 or numbers.integer_if_whole(value * 2.0)

@@ -1,0 +1,57 @@
+-- Running the peers, and checking that they and sbl agree.
+local peers = {}
+
+peers.build = os.getenv("SBL_BENCH_BUILD") or "build"
+peers.ROUNDS = 3
+
+local function quote(word)
+  return "'" .. tostring(word):gsub("'", [['\'']]) .. "'"
+end
+
+-- Gives what the program printed.
+function peers.run(...)
+  local words = {...}
+  for i, word in ipairs(words) do words[i] = quote(word) end
+  local command = table.concat(words, " ")
+  local pipe = assert(io.popen(("OMP_NUM_THREADS=%d %s"):format(sbl.threads(), command)))
+  local output = pipe:read("a")
+  assert(pipe:close(), command .. " failed")
+  return output
+end
+
+function peers.on_path(program)
+  return os.execute(("command -v %s >/dev/null"):format(quote(program)))
+end
+
+-- Gives the numbers that the command printed.
+function peers.scipy(...)
+  local values = {}
+  for word in peers.run(peers.build .. "/peers/bin/python", "tests/bench/scipy_peer.py", ...):gmatch("%S+") do
+    values[#values + 1] = tonumber(word) or word
+  end
+  return table.unpack(values)
+end
+
+-- A file's path in the build folder; the file is removed when the value is closed.
+function peers.temporary(name)
+  return setmetatable({path = peers.build .. "/" .. name}, {__close = function(file) os.remove(file.path) end})
+end
+
+-- A sum that every rank takes part in. The ids must run from 1.
+function peers.probe(ranks)
+  local sum = 0
+  for id, rank in ipairs(ranks:totable()) do sum = sum + rank * (id % 7 + 1) end
+  return sum
+end
+
+function peers.agree(ours, theirs, relative, what)
+  assert(math.abs(ours - theirs) <= relative * math.abs(ours), ("%s: sbl has %s, the peer %s"):format(what, ours, theirs))
+end
+
+function peers.print_machine()
+  local info = sbl.info()
+  print(("%s, %d threads, %s, %s; scipy %s"):format(info.processor, info.threads, info.simd, info.compiler,
+    peers.scipy("version")))
+end
+
+return peers

@@ -1,0 +1,52 @@
+-- Published graphs, against answers computed elsewhere.
+local graphs = require("graphs")
+local support = require("support")
+
+if not support.data then
+  pending("the published graphs: SBL_TEST_DATA is not set")
+  return
+end
+
+local function check_answer(graph, expected, result)
+  local probe, ranks = 0, result.ranks:totable()
+  for v, id in ipairs(graph:ids():totable()) do probe = probe + ranks[v] * (id % 7 + 1) end
+  local top = graph:top(result.ranks, 1)[1]
+  assert.is_true(result.converged)
+  assert.equal(expected.top_id, top.id)
+  -- Stopping at a residual of 1e-6 leaves up to 0.85 / 0.15 times that.
+  assert.near(expected.top_rank, top.value, 3e-6)
+  assert.near(expected.probe, probe, 2e-5)
+end
+
+for _, expected in ipairs(support.expected("graphs.tsv")) do
+  it("every kernel matches " .. expected.file, function()
+    local graph <close> = sbl.graph.load(support.data .. "/" .. expected.file)
+    assert.same({expected.vertices, expected.edges}, {graph.vertices, graph.edges})
+    for _, kernel in ipairs(sbl.kernels("pagerank")) do
+      for _, threads in ipairs(support.device == "cpu" and kernel ~= "reference" and {1, 2, 5} or {false}) do
+        check_answer(graph, expected, graph:pagerank{kernel = kernel, threads = threads or nil})
+      end
+    end
+  end)
+end
+
+it("every kernel matches the LDBC example after 2 iterations", function()
+  local graph <close> = sbl.graph.load(support.data .. "/graphs/ldbc-example-directed.e")
+  local expected = {}
+  for id, rank in support.read(support.data .. "/graphs/ldbc-example-directed-PR"):gmatch("(%d+) (%S+)") do
+    expected[tonumber(id)] = tonumber(rank)
+  end
+  for _, kernel in ipairs(sbl.kernels("pagerank")) do
+    local ranks = graph:pagerank{kernel = kernel, tolerance = 0, max_iterations = 2}.ranks
+    assert.near(0, graphs.distance(graph, ranks, expected), 2e-7)
+  end
+end)
+
+for _, refused in ipairs(support.expected("refused.tsv")) do
+  if refused.loader == "graph" then
+    it("refuses " .. refused.file, function()
+      local path = support.data .. "/" .. refused.file
+      support.raises("input", path .. ":" .. (refused.line == "-" and "" or refused.line .. ": "), sbl.graph.load, path)
+    end)
+  end
+end
