@@ -85,7 +85,7 @@ static int random_array(lua_State *L) {
 static sbl_status copy_list(lua_State *L, int list, sbl_array *array, uint64_t first,
                             uint64_t count) {
   for (uint64_t i = 0; i < count; i++) {
-    sbl_scalar value;
+    sbl_scalar value = {0};
     lua_rawgeti(L, list, (lua_Integer)i + 1);
     if (to_scalar(L, -1, array->dtype, &value) != SBL_OK)
       return sbl_fail(SBL_ARGUMENT, "element %lu: %s", i + 1, sbl_message());

@@ -51,6 +51,9 @@ $(OBJ)/%.fatbin: %.cu $(OBJ)/cuda_flags
 # $(call embed,TABLE,NAME=FILE ...)
 embed = sh mk/embed.sh $(1) $(2) | $(CC) -Ikernels -x c -c - -o $@
 by_file_name = $(foreach file,$(1),$(basename $(notdir $(file)))=$(file))
+# Older systems install these for Lua 5.3 only; the files are the same.
+packaged_module = $(firstword $(wildcard $(LUA_MODULE_DIR)/$(1).lua \
+  /usr/share/lua/5.3/$(1).lua) $(LUA_MODULE_DIR)/$(1).lua)
 module_name = $(subst /,.,$(patsubst %/init,%,$(1:lib/%.lua=%)))
 
 $(OBJ)/cuda_images.o: $(CUDA_SOURCES:%.cu=$(OBJ)/%.fatbin) $(OBJ)/embedded_names mk/embed.sh
@@ -61,6 +64,6 @@ $(OBJ)/recipes.o: $(RECIPES) $(OBJ)/embedded_names mk/embed.sh
 
 $(OBJ)/modules.o: $(MODULES) $(OBJ)/embedded_names mk/embed.sh
 	@$(call embed,sbl_modules,$(foreach file,$(MODULES),$(call module_name,$(file))=$(file)) \
-	  $(call by_file_name,$(LUA_MODULE_DIR)/argparse.lua $(LUA_MODULE_DIR)/dkjson.lua))
+	  $(call by_file_name,$(call packaged_module,argparse) $(call packaged_module,dkjson)))
 
 -include $(shell find $(OBJ) -name '*.d' 2>/dev/null)

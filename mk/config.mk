@@ -1,7 +1,10 @@
 # Tools and flags. Whatever needs a package is expanded late, so that `make deps test` works in one go.
 
 BUILD ?= build
-MAKEFLAGS += --no-builtin-rules -j$(shell nproc)
+MAKEFLAGS += --no-builtin-rules
+ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
 .DELETE_ON_ERROR:
 .SECONDARY:
 

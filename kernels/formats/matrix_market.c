@@ -144,7 +144,7 @@ static void place_dense_values(const sbl_mm_header *header, sbl_coordinates *lis
       if (block->values[0][i] != 0 || (block->values[1] && block->values[1][i] != 0)) {
         ((uint32_t *)block->indices[0])[kept] = row;
         ((uint32_t *)block->indices[1])[kept] = column;
-        for (int value = 0; value < list->value_count; value++)
+        for (int value = 0; value < SBL_MAX_VALUES && block->values[value]; value++)
           block->values[value][kept] = block->values[value][i];
         kept++;
       }

@@ -8,7 +8,6 @@
 #include "core/sort.h"
 #include "core/threads.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { BUCKET_EDGES = 1 << 16, WANTED_BUCKETS = 1 << 11, MAX_BUCKET_BITS = 16 };
@@ -184,59 +183,6 @@ static sbl_status close_gaps(const builder *job, void *pointer, size_t item_byte
   return SBL_OK;
 }
 
-// Each part of the edges is tallied on its own, since atomic additions would fight over the hubs.
-// There are few enough parts that the tallies take no more memory than the edges.
-static sbl_status count_out_degrees(sbl_graph *graph, sbl_pool *scratch) {
-  size_t n = graph->vertices;
-  SBL_TRY(SBL_NEW(&graph->pool, graph->out_degrees, n));
-  size_t parts = graph->undirected ? 0 : sbl_clamp(graph->edges / n, 1, sbl_threads());
-  uint32_t *tallies = NULL;
-  SBL_TRY(SBL_NEW(scratch, tallies, parts * n));
-#pragma omp parallel for schedule(static)
-  for (size_t part = 0; part < parts; part++) {
-    uint32_t *tally = tallies + part * n;
-    const uint32_t *sources = graph->sources;
-    uint64_t end = sbl_share_start(graph->edges, part + 1, parts);
-    for (uint64_t e = sbl_share_start(graph->edges, part, parts); e < end && !sbl_cancelled();)
-      for (uint64_t stop = sbl_min(e + BUCKET_EDGES, end); e < stop; e++)
-        tally[sources[e]]++;
-  }
-#pragma omp parallel for schedule(static)
-  for (uint32_t v = 0; v < n; v++) {
-    uint32_t degree = graph->undirected ? sbl_graph_in_degree(graph, v) : 0;
-    for (size_t part = 0; part < parts; part++)
-      degree += tallies[part * n + v];
-    graph->out_degrees[v] = degree;
-  }
-  sbl_release(scratch, tallies);
-  return sbl_cancel_status();
-}
-
-// As above, but the parts do not depend on the threads, so that the totals' last bits do not.
-static sbl_status total_out_weights(sbl_graph *graph, sbl_pool *scratch) {
-  size_t n = graph->vertices;
-  size_t parts = sbl_clamp(graph->edges / n / 2, 1, 32);
-  double *tallies = NULL;
-  SBL_TRY(SBL_NEW(&graph->pool, graph->out_weights, n));
-  SBL_TRY(SBL_NEW(scratch, tallies, parts * n));
-#pragma omp parallel for schedule(static)
-  for (size_t part = 0; part < parts; part++) {
-    uint64_t end = sbl_share_start(graph->edges, part + 1, parts);
-    for (uint64_t e = sbl_share_start(graph->edges, part, parts); e < end && !sbl_cancelled(); e++)
-      tallies[part * n + graph->sources[e]] += graph->weights[e];
-  }
-  uint32_t overflowed = graph->vertices;
-#pragma omp parallel for schedule(static) reduction(min : overflowed)
-  for (uint32_t v = 0; v < n; v++) {
-    for (size_t part = 0; part < parts; part++)
-      graph->out_weights[v] += tallies[part * n + v];
-    if (isinf(graph->out_weights[v]) && v < overflowed) overflowed = v;
-  }
-  if (overflowed == graph->vertices) return sbl_cancel_status();
-  return sbl_fail(SBL_INPUT, "the weights out of vertex %ld add up to more than a float can hold",
-                  sbl_graph_id(graph, overflowed));
-}
-
 static sbl_status build(builder *job, sbl_coordinates *list, bool weighted) {
   sbl_graph *graph = job->graph;
   SBL_TRY(sbl_memory_check(SBL_CPU, sbl_graph_build_bytes(graph->vertices, 0, weighted)));
@@ -248,8 +194,7 @@ static sbl_status build(builder *job, sbl_coordinates *list, bool weighted) {
   graph->edges = sbl_prefix_sum(graph->offsets, (size_t)graph->vertices + 1);
   SBL_TRY(close_gaps(job, &graph->sources, sizeof *graph->sources));
   SBL_TRY(close_gaps(job, &graph->weights, sizeof *graph->weights));
-  SBL_TRY(count_out_degrees(graph, &job->pool));
-  return weighted ? total_out_weights(graph, &job->pool) : SBL_OK;
+  return sbl_graph_total_out_edges(graph, &job->pool);
 }
 
 sbl_status sbl_graph_build(sbl_graph *graph, sbl_coordinates *edges, bool weighted) {

@@ -11,5 +11,8 @@ sbl_status sbl_graph_number_vertices(sbl_graph *graph, sbl_coordinates *edges);
 // With `weighted`, a list that has no values weighs 1 an edge. The list is freed on the way.
 sbl_status sbl_graph_build(sbl_graph *graph, sbl_coordinates *edges, bool weighted);
 
+// The last step of building: sets out_degrees and out_weights.
+sbl_status sbl_graph_total_out_edges(sbl_graph *graph, sbl_pool *scratch);
+
 // A lower bound on what building needs, the list included.
 size_t sbl_graph_build_bytes(uint64_t vertices, uint64_t listed_edges, bool weighted);

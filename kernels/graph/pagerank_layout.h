@@ -57,7 +57,7 @@ struct sbl_pagerank_layout {
 
 // Gives the graph's layout if it has this key, and otherwise replaces it.
 sbl_status sbl_pagerank_layout_for(sbl_graph *graph, sbl_pagerank_layout_key key,
-                                   sbl_pagerank_layout **layout);
+                                   sbl_pagerank_layout **result);
 
 // The plain form: rows, in the order and on the device that the key asks for.
 sbl_pagerank_prepare sbl_pagerank_prepare_rows;
@@ -78,11 +78,15 @@ static inline uint32_t sbl_row_degree(const sbl_pagerank_layout *layout, uint32_
   return sbl_graph_in_degree(layout->graph, sbl_row_vertex(layout, row));
 }
 
+static inline double sbl_weight_share(const sbl_graph *graph, uint32_t source, double weight) {
+  return weight > 0 ? weight / graph->out_weights[source] : 0;
+}
+
 // The part of its source's rank that an edge carries.
 static inline double sbl_edge_share(const sbl_graph *graph, uint64_t edge) {
   uint32_t source = graph->sources[edge];
-  if (!graph->weights) return 1.0 / graph->out_degrees[source];
-  return graph->weights[edge] > 0 ? graph->weights[edge] / graph->out_weights[source] : 0;
+  return graph->weights ? sbl_weight_share(graph, source, graph->weights[edge])
+                        : 1.0 / graph->out_degrees[source];
 }
 
 // Orders the rows by a key of `bits` bits, and keeps the graph's order among equals.

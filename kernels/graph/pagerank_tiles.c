@@ -15,6 +15,8 @@ enum {
   DIRECT_ROWS = 1024,
   LINE_BITS = 4, // singles are ordered only as far as the cache line that they read
   FEW_SINGLES = 256,
+  LOOK_AHEAD = 48,
+  L1_BYTES = 32 << 10,
   SAMPLES = 1024,
 };
 
@@ -70,7 +72,7 @@ typedef struct {
   size_t segments, capacity;
   segment_cursor *cursors;
   uint32_t *sources; // the tile's, relabelled; later a copy of a cell's singles
-  double *shares;    // a copy of the singles' shares
+  double *shares;    // the same for the shares
 } tile_builder;
 
 static sbl_status make_room(tile_builder *job, size_t edges) {
@@ -85,7 +87,8 @@ static sbl_status make_room(tile_builder *job, size_t edges) {
   return SBL_NEW(&job->pool, job->sources, job->capacity);
 }
 
-static void count_segments(const tile_builder *job, const sbl_tile *tile) {
+// Copies the tile's edges, relabelled, and counts those of each segment.
+static void gather_edges(const tile_builder *job, const sbl_tile *tile) {
   const sbl_pagerank_layout *layout = job->layout;
   const sbl_graph *graph = layout->graph;
   segment_cursor *cursors = job->cursors;
@@ -97,11 +100,20 @@ static void count_segments(const tile_builder *job, const sbl_tile *tile) {
     uint32_t vertex = sbl_row_vertex(layout, row);
     uint32_t degree = sbl_graph_in_degree(graph, vertex);
     memcpy(next, graph->sources + graph->offsets[vertex], degree * sizeof *next);
+    if (job->shares)
+      memcpy(job->shares + (next - job->sources), graph->weights + graph->offsets[vertex],
+             degree * sizeof *job->shares);
     next += degree;
+  }
+  size_t count = (size_t)(next - job->sources);
+  for (size_t i = 0; job->shares && i < count; i++) {
+    if (i + LOOK_AHEAD < count)
+      __builtin_prefetch(graph->out_weights + job->sources[i + LOOK_AHEAD]);
+    job->shares[i] = sbl_weight_share(graph, job->sources[i], job->shares[i]);
   }
   const uint32_t *position = layout->position;
   for (uint32_t *at = job->sources; position && at < next; at++) {
-    if (at + 48 < next) __builtin_prefetch(position + at[48]);
+    if (at + LOOK_AHEAD < next) __builtin_prefetch(position + at[LOOK_AHEAD]);
     *at = position[*at];
   }
   for (const uint32_t *at = job->sources; at < next; at++)
@@ -127,8 +139,8 @@ static uint32_t groups_so_far(const tile_builder *job, const segment_cursor *cur
 }
 
 // Of a row's edges from one segment, the first few are singles, so that the rest fill whole groups.
-static void deal_row(const tile_builder *job, uint16_t local_row, const uint32_t *sources,
-                     uint32_t degree, uint64_t graph_edge) {
+static void deal_row(const tile_builder *job, uint16_t local_row, size_t first, uint32_t degree) {
+  const uint32_t *sources = job->sources + first;
   segment_cursor *cursors = job->cursors;
   void *shares = job->cut->shares;
   for (uint32_t i = 0; i < degree; i++)
@@ -150,9 +162,7 @@ static void deal_row(const tile_builder *job, uint16_t local_row, const uint32_t
       cursor->next_group += slot == SBL_GROUP_EDGES - 1;
       cursor->in_groups = left;
     }
-    if (shares)
-      sbl_set_real(shares, job->layout->key.dtype, share_at,
-                   sbl_edge_share(job->layout->graph, graph_edge + i));
+    if (shares) sbl_set_real(shares, job->layout->key.dtype, share_at, job->shares[first + i]);
   }
 }
 
@@ -180,14 +190,11 @@ static void sort_singles(const tile_builder *job, sbl_single_edge *singles, uint
 static sbl_status fill_tile(tile_builder *job, sbl_tile *tile) {
   const uint64_t *offsets = job->offsets + tile->first_row;
   SBL_TRY(make_room(job, offsets[tile->rows] - offsets[0]));
-  count_segments(job, tile);
+  gather_edges(job, tile);
   SBL_TRY(place_cells(job, tile));
-  for (uint32_t row = 0; row < tile->rows; row++) {
-    uint32_t vertex = sbl_row_vertex(job->layout, tile->first_row + row);
-    deal_row(job, (uint16_t)row, job->sources + (offsets[row] - offsets[0]),
-             (uint32_t)(offsets[row + 1] - offsets[row]),
-             job->cut->shares ? job->layout->graph->offsets[vertex] : 0);
-  }
+  for (uint32_t row = 0; row < tile->rows; row++)
+    deal_row(job, (uint16_t)row, offsets[row] - offsets[0],
+             (uint32_t)(offsets[row + 1] - offsets[row]));
   sbl_tile_cell *cell = tile->cells;
   for (size_t segment = 0; segment < job->segments; segment++) {
     const segment_cursor *cursor = &job->cursors[segment];
@@ -220,15 +227,16 @@ static bool is_skewed(const sbl_graph *graph) {
   return from_hubs > SAMPLES / 4;
 }
 
+// Tiles pay as soon as the contributions that a row reads are not in L1.
 const char *sbl_pagerank_cpu_choice(const sbl_graph *graph, sbl_dtype dtype) {
-  uint64_t cached = sbl_machine_core_cache() / sbl_dtype_bytes(dtype);
+  uint64_t cached = L1_BYTES / sbl_dtype_bytes(dtype);
   if (graph->vertices <= cached || graph->edges < SAMPLES) return "direct";
   int nearby = 0;
   for (int nth = 0; nth < SAMPLES; nth++) {
     uint32_t source = 0;
     uint32_t target = 0;
     sample_edge(graph, nth, &source, &target);
-    nearby += sbl_max(source, target) - sbl_min(source, target) < cached / 4;
+    nearby += sbl_max(source, target) - sbl_min(source, target) < cached;
   }
   return nearby > SAMPLES * 9 / 10 ? "direct" : "tiled";
 }

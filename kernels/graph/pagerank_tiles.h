@@ -1,4 +1,4 @@
-// The CPU's layout for graphs whose contributions do not fit in a core's cache.
+// The CPU's layout for graphs whose contributions do not fit in a core's first cache.
 //
 // The rows are cut into tiles, whose f64 sums stay in L2, and the sources into segments of 2^16. A
 // cell holds the edges from one segment to one tile, so both ends of an edge fit in 16 bits.

@@ -45,7 +45,8 @@ function peers.probe(ranks)
 end
 
 function peers.agree(ours, theirs, relative, what)
-  assert(math.abs(ours - theirs) <= relative * math.abs(ours), ("%s: sbl has %s, the peer %s"):format(what, ours, theirs))
+  local is_near = math.abs(ours - theirs) <= relative * math.abs(ours)
+  assert(is_near, ("%s: sbl has %s, the peer %s"):format(what, ours, theirs))
 end
 
 function peers.print_machine()

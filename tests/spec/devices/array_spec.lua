@@ -4,7 +4,8 @@ describe("an array", function()
   it("holds what it was given, in every type", function()
     for dtype, bytes in pairs({f64 = 48, f32 = 24, i32 = 24, i64 = 48}) do
       local a <close> = sbl.array({{1, 2, 3}, {4, 5, -6}}, {dtype = dtype})
-      assert.same({{2, 3}, dtype, "dense", support.device, bytes, 2}, {a.shape, a.dtype, a.stype, a.device, a.bytes, #a})
+      assert.same({{2, 3}, dtype, "dense", support.device, bytes, 2},
+        {a.shape, a.dtype, a.stype, a.device, a.bytes, #a})
       assert.same({{1, 2, 3}, {4, 5, -6}}, a:to("cpu"):totable())
       assert.same({4, 9, -6, 5, 21, 6}, {a:get(2, 1), a:sum(), a:min(), a:max(), a:norm(1), a:norm(math.huge)})
       assert.same({{1, 4, 7}, {10, 13, -20}}, (a * 2 + a - 2):totable())
