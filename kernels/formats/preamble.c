@@ -1,6 +1,9 @@
 #include "formats/preamble.h"
 
+#include "core/integers.h"
 #include "formats/number.h"
+
+#include <string.h>
 
 enum { MAX_TITLE_LINES = 5 };
 
@@ -12,25 +15,46 @@ sbl_status sbl_keep_line(sbl_scanner *scanner, sbl_text text, sbl_kept_line *kep
   return SBL_OK;
 }
 
-static bool has_digit(sbl_text text) {
-  for (const char *at = text.begin; at < text.end; at++)
+static bool looks_like_a_spoilt_id(sbl_text field) {
+  static const char *const missing[] = {"na", "n/a", "nan", "inf", "null", "none"};
+  for (size_t i = 0; i < SBL_COUNT(missing); i++)
+    if (sbl_text_is(field, missing[i])) return true;
+  for (const char *at = field.begin; at < field.end; at++)
     if (sbl_is_digit(*at)) return true;
   return false;
 }
 
-// A row of data whose first field is spoilt ("1O 2", or a stray invisible character) must not pass
-// for a title and vanish.
-static bool is_damaged_row(sbl_text line) {
+// pandas calls columns that have no names 0, 1, 2, ...
+static bool is_numbered_header(const sbl_fields *row) {
+  for (int i = 1; i < row->count; i++)
+    if (sbl_text_length(row->fields[i]) != 1 || *row->fields[i].begin != '0' + i - 1) return false;
+  return sbl_text_length(row->fields[0]) == 0 || sbl_text_starts(row->fields[0], "Unnamed");
+}
+
+// A row of data whose first field is spoilt must not pass for a title and vanish. It shows by
+// having the data's shape and numbers in its other fields. Between spaces that is true of "Table 1"
+// too, so there the first field must also look the part.
+static bool is_damaged_row(sbl_text line, const sbl_fields *data) {
   sbl_fields row;
-  for (const char *separator = ";, "; *separator; separator++) {
-    if (sbl_split_line(line, *separator, &row) || row.count < 2 || !has_digit(row.fields[0]))
-      continue;
-    int numbers = 0;
-    for (int i = 1; i < row.count; i++)
-      numbers += sbl_is_number(row.fields[i], *separator);
-    if (numbers == row.count - 1 && !sbl_text_starts(row.fields[0], "Unnamed")) return true;
-  }
-  return false;
+  bool has_tab = memchr(line.begin, '\t', sbl_text_length(line));
+  char separator = data->separator == ' ' && has_tab ? '\t' : data->separator;
+  if (sbl_split_line(line, separator, &row) || row.count < 2 || row.count != data->count)
+    return false;
+  for (int i = 1; i < row.count; i++)
+    if (!sbl_is_number(row.fields[i], separator) &&
+        (i == 1 || sbl_is_number(data->fields[i], separator)))
+      return false;
+  return separator == ' ' ? looks_like_a_spoilt_id(row.fields[0]) : !is_numbered_header(&row);
+}
+
+static sbl_status check_last_title(const sbl_scanner *scanner, sbl_kept_line title,
+                                   const sbl_fields *data) {
+  if (!title.text.begin || !is_damaged_row(title.text, data)) return SBL_OK;
+  return sbl_bad_input(
+      scanner, title.number,
+      "'%s' looks like a row of data, but does not start with a number; mend it, or "
+      "start it with # if it is a title",
+      sbl_text_excerpt(title.text).text);
 }
 
 static sbl_status keep_comment(sbl_scanner *scanner, sbl_text line, bool is_first,
@@ -60,10 +84,9 @@ sbl_status sbl_read_preamble(sbl_scanner *scanner, bool (*is_header)(sbl_text li
       sbl_scanner_skip(scanner, line);
       continue;
     }
-    if (preamble->banner.text.begin || sbl_split_numeric_line(line, &row)) return SBL_OK;
-    if (is_damaged_row(line))
-      return sbl_bad_input(scanner, scanner->line, "'%s' does not start with a number",
-                           sbl_text_excerpt(line).text);
+    if (preamble->banner.text.begin) return SBL_OK;
+    if (sbl_split_numeric_line(line, &row))
+      return check_last_title(scanner, preamble->header, &row);
     if (titles == 0) SBL_TRY(sbl_keep_line(scanner, line, &first_title));
     if (++titles > MAX_TITLE_LINES)
       return sbl_bad_input(scanner, scanner->line,

@@ -50,6 +50,7 @@ describe("an edge list", function()
     assert.equal(3, load("g.txt", "4 3\n1 2\n2 3\n3 4\n", {header = true}).edges)
     assert.equal(4, load("g.txt", "4 3\n1 2\n2 3\n3 4\n", {header = false}).edges)
     assert.equal(2, load("g.txt", "A title\n4 4 2\n1 2\n2 3\n", {header = true}).edges)
+    assert.equal(2, load("g.txt", "Table 1\n7 8\n8 9\n").edges)
     assert.equal(2, load("g.csv", "a,b\n1,2\n2,3\n", {header = true}).edges)
     assert.equal(4, load("g.csv", "source,target\n4,3\n1,2\n2,3\n3,4\n").edges)
   end)
@@ -81,6 +82,9 @@ describe("an edge list", function()
     {"1 9223372036854775808\n", 1, "2^63 - 1"},
     {"1,2\n,3\n", 2, "source id is missing"},
     {"\194\1601 2\n2 3\n", 1, "\\xC2\\xA01 2"},
+    {"NA 2\n2 3\n", 1, "looks like a row of data"},
+    {"about 1\t2\n2\t3\n", 1, "looks like a row of data"},
+    {",6,1\n6,7,1\n", 1, "looks like a row of data"},
     {"4 3\n1 2\n2 3\n3 4\n", 1, "header = true"},
     {"4 4 2\n1 2\n2 3\n", 1, "header = true"},
     {"a b\nb c\nc d\nd e\ne f\nf g\n", 6, "ids are integers"},
