@@ -66,7 +66,7 @@ static inline void store_reals(real *to, reals values, int count) {
 // Separate loads, since the gather instructions are slower on AMD processors and on Intel ones
 // with the Downfall microcode.
 static inline doubles gather(const real *table, const uint32_t *indices) {
-  reals values;
+  reals values = {0};
 #pragma GCC unroll 8
   for (int lane = 0; lane < LANES; lane++)
     values[lane] = table[indices[lane]];
@@ -74,7 +74,7 @@ static inline doubles gather(const real *table, const uint32_t *indices) {
 }
 
 static inline lane_mask first_lanes(int count) {
-  lane_mask positions;
+  lane_mask positions = {0};
   for (int lane = 0; lane < LANES; lane++)
     positions[lane] = lane;
   return positions < count;

@@ -1,5 +1,6 @@
 #include "formats/fields.h"
 
+#include "core/integers.h"
 #include "formats/number.h"
 
 #include <stdio.h>
@@ -45,11 +46,21 @@ static bool is_comment_mark(char c) {
   return c == '#' || c == '%';
 }
 
+// A cell that holds a spreadsheet's error is spoilt data, and must not vanish as a comment.
+static bool starts_comment(const char *at, const char *end) {
+  static const char *const errors[] = {"#N/A",   "#DIV/0!", "#REF!", "#VALUE!",
+                                       "#NAME?", "#NUM!",   "#NULL!"};
+  if (at == end || !is_comment_mark(*at)) return false;
+  for (size_t i = 0; i < SBL_COUNT(errors); i++)
+    if (sbl_text_starts((sbl_text){at, end}, errors[i])) return false;
+  return true;
+}
+
 // A spreadsheet quotes a comment that holds a comma.
 static const char *comment_start(sbl_text line) {
   const char *at = skip_blanks(line.begin, line.end);
   if (at < line.end && *at == '"') at++;
-  return at < line.end && is_comment_mark(*at) ? at : NULL;
+  return starts_comment(at, line.end) ? at : NULL;
 }
 
 sbl_line_kind sbl_classify_line(sbl_text line) {
@@ -103,7 +114,7 @@ const char *sbl_split_line(sbl_text line, char separator, sbl_fields *row) {
   row->count = row->padded_count = 0;
   for (const char *at = line.begin;; at++) {
     at = skip_blanks(at, line.end);
-    if (separator == ' ' && (at == line.end || is_comment_mark(*at))) return NULL;
+    if (separator == ' ' && (at == line.end || starts_comment(at, line.end))) return NULL;
     if (row->padded_count == SBL_MAX_FIELDS) return "a row may have at most 256 fields";
     sbl_text *field = &row->fields[row->padded_count];
     const char *fault = take_field(&at, line.end, separator, field);

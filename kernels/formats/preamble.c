@@ -20,7 +20,7 @@ static bool looks_like_a_spoilt_id(sbl_text field) {
   for (size_t i = 0; i < SBL_COUNT(missing); i++)
     if (sbl_text_is(field, missing[i])) return true;
   for (const char *at = field.begin; at < field.end; at++)
-    if (sbl_is_digit(*at)) return true;
+    if (sbl_is_digit(*at) || *at == '#') return true;
   return false;
 }
 

@@ -36,7 +36,7 @@ INLINED doubles vector_terms(const uint32_t *sources, const real *shares, const 
 // The lanes past the row's end repeat its last edge, and are then masked out.
 INLINED doubles last_vector_terms(const uint32_t *sources, const real *shares,
                                   const real *contributions, uint64_t e, int count) {
-  reals terms;
+  reals terms = {0};
 #pragma GCC unroll 8
   for (int lane = 0; lane < LANES; lane++) {
     uint64_t edge = e + (uint64_t)(lane < count ? lane : count - 1);

@@ -82,6 +82,8 @@ describe("an edge list", function()
     {"1 9223372036854775808\n", 1, "2^63 - 1"},
     {"1,2\n,3\n", 2, "source id is missing"},
     {"\194\1601 2\n2 3\n", 1, "\\xC2\\xA01 2"},
+    {"1,2\n#N/A,3\n", 2, "'#N/A' is not a number"},
+    {"#REF! 2\n2 3\n", 1, "looks like a row of data"},
     {"NA 2\n2 3\n", 1, "looks like a row of data"},
     {"about 1\t2\n2\t3\n", 1, "looks like a row of data"},
     {",6,1\n6,7,1\n", 1, "looks like a row of data"},
