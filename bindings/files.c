@@ -1,7 +1,9 @@
-// What Lua's own io library lacks: folders, and files that appear whole or not at all.
+// What Lua's own io library lacks: folders, checksums, and files that appear whole or not at all.
 #include "bindings/native.h"
 #include "bindings/options.h"
+#include "core/cancel.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -11,7 +13,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-_Noreturn static void raise_io(lua_State *L, const char *action, const char *path, int error) {
+// Inlined, xxHash needs no library at run time. The analyser sees only its declarations.
+#ifdef __clang_analyzer__
+#define XXH_STATIC_LINKING_ONLY
+#else
+#define XXH_INLINE_ALL
+#endif
+#include <xxhash.h>
+
+void sbl_raise_io(lua_State *L, const char *action, const char *path, int error) {
   sbl_raise(L, sbl_fail(SBL_IO, "cannot %s %s: %s", action, path, strerror(error)));
 }
 
@@ -26,21 +36,25 @@ static int make_folder(lua_State *L) {
   int error = errno;
   struct stat facts;
   if (stat(path, &facts) != 0 || !S_ISDIR(facts.st_mode))
-    raise_io(L, "make the folder", path, error);
+    sbl_raise_io(L, "make the folder", path, error);
   lua_pushboolean(L, is_new);
   return 1;
 }
 
-// Returns 0 or the error's number, and closes the file either way.
-static int write_and_close(int file, const char *text, size_t length, bool sync) {
-  int error = file < 0 ? errno : 0;
-  for (size_t done = 0; !error && done < length;) {
+int sbl_write_all(int file, const char *text, size_t length) {
+  for (size_t done = 0; done < length;) {
     ssize_t written = write(file, text + done, length - done);
     if (written >= 0)
       done += (size_t)written;
     else if (errno != EINTR)
-      error = errno;
+      return errno;
   }
+  return 0;
+}
+
+// Returns 0 or the error's number, and closes the file either way.
+static int write_and_close(int file, const char *text, size_t length, bool sync) {
+  int error = file < 0 ? errno : sbl_write_all(file, text, length);
   if (!error && sync && fsync(file) != 0) error = errno;
   if (file >= 0 && close(file) != 0 && !error) error = errno;
   return error;
@@ -66,7 +80,7 @@ static int write_file(lua_State *L) {
     if (!error && rename(beside, target) != 0) error = errno;
     if (error) unlink(beside);
   }
-  if (error) raise_io(L, "write", path, error);
+  if (error) sbl_raise_io(L, "write", path, error);
   return 0;
 }
 
@@ -78,8 +92,57 @@ static int file_kind(lua_State *L) {
   return 1;
 }
 
+static int list_folder(lua_State *L) {
+  const char *path = sbl_check_string(L, 1, "a folder's path");
+  lua_newtable(L);
+  DIR *folder = opendir(path);
+  if (!folder) sbl_raise_io(L, "list", path, errno);
+  for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+    if (entry->d_name[0] == '.') continue;
+    lua_pushstring(L, entry->d_name);
+    lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+  }
+  closedir(folder);
+  return 1;
+}
+
+static int push_checksum(lua_State *L, uint64_t hash) {
+  char text[17];
+  snprintf(text, sizeof text, "%016lx", hash);
+  lua_pushstring(L, text);
+  return 1;
+}
+
+static int text_checksum(lua_State *L) {
+  size_t length = 0;
+  const char *text = luaL_checklstring(L, 1, &length);
+  return push_checksum(L, XXH64(text, length, 0));
+}
+
+static int file_checksum(lua_State *L) {
+  const char *path = sbl_check_string(L, 1, "a file's path");
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0) sbl_raise_io(L, "read", path, errno);
+  XXH64_state_t state;
+  XXH64_reset(&state, 0);
+  char chunk[1 << 16];
+  ssize_t length = 0;
+  while (!sbl_cancelled() && (length = read(file, chunk, sizeof chunk)) > 0)
+    XXH64_update(&state, chunk, (size_t)length);
+  int error = errno;
+  close(file);
+  sbl_check(L, sbl_cancel_status());
+  if (length < 0) sbl_raise_io(L, "read", path, error);
+  return push_checksum(L, XXH64_digest(&state));
+}
+
 void sbl_open_files(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"make_folder", make_folder}, {"write_file", write_file}, {"file_kind", file_kind}, {0}};
+  static const luaL_Reg functions[] = {{"make_folder", make_folder},
+                                       {"write_file", write_file},
+                                       {"file_kind", file_kind},
+                                       {"list_folder", list_folder},
+                                       {"text_checksum", text_checksum},
+                                       {"file_checksum", file_checksum},
+                                       {0}};
   luaL_setfuncs(L, functions, 0);
 }

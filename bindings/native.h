@@ -11,6 +11,13 @@ void sbl_open_arrays(lua_State *L);
 void sbl_open_graphs(lua_State *L);
 void sbl_open_system(lua_State *L);
 void sbl_open_files(lua_State *L);
+void sbl_open_journal(lua_State *L);
+void sbl_open_processes(lua_State *L);
+
+_Noreturn void sbl_raise_io(lua_State *L, const char *action, const char *path, int error);
+
+// Returns 0 or the error's number.
+int sbl_write_all(int file, const char *text, size_t length);
 
 extern const sbl_type sbl_array_type, sbl_graph_type;
 void sbl_push_scalar(lua_State *L, sbl_scalar value, sbl_dtype dtype);

@@ -1,6 +1,7 @@
 // The machine and the run: memory, threads, the clock and sbl.info.
 #include "bindings/native.h"
 #include "bindings/run.h"
+#include "core/cache_flush.h"
 #include "core/clock.h"
 #include "core/host_memory.h"
 #include "core/machine.h"
@@ -79,6 +80,24 @@ static int now(lua_State *L) {
   return 1;
 }
 
+// Unlike `now`, it works after a fault on the GPU.
+static int clock_seconds(lua_State *L) {
+  lua_pushnumber(L, sbl_now());
+  return 1;
+}
+
+static int flush_caches(lua_State *L) {
+  sbl_check(L, sbl_flush_host_caches());
+  const sbl_gpu *gpu = sbl_cuda_gpu();
+  if (gpu) sbl_check(L, sbl_flush_device_cache(SBL_CUDA, gpu->cache_bytes));
+  return 0;
+}
+
+static int reclaim(lua_State *L) {
+  sbl_reclaim(L);
+  return 0;
+}
+
 static int device_label(lua_State *L) {
   lua_pushstring(L, sbl_device_backend(sbl_run_device(L))->label);
   return 1;
@@ -125,6 +144,9 @@ void sbl_open_system(lua_State *L) {
                                        {"size_text", size_text},
                                        {"threads", threads},
                                        {"now", now},
+                                       {"clock", clock_seconds},
+                                       {"flush_caches", flush_caches},
+                                       {"reclaim", reclaim},
                                        {"device_label", device_label},
                                        {"stderr_is_terminal", stderr_is_terminal},
                                        {"info", info},

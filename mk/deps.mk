@@ -3,7 +3,7 @@
 DEPS_FIRST := $(filter deps,$(MAKECMDGOALS))
 
 BUILD_PACKAGES := build-essential pkg-config liblua5.4-dev libedit-dev libfast-float-dev \
-  librandom123-dev lua-argparse lua-dkjson
+  librandom123-dev libxxhash-dev lua-argparse lua-dkjson gnuplot-nox
 TEST_PACKAGES := libcmocka-dev lua-busted
 
 .PHONY: deps

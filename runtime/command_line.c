@@ -22,6 +22,8 @@ static const char usage[] =
     "       sbl recipes                       list the bundled recipes\n"
     "       sbl new RECIPE FILE               copy a recipe, to edit it\n"
     "       sbl info                          describe this build and this machine\n"
+    "       sbl report DIR                    write a run as one HTML page, DIR/report.html\n"
+    "       sbl diff OLD NEW                  set two runs side by side\n"
     "\n"
     "options, which go before the script:\n"
     "  -e CODE                     run this Lua code first\n"
@@ -33,10 +35,23 @@ static const char usage[] =
     "  --seed N                    for generators and math.random (default: 1)\n"
     "  --memory-limit SIZE         on the run's device, such as 8GiB (default: all it has)\n"
     "  --out DIR                   the run's folder (default: results/NAME-TIMESTAMP)\n"
+    "  --resume [--allow-edit]     go on with the run in --out, even if its script was edited\n"
     "  --quiet                     no progress or notes on standard error\n"
     "  --version, --help\n";
 
-enum { DEVICE = 256, THREADS, BIND, HUGE_PAGES, SEED, MEMORY_LIMIT, OUT, QUIET, VERSION };
+enum {
+  DEVICE = 256,
+  THREADS,
+  BIND,
+  HUGE_PAGES,
+  SEED,
+  MEMORY_LIMIT,
+  OUT,
+  RESUME,
+  ALLOW_EDIT,
+  QUIET,
+  VERSION
+};
 
 static const struct option long_options[] = {
     {"device", required_argument, NULL, DEVICE},
@@ -46,6 +61,8 @@ static const struct option long_options[] = {
     {"seed", required_argument, NULL, SEED},
     {"memory-limit", required_argument, NULL, MEMORY_LIMIT},
     {"out", required_argument, NULL, OUT},
+    {"resume", no_argument, NULL, RESUME},
+    {"allow-edit", no_argument, NULL, ALLOW_EDIT},
     {"quiet", no_argument, NULL, QUIET},
     {"version", no_argument, NULL, VERSION},
     {"help", no_argument, NULL, 'h'},
@@ -87,6 +104,8 @@ static void apply_option(int option, const char *value, sbl_command *command) {
     case BIND: sbl_run.bind = true; break;
     case SEED: sbl_run.seed = whole_number("--seed", value, 0, INT64_MAX); break;
     case QUIET: command->quiet = true; break;
+    case RESUME: command->resume = true; break;
+    case ALLOW_EDIT: command->allow_edit = true; break;
     case OUT:
       if (!*value) wrong_usage("--out needs a folder's name");
       command->out = value;
@@ -133,6 +152,8 @@ sbl_command sbl_parse_command_line(int argc, char **argv) {
     else
       apply_option(option, optarg, &command);
   }
+  if (command.resume && !command.out) wrong_usage("--resume needs --out DIR, the run's folder");
+  if (command.allow_edit && !command.resume) wrong_usage("--allow-edit goes with --resume");
   if (device && *device && !sbl_parse_device(device, &sbl_run.device))
     wrong_usage("the device is auto, cpu, cuda or cuda:N, not '%s'", device);
   if (simd && *simd && sbl_simd_force(simd) != SBL_OK) wrong_usage("SBL_SIMD: %s", sbl_message());

@@ -10,7 +10,7 @@ typedef struct {
   int script; // its index in argv, or argc when there is none
   const char **snippets;
   int snippet_count;
-  bool interactive, quiet;
+  bool interactive, quiet, resume, allow_edit;
   const char *out;
 } sbl_command;
 

@@ -1,3 +1,4 @@
+#include "bindings/native.h"
 #include "bindings/run.h"
 #include "core/cancel.h"
 #include "runtime/repl.h"
@@ -20,6 +21,14 @@ static int run_script(lua_State *L) {
   return status ? status : (int)lua_tointeger(L, -1);
 }
 
+static int run_repl(lua_State *L) {
+  lua_getfield(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+  lua_getfield(L, -1, "sbl.host");
+  sbl_set_boolean(L, "in_repl", true);
+  lua_pop(L, 2);
+  return sbl_repl(L);
+}
+
 static int run_command(lua_State *L, const sbl_command *command) {
   sbl_device device = SBL_CPU;
   bool settle_now = !sbl_run.device.is_auto || sbl_run.memory_limit != SIZE_MAX;
@@ -29,9 +38,9 @@ static int run_command(lua_State *L, const sbl_command *command) {
     status = run_snippet(L, command->snippets[i]);
   bool has_script = command->script < command->argc;
   if (has_script && status == 0) status = run_script(L);
-  if (!command->interactive) return has_script || command->snippet_count ? status : sbl_repl(L);
+  if (!command->interactive) return has_script || command->snippet_count ? status : run_repl(L);
   sbl_forget_interrupt();
-  return sbl_repl(L) == SBL_EXIT_INTERRUPT ? SBL_EXIT_INTERRUPT : status;
+  return run_repl(L) == SBL_EXIT_INTERRUPT ? SBL_EXIT_INTERRUPT : status;
 }
 
 static int protected_main(lua_State *L) {

@@ -35,6 +35,12 @@ static void on_interrupt(int signal_number) {
   hook_running();
 }
 
+static void on_alarm(int signal_number) {
+  (void)signal_number;
+  sbl_cancel_request(SBL_TIMEOUT);
+  hook_running();
+}
+
 // Calls upvalue 1, which runs the coroutine in upvalue 2 or else in the first argument.
 static int enter_coroutine(lua_State *L) {
   int where = lua_isthread(L, lua_upvalueindex(2)) ? lua_upvalueindex(2) : 1;
@@ -73,6 +79,8 @@ void sbl_install_signals(lua_State *L) {
   running = L;
   struct sigaction action = {.sa_handler = on_interrupt}; // no SA_RESTART: a waiting read must end
   sigaction(SIGINT, &action, NULL);
+  action.sa_handler = on_alarm;
+  sigaction(SBL_TIMEOUT_SIGNAL, &action, NULL);
   signal(SIGXFSZ, SIG_IGN); // a file past its size limit is then an `io` error
 }
 

@@ -3,6 +3,10 @@
 #pragma once
 
 #include <lua.h>
+#include <signal.h>
+
+// Acts as Ctrl-C does, but raises `timeout`. SIGALRM stays free for whoever started the process.
+#define SBL_TIMEOUT_SIGNAL SIGRTMIN
 
 void sbl_install_signals(lua_State *L);
 

@@ -4,6 +4,8 @@
 #include "bindings/run.h"
 #include "core/cancel.h"
 #include "core/embedded.h"
+#include "runtime/timed_call.h"
+#include "runtime/worker.h"
 
 #include <lualib.h>
 
@@ -33,12 +35,26 @@ static void add_searcher(lua_State *L) {
   lua_pop(L, 2);
 }
 
+static void set_list(lua_State *L, const char *name, const char *const *words, int count) {
+  lua_createtable(L, count, 0);
+  for (int i = 0; i < count; i++) {
+    lua_pushstring(L, words[i]);
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_setfield(L, -2, name);
+}
+
 // The module sbl.host: the command line and the recipes.
 static void preload_host(lua_State *L, const sbl_command *command) {
   luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
   lua_newtable(L);
   sbl_set_string(L, "out", command->out);
   sbl_set_boolean(L, "quiet", command->quiet);
+  sbl_set_boolean(L, "resume", command->resume);
+  sbl_set_boolean(L, "allow_edit", command->allow_edit);
+  sbl_set_boolean(L, "is_worker", sbl_become_worker());
+  set_list(L, "words", (const char *const *)command->argv, command->argc);
+  set_list(L, "snippets", command->snippets, command->snippet_count);
   sbl_set_integer(L, "seed", (uint64_t)sbl_run.seed);
   lua_newtable(L);
   for (const sbl_embedded *recipe = sbl_recipes; recipe->name; recipe++) {
@@ -73,6 +89,8 @@ void sbl_prepare_state(lua_State *L, const sbl_command *command) {
   preload_host(L, command);
   set_arg(L, command);
   luaL_requiref(L, "sbl.native", sbl_open_native, false);
+  sbl_open_timed_call(L);
+  sbl_open_worker(L);
   lua_pop(L, 1);
   require(L, "sbl");
   lua_setglobal(L, "sbl");

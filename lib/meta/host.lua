@@ -4,6 +4,13 @@
 ---@class sbl.Host
 ---@field out string? the folder given with --out
 ---@field quiet boolean
+---@field resume boolean
+---@field allow_edit boolean
+---@field is_worker boolean whether this process measures one isolated point for another
+---@field in_repl boolean?
+---@field words string[] the whole command line
+---@field snippets string[] the code given with -e
+---@field script {name: string, source: string, arguments: string[]}? sbl.commands sets it
 ---@field seed integer
 ---@field recipes table<string, string> each recipe's source, by name
 local host = {}
