@@ -45,4 +45,17 @@ function check.finite(value, what)
   return value
 end
 
+---@param value any
+---@param what string
+function check.optional_positive(value, what)
+  if value ~= nil and check.finite(value, what) <= 0 then check.fail("%s must be above 0, got %s", what, value) end
+end
+
+---@param options table
+---@param expected type
+---@param names string[] of the options that must be of this type, if they are given
+function check.optional_fields(options, expected, names)
+  for _, name in ipairs(names) do check.optional(options[name], name, expected) end
+end
+
 return check

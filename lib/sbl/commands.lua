@@ -2,7 +2,6 @@
 local display = require("sbl.display")
 local host = require("sbl.host")
 local native = require("sbl.native")
-local run_folder = require("sbl.run_folder")
 
 local commands = {}
 
@@ -43,6 +42,14 @@ local built_in = {
       native.write_file(file, host.recipes[recipe])
     end,
   },
+  report = {
+    arguments = {"DIR"},
+    run = function(folder) print(require("sbl.report").write(folder)) end,
+  },
+  diff = {
+    arguments = {"OLD", "NEW"},
+    run = function(old, new) print(require("sbl.diff").text(old, new)) end,
+  },
   info = {
     arguments = {},
     run = function()
@@ -58,6 +65,7 @@ local built_in = {
 ---@param path string
 ---@return string
 local function read_script(path)
+  if host.is_worker then return require("sbl.run.isolation").task().source end
   local file <close>, fault = io.open(path == "-" and "/dev/null" or path, "rb")
   local source
   if file then source, fault = (path == "-" and io.stdin or file):read("a") end
@@ -68,9 +76,11 @@ local function read_script(path)
   return source
 end
 
+---@param name string
 ---@param source string
 ---@param chunk_name string
-local function run_source(source, chunk_name)
+local function run_source(name, source, chunk_name)
+  host.script = {name = name, source = source, arguments = table.move(arg, 1, #arg, 1, {})}
   local code = source:gsub("^\239\187\191", ""):gsub("^#[^\r\n]*", "") -- a byte-order mark, a #! line
   local chunk, fault = load(code, chunk_name, "t")
   if not chunk then error(fault, 0) end
@@ -83,8 +93,8 @@ local function run_file(path)
   if not folder:find("[;?]") then -- which package.path cannot spell
     package.path = ("%s?.lua;%s?/init.lua;%s"):format(folder, folder, package.path)
   end
-  run_folder.name = path == "-" and "stdin" or file:gsub("%.lua$", "")
-  run_source(read_script(path), path == "-" and "=stdin" or "@" .. path)
+  local name = path == "-" and "stdin" or file:gsub("%.lua$", "")
+  run_source(name, read_script(path), path == "-" and "=stdin" or "@" .. path)
 end
 
 ---A stray file never hides a command or a recipe; ./NAME runs such a file.
@@ -97,9 +107,8 @@ function commands.run()
   elseif command then
     return command.run(table.unpack(arg)) or 0
   elseif host.recipes[name] then
-    run_folder.name = name
-    run_source(host.recipes[name], "@" .. name .. ".lua")
-  elseif name == "-" or (native.file_kind(name) or "folder") ~= "folder" then
+    run_source(name, host.recipes[name], "@" .. name .. ".lua")
+  elseif name == "-" or host.is_worker or (native.file_kind(name) or "folder") ~= "folder" then
     run_file(name)
   else
     return unknown(name, "script or recipe")

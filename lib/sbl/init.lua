@@ -3,9 +3,22 @@ local display = require("sbl.display")
 local host = require("sbl.host")
 local lists = require("sbl.lists")
 local native = require("sbl.native")
+local used_files = require("sbl.run.used_files")
 require("sbl.objects")
 
 math.randomseed(host.seed)
+used_files.watch_code()
+
+---Compiling a module waits for its first use, which keeps start-up quick.
+---@param module string
+---@param name string? of its function, unless the module is one
+---@return function
+local function lazy(module, name)
+  return function(...)
+    local loaded = require(module)
+    return (name and loaded[name] or loaded)(...)
+  end
+end
 
 ---@class sbl
 sbl = {
@@ -13,17 +26,21 @@ sbl = {
   zeros = native.zeros,
   random = native.random,
   allclose = native.allclose,
-  graph = {load = native.load_graph},
+  graph = {load = used_files.watch(native.load_graph, false)},
   kernels = native.kernels,
   memory = {live = native.memory_live, peak = native.memory_peak, limit = native.memory_limit},
   bytes = native.bytes,
   threads = native.threads,
   pow2 = lists.pow2,
   range = lists.range,
-  sweep = require("sbl.sweep"),
-  results = require("sbl.results"),
-  out = require("sbl.run_folder").path,
-  options = require("sbl.recipe_options"),
+  sweep = lazy("sbl.measure.sweep"),
+  time = lazy("sbl.measure.timing", "time"),
+  compare = lazy("sbl.measure.timing", "compare"),
+  bisect = lazy("sbl.measure.bisect", "run"),
+  remember = lazy("sbl.run.call", "remember"),
+  out = lazy("sbl.run.folder", "out"),
+  results = setmetatable({load = lazy("sbl.analysis.load")}, {__call = lazy("sbl.results", "from_rows")}),
+  options = lazy("sbl.recipe_options"),
 }
 
 ---@return sbl.Info

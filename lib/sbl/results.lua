@@ -1,21 +1,29 @@
--- A table of results: a list of rows, with its columns in order.
+-- A table of results: a list of rows, with its columns in order. No method changes the table that it is given.
 local check = require("sbl.check")
 local display = require("sbl.display")
+local files = require("sbl.files")
+local host = require("sbl.host")
 local native = require("sbl.native")
-local tables = require("sbl.tables")
+local tables = require("sbl.analysis.tables")
 
 ---@alias sbl.Row table<string, any>
 
 ---@class sbl.Results
 ---@field columns string[]
+---@field join fun(self: sbl.Results, other: sbl.Results, options: table): sbl.Results
+---@field normalize fun(self: sbl.Results, options: table): sbl.Results
+---@field group fun(self: sbl.Results, options: table): sbl.Results
+---@field pivot fun(self: sbl.Results, options: table): sbl.Results
 ---@field [integer] sbl.Row
 local Results = {}
 Results.__index = Results
 Results.__tostring = tables.text
 
----@class sbl.ResultsModule
----@overload fun(rows: sbl.Row[], columns: string[]?): sbl.Results
 local results = {}
+
+---Where measured rows came from. It is kept aside, so that a table holds only its rows and columns.
+---@type table<sbl.Results, {keys: string[], cases: table<sbl.Row, sbl.Case>}>
+local origins = setmetatable({}, {__mode = "k"})
 
 ---Takes over the list and its rows.
 ---@param rows sbl.Row[]
@@ -41,6 +49,122 @@ function results.new(rows, columns)
   return made
 end
 
+---@param ... string[]
+---@return string[] names in order, each once
+function results.union(...)
+  local names, is_listed = {}, {}
+  for _, list in ipairs({...}) do
+    for _, name in ipairs(list) do
+      if not is_listed[name] then names[#names + 1], is_listed[name] = name, true end
+    end
+  end
+  return names
+end
+
+---@param rows sbl.Row[]
+---@return string[] names of all their fields, sorted
+local function fields_of(rows)
+  local names = {}
+  for _, row in ipairs(rows) do
+    for name in pairs(row) do names[name] = true end
+  end
+  return display.sorted_keys(names)
+end
+
+---@param rows sbl.Row[]
+---@param keys string[] the columns that tell one row from another
+---@param leading string[] the columns that come next; the rest follow by name
+---@param cases table<sbl.Row, sbl.Case>
+---@return sbl.Results
+function results.measured(rows, keys, leading, cases)
+  local made = results.new(rows, results.union(keys, leading, fields_of(rows)))
+  origins[made] = {keys = keys, cases = cases}
+  return made
+end
+
+---@param measured sbl.Results
+---@return string[] keys the columns that tell one row from another
+function results.keys(measured)
+  return origins[measured].keys
+end
+
+---@param row sbl.Row
+---@return boolean
+function results.is_ok(row)
+  return (row.status or "ok") == "ok"
+end
+
+---@param value any
+---@return boolean
+function results.is_number(value)
+  return type(value) == "number" and value == value
+end
+
+---@param source sbl.Results
+---@param names any a column's name, or a list of them
+---@param what string
+---@return string[]
+function results.check_columns(source, names, what)
+  local list = type(names) == "table" and names or {check.type(names, what, "string")}
+  if #list ~= #display.sorted_keys(list) then check.fail("%s must be a column's name, or a list of them", what) end
+  for _, name in ipairs(list) do check.choice(name, what, source.columns) end
+  return list
+end
+
+---Copies of some of a table's rows, which keep their samples.
+---@param source sbl.Results
+---@param rows sbl.Row[]
+---@param columns string[]?
+---@return sbl.Results
+function results.copy(source, rows, columns)
+  local origin, copies, cases = origins[source], {}, {}
+  for i, row in ipairs(rows) do
+    local copy = {}
+    for name, value in pairs(row) do copy[name] = value end
+    copies[i], cases[copy] = copy, origin and origin.cases[row]
+  end
+  local made = results.new(copies, results.union(columns or source.columns))
+  origins[made] = origin and {keys = origin.keys, cases = cases}
+  return made
+end
+
+---sbl.results(rows, columns)
+---@param rows sbl.Row[]
+---@param columns string[]? by default, those of `rows`, or else every field of any row, by name
+---@return sbl.Results
+function results.from_rows(_, rows, columns)
+  for _, row in ipairs(check.type(rows, "the rows", "table")) do
+    for name in pairs(check.type(row, "a row", "table")) do check.type(name, "a column's name", "string") end
+  end
+  if rows[1] == nil and next(rows) ~= nil and getmetatable(rows) ~= Results then
+    check.fail("sbl.results takes a list of rows, as in sbl.results{ {x = 1}, {x = 2} }")
+  end
+  for _, name in ipairs(check.optional(columns, "columns", "table") or {}) do
+    check.type(name, "a column's name", "string")
+  end
+  local source = rows --[[@as sbl.Results]]
+  return results.copy(source, rows, columns or source.columns or fields_of(rows))
+end
+
+---A row for each sample behind these rows.
+---@return sbl.Results
+function Results:samples()
+  local origin = origins[self]
+  if not origin then check.fail("these rows have no samples: they were not measured, or were since aggregated") end
+  local rows = {}
+  for _, row in ipairs(self) do
+    local case = origin.cases[row] or {samples = {}}
+    for _, index in ipairs(display.sorted_keys(case.samples)) do
+      local taken = case.samples[index]
+      local flat = {["repeat"] = index, status = taken.status, message = taken.message}
+      for name, value in pairs(taken.values) do flat[name] = value end
+      for name, value in pairs(case.point) do flat[name] = value end
+      rows[#rows + 1] = flat
+    end
+  end
+  return results.new(rows, results.union(origin.keys, {"repeat", "status", "device"}, fields_of(rows)))
+end
+
 ---The ok row with the least value in a column, or with `max` the greatest.
 ---@param column string
 ---@param options {max: boolean?}?
@@ -52,7 +176,7 @@ function Results:best(column, options)
   local best
   for _, row in ipairs(self) do
     local value = row[column]
-    local counts = (row.status or "ok") == "ok" and type(value) == "number" and value == value
+    local counts = results.is_ok(row) and results.is_number(value)
     if counts and (not best or (greatest and value > best[column]) or (not greatest and value < best[column])) then
       best = row
     end
@@ -61,27 +185,105 @@ function Results:best(column, options)
   return best
 end
 
----@param path string ending in .csv
-function Results:save(path)
-  local extension = check.type(path, "the path", "string"):match("%.([^./]*)$") or ""
-  check.choice(extension:lower(), "the file's extension", {"csv"})
-  native.write_file(path, tables.csv(self))
+---The ok rows whose interval, COLUMN_lo to COLUMN_hi, overlaps the best one's. A value with none is a point.
+---@param column string
+---@param options {max: boolean?}?
+---@return sbl.Results
+function Results:ties(column, options)
+  local best, lo, hi = self:best(column, options), column .. "_lo", column .. "_hi"
+  return self:filter(function(row)
+    return results.is_ok(row) and results.is_number(row[column]) and
+      (row[lo] or row[column]) <= (best[hi] or best[column]) and (row[hi] or row[column]) >= (best[lo] or best[column])
+  end)
 end
 
----@param rows sbl.Row[]
----@param columns string[]? by default, every field of any row, by name
+---@param keep fun(row: sbl.Row): any
 ---@return sbl.Results
-local function from_rows(_, rows, columns)
-  local copies, names = {}, {}
-  for i, row in ipairs(check.type(rows, "the rows", "table")) do
-    copies[i] = {}
-    for name, value in pairs(check.type(row, "a row", "table")) do
-      names[check.type(name, "a column's name", "string")] = true
-      copies[i][name] = value
+function Results:filter(keep)
+  check.type(keep, "the filter", "function")
+  local kept = {}
+  for _, row in ipairs(self) do
+    if keep(row) then kept[#kept + 1] = row end
+  end
+  return results.copy(self, kept)
+end
+
+---Stable. Numbers come before text, and rows with no value come last in either direction.
+---@param by string|string[]
+---@param options {descending: boolean?}?
+---@return sbl.Results
+function Results:sort(by, options)
+  local columns = results.check_columns(self, by, "the column")
+  check.options(options, "sort", {"descending"})
+  local descending = check.optional(options and options.descending, "descending", "boolean") or false
+  local function rank(value) return results.is_number(value) and 1 or (value == nil or value ~= value) and 3 or 2 end
+  local order = {}
+  for i = 1, #self do order[i] = i end
+  table.sort(order, function(i, j)
+    for _, column in ipairs(columns) do
+      local a, b = self[i][column], self[j][column]
+      local kind = rank(a)
+      if kind ~= rank(b) then return kind < rank(b) end
+      if kind == 2 then a, b = display.show(a), display.show(b) end
+      if kind ~= 3 and a ~= b then return (a < b) ~= descending end
+    end
+    return i < j
+  end)
+  for place, i in ipairs(order) do order[place] = self[i] end
+  return results.copy(self, order)
+end
+
+---A failed row keeps its status, even when that column is not among those shown.
+---@param columns string[]
+---@return sbl.Results
+function Results:select(columns)
+  local selected = results.copy(self, self, results.check_columns(self, columns, "the column"))
+  local is_kept = {}
+  for _, name in ipairs(selected.columns) do is_kept[name] = true end
+  for _, row in ipairs(selected) do
+    local status = not results.is_ok(row) and row.status
+    for name in pairs(row) do
+      if not is_kept[name] then row[name] = nil end
+    end
+    if status then row.status = status end
+  end
+  return selected
+end
+
+---Failed rows have no measurements to compute from, so an error on one of those leaves its cell empty.
+---@param name string
+---@param compute fun(row: sbl.Row): any
+---@return sbl.Results
+function Results:derive(name, compute)
+  check.type(name, "the new column's name", "string")
+  check.type(compute, "what computes the column", "function")
+  local derived = results.copy(self, self, results.union(self.columns, {name}))
+  for _, row in ipairs(derived) do
+    if results.is_ok(row) then
+      row[name] = compute(row)
+    else
+      local ok, value = pcall(compute, row)
+      if ok then row[name] = value else row[name] = nil end
     end
   end
-  return results.new(copies, check.optional(columns, "columns", "table") or display.sorted_keys(names))
+  return derived
 end
 
-setmetatable(results --[[@as table]], {__call = from_rows})
+---@param path string ending in .csv, .json, .md or .tex
+function Results:save(path)
+  local formats = {"csv", "json", "md", "tex"}
+  local format = check.choice(files.extension(check.type(path, "the path", "string")), "the file's extension", formats)
+  if not host.is_worker then native.write_file(path, tables[format](self)) end
+end
+
+---@param options sbl.PlotOptions
+---@return string? path of the figure, if one was written
+function Results:plot(options)
+  if not host.is_worker then return require("sbl.figure")(self, options) end
+end
+
+for _, name in ipairs({"join", "normalize", "group", "pivot"}) do
+  Results[name] = function(...) return require("sbl.analysis.reshape")[name](...) end
+end
+
 return results

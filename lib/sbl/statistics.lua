@@ -25,4 +25,33 @@ function statistics.median_interval(count)
   return k, coverage
 end
 
+---The narrowest such interval that misses with a chance of at most `risk`.
+---@param count integer
+---@param risk number
+---@return integer? k nil if there are too few samples
+---@return number? coverage
+function statistics.safe_interval(count, risk)
+  local log_term, k, miss = -count * math.log(2), 1, 2 ^ (1 - count)
+  if miss > risk then return nil end
+  while true do
+    log_term = log_term + math.log((count - k + 1) / k)
+    if miss + 2 * math.exp(log_term) > risk then return k, 1 - miss end
+    k, miss = k + 1, miss + 2 * math.exp(log_term)
+  end
+end
+
+local intervals = {} ---@type table<integer, {[1]: integer, [2]: number}> by count
+
+---Sets seconds and, with two samples or more, seconds_lo, seconds_hi and confidence.
+---@param fields table
+---@param sorted number[]
+function statistics.set_seconds(fields, sorted)
+  local count = #sorted
+  fields.seconds = statistics.median(sorted)
+  if count == 1 then return end
+  intervals[count] = intervals[count] or {statistics.median_interval(count)}
+  local k, coverage = intervals[count][1], intervals[count][2]
+  fields.seconds_lo, fields.seconds_hi, fields.confidence = sorted[k], sorted[count + 1 - k], coverage
+end
+
 return statistics

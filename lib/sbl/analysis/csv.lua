@@ -1,0 +1,210 @@
+-- Reading a CSV file, as sbl wrote it or as a spreadsheet saved it again.
+local native = require("sbl.native")
+
+---@class sbl.CsvRecord
+---@field line integer
+---@field quoted table<integer, boolean>
+---@field [integer] string
+
+local csv = {
+  FORMULA = "^'* *[=+%-@\t\r]", -- text that is written with one more apostrophe before it
+}
+
+local SEPARATORS = {",", ";", "\t"}
+local DECIMAL_COMMA = "^[+-]?%d+,%d+[eE]?[+-]?%d*$"
+local WORDS = {["true"] = true, ["false"] = false, nan = 0 / 0, ["-nan"] = 0 / 0, inf = math.huge,
+  ["+inf"] = math.huge, ["-inf"] = -math.huge}
+
+---What a field with no quotes stands for. A name such as 007 or 0x10 stays text.
+---@param text string
+---@return string|number|boolean
+function csv.value(text)
+  if WORDS[text:lower()] ~= nil then return WORDS[text:lower()] end
+  return text:find("^[+-]?[%d.]") and not text:find("^[+-]?0[%dxX]") and tonumber(text) or text
+end
+
+---@param text string whose lines end in a newline or a carriage return
+---@param position integer of the opening quote
+---@return string? field
+---@return integer after
+local function quoted_field(text, position)
+  local from = position + 1
+  while true do
+    local quote = text:find('"', from, true)
+    if not quote then return nil, position end
+    if text:sub(quote + 1, quote + 1) ~= '"' then
+      return text:sub(position + 1, quote - 1):gsub('""', '"'), quote + 1
+    end
+    from = quote + 2
+  end
+end
+
+---Blank rows and comments are left out.
+---@param text string ending in a newline
+---@param separator string
+---@param limit number of records
+---@return sbl.CsvRecord[]
+---@return string? fault as "LINE: cause"
+local function split(text, separator, limit)
+  local records, position, line = {}, 1, 1
+  local spaces, field_end = separator == "\t" and "^ *()" or "^[ \t]*()", "[" .. separator .. "\r\n]"
+  while position <= #text and #records < limit do
+    local record, is_blank = {line = line, quoted = {}}, true
+    local is_comment = text:find("^#", position)
+    repeat
+      local start = text:match(spaces, position)
+      local field, stop
+      if not is_comment and text:sub(start, start) == '"' then
+        field, stop = quoted_field(text, start)
+        if not field then return records, line .. ": a quote is never closed" end
+        stop, line = text:match(spaces, stop), line + select(2, field:gsub("\n", ""))
+        if not text:find("^" .. field_end, stop) then return records, line .. ": text follows a closing quote" end
+        record.quoted[#record + 1] = true
+      else
+        stop = text:find(is_comment and "[\r\n]" or field_end, start)
+        field = text:sub(start, stop - 1):match("^.*%S") or ""
+      end
+      record[#record + 1], is_blank = field, is_blank and field == ""
+      position = stop + (text:sub(stop, stop + 1) == "\r\n" and 2 or 1)
+    until text:sub(stop, stop) ~= separator
+    line = line + 1
+    if not is_comment and (not is_blank or (#record == 1 and record.quoted[1])) then records[#records + 1] = record end
+  end
+  return records
+end
+
+---@param record sbl.CsvRecord
+---@return integer
+local function filled(record)
+  local count = 0
+  for _, field in ipairs(record) do count = count + (field ~= "" and 1 or 0) end
+  return count
+end
+
+---A title above the header fills one field at most.
+---@param records sbl.CsvRecord[]
+---@return integer position
+local function find_header(records)
+  for position = 1, math.min(#records, 6) do
+    if filled(records[position]) > 1 then return position end
+  end
+  return 1
+end
+
+---The one that splits the first lines into the most columns, and all of them alike.
+---@param text string
+---@return string
+local function find_separator(text)
+  local best, best_score = ",", 0
+  for _, separator in ipairs(SEPARATORS) do
+    local records = split(text, separator, 12)
+    local header = find_header(records)
+    local width = records[header] and #records[header] or 0
+    local is_even = true
+    for position = header, #records do is_even = is_even and #records[position] == width end
+    local score = width > 1 and width + (is_even and 1e6 or 0) - header * 1e3 + 1e4 or 0
+    if score > best_score then best, best_score = separator, score end
+  end
+  return best
+end
+
+---Quotes mark text, unless the file has them on every field.
+---@param records sbl.CsvRecord[]
+---@param first integer
+---@return boolean
+local function quotes_everything(records, first)
+  for position = first, #records do
+    for i, field in ipairs(records[position]) do
+      if field ~= "" and not records[position].quoted[i] then return false end
+    end
+  end
+  return true
+end
+
+---@param field string
+---@param separator string
+---@param uses_decimal_comma boolean
+---@return boolean
+local function has_thousands_mark(field, separator, uses_decimal_comma)
+  local mark, rest = field:match("^[+-]?[1-9]%d?%d?([^%w:/+-]+)%d%d%d([^%w]?.*)$")
+  if not mark or rest:find("^%w") or rest:find("%a") then return false end
+  if rest ~= "" then return true end
+  if mark == "." then return uses_decimal_comma end
+  return mark ~= "," or separator ~= ";"
+end
+
+---@param text string
+---@return string
+local function without_guard(text)
+  return text:find("^'") and text:find(csv.FORMULA) and text:sub(2) or text
+end
+
+---@param records sbl.CsvRecord[]
+---@param first integer the header's position
+---@param dialect {separator: string, uses_decimal_comma: boolean}
+---@param fail fun(line: integer, format: string, ...: any)
+---@return sbl.Row[]
+local function read_rows(records, first, dialect, fail)
+  local header, quotes_mark_text = records[first], not quotes_everything(records, first)
+  local is_numeric = {}
+  local function holds_numbers(i)
+    for position = first + 1, is_numeric[i] == nil and #records or 0 do
+      local field = records[position][i] or ""
+      is_numeric[i] = is_numeric[i] or not records[position].quoted[i] and field:find("^[+-]?%d[%d.,eE+-]*$") ~= nil
+    end
+    return is_numeric[i]
+  end
+  local rows = {}
+  for position = first + 1, #records do
+    local record, row = records[position], {}
+    if #record < filled(header) then
+      fail(record.line, "the row has %d fields, but the header has %d", #record, filled(header))
+    end
+    for i, field in ipairs(record) do
+      local name, is_text = header[i] or "", record.quoted[i] and quotes_mark_text
+      if name == "" and field ~= "" and i > 1 then -- an unnamed first column numbers the rows
+        fail(record.line, "field %d holds %q, but the header names no such column", i, field)
+      end
+      if has_thousands_mark(field, dialect.separator, dialect.uses_decimal_comma) and holds_numbers(i) then
+        fail(record.line, "%s may have a thousands mark; save the numbers without those", field)
+      end
+      if not is_text and dialect.separator ~= "," and field:find(DECIMAL_COMMA) then field = field:gsub(",", ".") end
+      if name ~= "" and (field ~= "" or is_text) then
+        local value = is_text and field or csv.value(field)
+        if type(value) == "string" then value = without_guard(value) end
+        row[name] = value
+      end
+    end
+    rows[#rows + 1] = row
+  end
+  return rows
+end
+
+---@param text string
+---@param path string for messages
+---@return sbl.Row[] rows
+---@return string[] columns
+function csv.parse(text, path)
+  local function fail(line, format, ...) native.raise("input", ("%s:%d: " .. format):format(path, line, ...)) end
+  local declared = text:match('^"?sep=([,;\t|])"?[\r\n]')
+  text = (declared and "#" or "") .. text .. "\n"
+  local separator = declared or find_separator(text)
+  local records, fault = split(text, separator, math.huge)
+  if fault then native.raise("input", path .. ":" .. fault) end
+  if not records[1] then fail(1, "the file has no header and no rows") end
+
+  local first = find_header(records)
+  local header, columns, is_taken = records[first], {}, {}
+  for i, name in ipairs(header) do
+    if is_taken[name] then fail(header.line, "two columns are called %q", name) end
+    header[i] = without_guard(name)
+    if name ~= "" then columns[#columns + 1], is_taken[name] = header[i], true end
+  end
+  if #header == 1 and header[1]:find("%S[ |]+%S") and records[first + 1] and records[first + 1][1]:find("[ |]%d") then
+    fail(header.line, "the fields must be separated by commas, semicolons or tabs")
+  end
+  local dialect = {separator = separator, uses_decimal_comma = separator == ";" and text:find("%d,%d") ~= nil}
+  return read_rows(records, first, dialect, fail), columns
+end
+
+return csv

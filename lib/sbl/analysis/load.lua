@@ -1,0 +1,60 @@
+-- sbl.results.load: a saved table, or one from a run's folder.
+local check = require("sbl.check")
+local csv = require("sbl.analysis.csv")
+local display = require("sbl.display")
+local files = require("sbl.files")
+local json = require("sbl.json")
+local native = require("sbl.native")
+local results = require("sbl.results")
+
+---@param path string
+---@param name string?
+---@return sbl.Results
+local function from_folder(path, name)
+  local run = require("sbl.run.archive").open(path)
+  local names = {}
+  for i, call in ipairs(run.calls) do names[i] = call.name end
+  if not names[1] then native.raise("input", ("the run in %s has measured nothing"):format(path)) end
+  if not name and names[2] then
+    check.fail("the run in %s has several tables; name one of: %s", path, table.concat(names, ", "))
+  end
+  return run.by_name[check.choice(name or names[1], "the table's name", names)].results()
+end
+
+---JSON objects have no order, so the columns take theirs from where the text first names them.
+---@param text string
+---@param path string
+---@return sbl.Row[] rows
+---@return string[] columns
+local function parse_json(text, path)
+  local rows, fault = json.decode(text)
+  if fault then native.raise("input", ("%s: %s"):format(path, fault)) end
+  local NOT_ROWS = path .. ": expected a list of objects, one for each row"
+  if type(rows) ~= "table" or #rows ~= #display.sorted_keys(rows) then native.raise("input", NOT_ROWS) end
+  local names = {}
+  for _, row in ipairs(rows) do
+    if type(row) ~= "table" or row[1] ~= nil then native.raise("input", NOT_ROWS) end
+    for name in pairs(row) do names[name] = true end
+  end
+  local columns = display.sorted_keys(names)
+  for _, name in ipairs(columns) do names[name] = text:find(json.encode(name) .. ":", 1, true) or math.huge end
+  table.sort(columns, function(a, b) return names[a] < names[b] or names[a] == names[b] and a < b end)
+  return rows, columns
+end
+
+---@param path string
+---@param name string? of a call, when the path is a run's folder
+---@return sbl.Results
+return function(path, name)
+  check.type(path, "the path", "string")
+  if native.file_kind(path) == "folder" then return from_folder(path, check.optional(name, "the name", "string")) end
+  local extension = files.extension(path)
+  if name then check.fail("a name picks a table in a run's folder, but %s is not a folder", path) end
+  if extension == "md" or extension == "tex" then check.fail("%s holds rounded numbers; load a .csv or .json", path) end
+  local text = files.read(path):gsub("^\239\187\191", "")
+  if not utf8.len(text) or text:find("\0", 1, true) then
+    native.raise("input", path .. ": the file is not UTF-8 text; save it as CSV in UTF-8")
+  end
+  if text:find("^%s*<[!hH?]") then native.raise("input", path .. ": the file is a web page or XML, not a table") end
+  return results.new((extension == "json" and parse_json or csv.parse)(text, path))
+end

@@ -1,0 +1,293 @@
+-- The methods of results that combine rows. None passes over a failed row in silence.
+local axes = require("sbl.measure.axes")
+local check = require("sbl.check")
+local display = require("sbl.display")
+local json = require("sbl.json")
+local results = require("sbl.results")
+local statistics = require("sbl.statistics")
+local tables = require("sbl.analysis.tables")
+
+local reshape = {}
+
+---Equal for rows whose values are equal in these columns.
+---@param row sbl.Row
+---@param columns string[]
+---@return string
+function reshape.key(row, columns)
+  local parts = {}
+  for i, column in ipairs(columns) do
+    local value = row[column]
+    local has_label = value ~= nil and type(value) ~= "function" and type(value) ~= "userdata"
+    parts[i] = has_label and json.encode(axes.label(value, 0)) or ("%s %p"):format(type(value), value)
+  end
+  return table.concat(parts, ",")
+end
+
+---@param rows sbl.Row[]
+---@param columns string[]
+---@return sbl.Row[][] groups in order of first appearance
+---@return table<string, sbl.Row[]> by_key
+function reshape.partition(rows, columns)
+  local groups, by_key = {}, {}
+  for _, row in ipairs(rows) do
+    local key = reshape.key(row, columns)
+    if not by_key[key] then
+      by_key[key] = {}
+      groups[#groups + 1] = by_key[key]
+    end
+    table.insert(by_key[key], row)
+  end
+  return groups, by_key
+end
+
+---@param row sbl.Row
+---@param columns string[]
+---@return string
+function reshape.describe(row, columns)
+  local parts = {}
+  for i, column in ipairs(columns) do parts[i] = display.printable(column) .. " = " .. display.cell(row[column]) end
+  return parts[1] and table.concat(parts, ", ") or "the table"
+end
+
+---@param row sbl.Row
+---@param columns string[]
+---@return sbl.Row
+local function pick(row, columns)
+  local picked = {}
+  for _, column in ipairs(columns) do picked[column] = row[column] end
+  return picked
+end
+
+---@param list string[]
+---@return table<string, boolean>
+local function set_of(list)
+  local set = {}
+  for _, name in ipairs(list) do set[name] = true end
+  return set
+end
+
+---A row for each pair that agrees on the columns `on`. It is ok only if both are.
+---@param left sbl.Results
+---@param right sbl.Results
+---@param options {on: string[], suffix: string?, all: boolean?}
+---@return sbl.Results
+function reshape.join(left, right, options)
+  if getmetatable(right) ~= getmetatable(left) then check.fail("join takes another table of results") end
+  check.options(check.type(options, "the options of join", "table"), "join", {"on", "suffix", "all"})
+  local on = results.check_columns(right, results.check_columns(left, options.on, "on"), "on")
+  local suffix = check.optional(options.suffix, "suffix", "string") or "_2"
+  local all = check.optional(options.all, "all", "boolean")
+  if suffix == "" then check.fail("suffix must not be empty") end
+  local is_key, is_taken, renamed, columns = set_of(on), set_of(left.columns), {}, results.union(left.columns)
+  local is_in_right = set_of(right.columns)
+  for _, column in ipairs(right.columns) do
+    local name = column
+    while is_taken[name] or (name ~= column and is_in_right[name]) do name = name .. suffix end
+    if not is_key[column] then renamed[column], is_taken[name], columns[#columns + 1] = name, true, name end
+  end
+
+  local rows, is_matched = {}, {}
+  local function add(own, other)
+    local row = own and pick(own, left.columns) or pick(other, on)
+    for column, name in pairs(other and renamed or {}) do row[name] = other[column] end
+    local failed = own and not results.is_ok(own) and own or other and not results.is_ok(other) and other
+    if failed then row.status = failed.status elseif not (own and other) then row.status = "unmatched" end
+    rows[#rows + 1], is_matched[other or rows] = row, true
+  end
+  local _, partners = reshape.partition(right, on)
+  for _, own in ipairs(left) do
+    local matches = partners[reshape.key(own, on)]
+    for _, other in ipairs(matches or {}) do add(own, other) end
+    if all and not matches then add(own, nil) end
+  end
+  for _, other in ipairs(all and right or {}) do
+    if not is_matched[other] then add(nil, other) end
+  end
+  return results.new(rows, results.union(columns, {all and "status" or nil}))
+end
+
+---@param source sbl.Results
+---@param group sbl.Row[]
+---@param options table
+---@param within string[]
+---@return sbl.Row? baseline nil if it is the best row and none is ok
+local function find_baseline(source, group, options, within)
+  if options.baseline == "best" then
+    local candidates = results.copy(source, group):filter(function(row)
+      return results.is_ok(row) and results.is_number(row[options.column])
+    end)
+    return candidates[1] and candidates:best(options.column, {max = options.max})
+  end
+  local columns = display.sorted_keys(options.baseline)
+  local matches = select(2, reshape.partition(group, columns))[reshape.key(options.baseline, columns)] or {}
+  if #matches ~= 1 then
+    check.fail("the baseline %s must match one row of %s, but matches %d%s",
+      reshape.describe(options.baseline, columns), reshape.describe(group[1], within), #matches,
+      #matches > 1 and "; name more columns in baseline or in within" or "")
+  end
+  return matches[1]
+end
+
+---Divides a column, and its interval, by the value in each group's baseline row. Where that row
+---failed, the others get the status "no baseline".
+---@param source sbl.Results
+---@param options {column: string, within: string|string[]|nil, baseline: table|"best"|nil, as: string?, max: boolean?}
+---@return sbl.Results
+function reshape.normalize(source, options)
+  local names = {"column", "within", "baseline", "as", "max"}
+  check.options(check.type(options, "the options of normalize", "table"), "normalize", names)
+  local settings = {column = check.choice(options.column or "seconds", "column", source.columns),
+    baseline = options.baseline or "best", max = check.optional(options.max, "max", "boolean")}
+  local within = results.check_columns(source, options.within or {}, "within")
+  if type(settings.baseline) ~= "table" then
+    check.choice(settings.baseline, "baseline, if it is not a table,", {"best"})
+  else
+    results.check_columns(source, display.sorted_keys(settings.baseline --[[@as table]]), "a column of baseline")
+  end
+  local column, name = settings.column, check.optional(options.as, "as", "string") or "relative"
+  local has_column, endings, added = set_of(source.columns), {}, {}
+  for _, ending in ipairs({"", "_lo", "_hi"}) do
+    if has_column[column .. ending] then endings[#endings + 1], added[#added + 1] = ending, name .. ending end
+  end
+
+  local copy = results.copy(source, source, results.union(source.columns, added))
+  for _, group in ipairs((reshape.partition(copy, within))) do
+    local baseline = find_baseline(copy, group, settings, within)
+    local divisor = baseline and results.is_ok(baseline) and baseline[column]
+    if divisor == 0 then check.fail("the baseline of %s is 0", reshape.describe(group[1], within)) end
+    for _, row in ipairs(group) do
+      if results.is_ok(row) and not results.is_number(divisor) then
+        row.status = "no baseline"
+        if not has_column.status then has_column.status, copy.columns[#copy.columns + 1] = true, "status" end
+      end
+      for _, ending in ipairs(endings) do
+        local value = row[column .. ending]
+        row[name .. ending] = results.is_ok(row) and type(value) == "number" and value / divisor or nil
+      end
+    end
+  end
+  return copy
+end
+
+---@param values number[]
+---@return number
+local function sum(values)
+  local total, rough = 0, 0.0
+  for _, value in ipairs(values) do total, rough = total + value, rough + value end
+  return math.abs(rough) < 2 ^ 62 and total or rough -- integers wrap around
+end
+
+local AGGREGATE_NAMES = {"geomean", "mean", "median", "min", "max", "sum"}
+---@type table<string, fun(sorted: number[], column: string): number>
+local AGGREGATES = {
+  geomean = function(sorted, column)
+    if sorted[1] < 0 then check.fail("a geometric mean cannot take the %s in the column %q", sorted[1], column) end
+    if sorted[1] == sorted[#sorted] then return sorted[1] end
+    local logs = 0
+    for _, value in ipairs(sorted) do logs = logs + math.log(value) end
+    return math.exp(logs / #sorted)
+  end,
+  mean = function(sorted) return sum(sorted) / #sorted end,
+  median = statistics.median,
+  min = function(sorted) return sorted[1] end,
+  max = function(sorted) return sorted[#sorted] end,
+  sum = sum,
+}
+
+---An aggregate keeps its column's name, unless that would stand for two things.
+---@param source sbl.Results
+---@param options table
+---@param by string[]
+---@return {column: string, how: string, name: string}[]
+local function wanted_aggregates(source, options, by)
+  local wanted, uses = {}, {n = 1, status = 1, failed = 1}
+  for _, column in ipairs(by) do uses[column] = 1 end
+  for _, how in ipairs(AGGREGATE_NAMES) do
+    for _, column in ipairs(results.check_columns(source, options[how] or {}, how)) do
+      wanted[#wanted + 1], uses[column] = {column = column, how = how}, (uses[column] or 0) + 1
+    end
+  end
+  for _, aggregate in ipairs(wanted) do
+    aggregate.name = aggregate.column .. (uses[aggregate.column] > 1 and "_" .. aggregate.how or "")
+  end
+  return wanted
+end
+
+---@param rows sbl.Row[]
+---@param column string
+---@return number[]? sorted nil unless every row has a number
+local function numbers_in(rows, column)
+  local values = {}
+  for i, row in ipairs(rows) do
+    local value = row[column]
+    if value ~= nil and type(value) ~= "number" then
+      check.fail("the column %q holds %q, which is not a number", column, display.cell(value))
+    end
+    if not results.is_number(value) then return nil end
+    values[i] = value
+  end
+  table.sort(values)
+  return values[1] and values
+end
+
+---A row for each combination of `by`. A group with a failed row takes its status and has no
+---aggregates, unless `skip_failed` asks for those of the rest. `failed` counts such rows either way.
+---@param source sbl.Results
+---@param options table
+---@return sbl.Results
+function reshape.group(source, options)
+  local names = {"by", "skip_failed", table.unpack(AGGREGATE_NAMES)}
+  check.options(check.type(options, "the options of group", "table"), "group", names)
+  local by = results.check_columns(source, options.by or {}, "by")
+  local skip_failed = check.optional(options.skip_failed, "skip_failed", "boolean")
+  local wanted, rows, columns = wanted_aggregates(source, options, by), {}, results.union(by)
+  local count = set_of(by).n and "n_rows" or "n"
+  local any_failed = false
+  for i, group in ipairs((reshape.partition(source, by))) do
+    local row, ok_rows, status = pick(group[1], by), {}, nil
+    for _, member in ipairs(group) do
+      if results.is_ok(member) then ok_rows[#ok_rows + 1] = member else status = status or member.status end
+    end
+    if skip_failed and ok_rows[1] then status = nil end
+    for _, aggregate in ipairs(status and {} or wanted) do
+      local values = numbers_in(ok_rows, aggregate.column)
+      row[aggregate.name] = values and AGGREGATES[aggregate.how](values, aggregate.column)
+    end
+    row[count], row.status, row.failed = skip_failed and #ok_rows or #group, status or "ok", #group - #ok_rows
+    rows[i], any_failed = row, any_failed or #ok_rows < #group
+  end
+  for _, aggregate in ipairs(wanted) do columns[#columns + 1] = aggregate.name end
+  for _, row in ipairs(not any_failed and rows or {}) do
+    row.failed, row.status = nil, set_of(by).status and row.status or nil
+  end
+  return results.new(rows, results.union(columns, {count}, any_failed and {"status", "failed"} or {}))
+end
+
+---A row for each value of `rows`, and a column for each of `columns`. A failed row's cell holds its status.
+---@param source sbl.Results
+---@param options {rows: string|string[], columns: string, values: string}
+---@return sbl.Results
+function reshape.pivot(source, options)
+  check.options(check.type(options, "the options of pivot", "table"), "pivot", {"rows", "columns", "values"})
+  local down = results.check_columns(source, options.rows, "rows")
+  local across = check.choice(options.columns, "columns", source.columns)
+  local values = check.choice(options.values, "values", source.columns)
+  local rows, names, is_key = {}, {}, set_of(down)
+  for i, group in ipairs((reshape.partition(source, down))) do
+    local row, is_filled = pick(group[1], down), {}
+    for _, member in ipairs(group) do
+      local name = tables.exact_text(member[across])
+      if is_key[name] or name == "status" or name == "" then name = across .. " = " .. name end
+      if is_filled[name] then
+        check.fail("more than one row has %s; filter or group them first",
+          reshape.describe(member, results.union(down, {across})))
+      end
+      if results.is_ok(member) then row[name] = member[values] else row[name] = member.status end
+      is_filled[name], names[#names + 1] = true, name
+    end
+    rows[i] = row
+  end
+  return results.new(rows, results.union(down, names))
+end
+
+return reshape

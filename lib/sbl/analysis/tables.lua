@@ -1,0 +1,179 @@
+-- Results as text: an aligned table, CSV, JSON, Markdown, LaTeX and HTML. In each, a user's text stays text.
+local csv = require("sbl.analysis.csv")
+local display = require("sbl.display")
+local numbers = require("sbl.numbers")
+
+local tables = {}
+
+---@param text string
+---@return integer
+function tables.width(text)
+  return utf8.len(text) or #text
+end
+
+---@param results sbl.Results
+---@param column string
+---@return boolean
+local function is_numeric(results, column)
+  for _, row in ipairs(results) do
+    if row[column] ~= nil and type(row[column]) ~= "number" then return false end
+  end
+  return true
+end
+
+---The header and then the rows, for reading, with each column padded to one width.
+---@param results sbl.Results
+---@param escape fun(text: string): string for what is not a number
+---@param number (fun(text: string): string)?
+---@return string[][] lines
+---@return boolean[] is_numeric by column
+local function aligned_cells(results, escape, number)
+  local lines, numeric = {}, {}
+  for line = 1, #results + 1 do lines[line] = {} end
+  for index, column in ipairs(results.columns) do
+    local cells = {escape(display.printable(column))}
+    local widest = tables.width(cells[1])
+    numeric[index] = is_numeric(results, column)
+    for i, row in ipairs(results) do
+      local convert = type(row[column]) ~= "number" and escape or number or tostring
+      cells[i + 1] = convert(display.cell(row[column]))
+      widest = math.max(widest, tables.width(cells[i + 1]))
+    end
+    for line, cell in ipairs(cells) do
+      local padding = (" "):rep(widest - tables.width(cell))
+      lines[line][index] = numeric[index] and padding .. cell or cell .. padding
+    end
+  end
+  return lines, numeric
+end
+
+---@param results sbl.Results
+---@return string
+function tables.text(results)
+  local texts = {}
+  for line, cells in ipairs((aligned_cells(results, tostring))) do
+    texts[line] = table.concat(cells, "  "):match("^(.*%S)") or ""
+  end
+  return table.concat(texts, "\n")
+end
+
+---@param value any
+---@return string
+function tables.exact_text(value)
+  if type(value) == "number" then return numbers.exact(value) end
+  return value == nil and "" or display.show(value)
+end
+
+---Text that a spreadsheet would run as a formula gets a leading apostrophe. Text that would read
+---back as something else is quoted.
+---@param value any
+---@return string
+local function csv_cell(value)
+  local text = tables.exact_text(value)
+  if value == nil or type(value) == "number" or type(value) == "boolean" then return text end
+  if text:find(csv.FORMULA) then text = "'" .. text end
+  local is_plain = text:find('^[^%s",;#%%][^",;\t\r\n]*$') and not text:find("%s$")
+  if is_plain and csv.value(text) == text then return text end
+  return '"' .. text:gsub('"', '""') .. '"'
+end
+
+---@param results sbl.Results
+---@return string
+function tables.csv(results)
+  local lines, cells = {}, {}
+  for i, column in ipairs(results.columns) do cells[i] = csv_cell(column) end
+  lines[1] = table.concat(cells, ",")
+  for _, row in ipairs(results) do
+    for i, column in ipairs(results.columns) do cells[i] = csv_cell(row[column]) end
+    lines[#lines + 1] = table.concat(cells, ",")
+  end
+  return table.concat(lines, "\n") .. "\n"
+end
+
+---A list of objects. Each has every column, so that their order is kept; no value, or NaN, is null.
+---@param results sbl.Results
+---@return string
+function tables.json(results)
+  local json, lines, members = require("sbl.json"), {}, {}
+  for line, row in ipairs(results) do
+    for i, column in ipairs(results.columns) do
+      local value = row[column]
+      if value ~= value then value = nil end
+      if type(value) == "table" then value = display.show(value) end
+      members[i] = json.encode(column) .. ": " .. json.encode(value)
+    end
+    lines[line] = "\n  {" .. table.concat(members, ", ") .. "}"
+  end
+  return "[" .. table.concat(lines, ",") .. "\n]\n"
+end
+
+local ENTITIES = {["<"] = "&lt;", [">"] = "&gt;", ["&"] = "&amp;", ['"'] = "&quot;", ["'"] = "&#39;"}
+
+---@param text string
+---@return string
+function tables.escape_html(text)
+  return (text:gsub("[<>&\"']", ENTITIES))
+end
+
+---@param results sbl.Results
+---@return string
+function tables.md(results)
+  local lines, numeric = aligned_cells(results, function(text)
+    return (text:gsub("[\\`*_{}%[%]|~$!#]", "\\%0"):gsub("[<>&]", ENTITIES))
+  end)
+  local rule, texts = {}, {}
+  for i, cell in ipairs(lines[1]) do
+    rule[i] = ("-"):rep(math.max(tables.width(cell) - 1, 2)) .. (numeric[i] and ":" or "-")
+  end
+  table.insert(lines, 2, rule)
+  for line, cells in ipairs(lines) do texts[line] = "| " .. table.concat(cells, " | ") .. " |\n" end
+  return table.concat(texts)
+end
+
+local LATEX = {
+  ["\\"] = "\\textbackslash{}", ["~"] = "\\textasciitilde{}", ["^"] = "\\textasciicircum{}",
+  ["<"] = "\\textless{}", [">"] = "\\textgreater{}", ["|"] = "\\textbar{}", ["`"] = "\\textasciigrave{}",
+  ["'"] = "\\textquotesingle{}", ['"'] = '\\texttt{"}', ["["] = "{[}", ["]"] = "{]}", ["*"] = "{*}",
+  ["#"] = "\\#", ["$"] = "\\$", ["%"] = "\\%", ["&"] = "\\&", ["_"] = "\\_", ["{"] = "\\{", ["}"] = "\\}",
+}
+
+---@param text string
+---@return string
+local function latex_number(text)
+  local digits, exponent = text:match("^(.-)e(.*)$")
+  if digits then return ("$%s \\times 10^{%d}$"):format(digits, tonumber(exponent)) end
+  return text:find("^%-%d") and "$" .. text .. "$" or text
+end
+
+---A tabular that needs no package.
+---@param results sbl.Results
+---@return string
+function tables.tex(results)
+  local lines, numeric = aligned_cells(results, function(text)
+    return (text:gsub("%p", LATEX):gsub("%-%-+", function(run) return (run:gsub("%-", "-{}")) end))
+  end, latex_number)
+  local alignments, texts = {}, {}
+  for i, flag in ipairs(numeric) do alignments[i] = flag and "r" or "l" end
+  for line, cells in ipairs(lines) do texts[line] = table.concat(cells, " & ") .. " \\\\\n" end
+  return ("\\begin{tabular}{%s}\n\\hline\n%s\\hline\n%s\\hline\n\\end{tabular}\n")
+    :format(table.concat(alignments), texts[1], table.concat(texts, "", 2))
+end
+
+---@param results sbl.Results
+---@return string
+function tables.html(results)
+  local lines, numeric = aligned_cells(results, tables.escape_html)
+  local texts = {}
+  for line, cells in ipairs(lines) do
+    local tag, row = line == 1 and "th" or "td", results[line - 1]
+    for i, cell in ipairs(cells) do
+      cells[i] = ("<%s%s>%s</%s>"):format(tag, numeric[i] and ' class="number"' or "",
+        cell:match("%S.*%S") or cell:match("%S") or "", tag)
+    end
+    local has_failed = row and (row.status or "ok") ~= "ok"
+    texts[line] = (has_failed and '<tr class="failed">' or "<tr>") .. table.concat(cells) .. "</tr>\n"
+  end
+  return ("<table>\n<thead>%s</thead>\n<tbody>\n%s</tbody>\n</table>"):format(texts[1], table.concat(texts, "", 2))
+end
+
+return tables

@@ -1,0 +1,121 @@
+-- sbl diff: two runs side by side.
+local archive = require("sbl.run.archive")
+local display = require("sbl.display")
+local provenance = require("sbl.run.provenance")
+local reshape = require("sbl.analysis.reshape")
+local results = require("sbl.results")
+
+local diff = {}
+
+-- The ranges of three samples each are apart once in 10 by chance, and those of four once in 35.
+local LEAST_CONFIDENCE = 0.87
+local VERDICTS = {"faster", "slower", "unclear", "failed", "only in old", "only in new"}
+
+---@param run sbl.Archive
+---@return table<string, any>
+local function environment(run)
+  local facts = provenance.facts(run.provenance)
+  for name, file in pairs(run.files) do facts["checksum of " .. name] = file.checksum end
+  for _, call in ipairs(run.calls) do
+    for _, input in pairs(call.recorded.inputs) do
+      if input.checksum then facts["checksum of " .. input.input] = input.checksum end
+    end
+  end
+  return facts
+end
+
+---@param old sbl.Archive
+---@param new sbl.Archive
+---@return string
+local function environment_text(old, new)
+  local before, after, rows = environment(old), environment(new), {}
+  local names = results.union(display.sorted_keys(before), display.sorted_keys(after))
+  for _, name in ipairs(names) do
+    if before[name] ~= after[name] then
+      rows[#rows + 1] = {changed = name, old = display.cell(before[name]), new = display.cell(after[name])}
+    end
+  end
+  if not rows[1] then return "Nothing changed in the environment." end
+  return tostring(results.new(rows, {"changed", "old", "new"}))
+end
+
+---@param old sbl.Row?
+---@param new sbl.Row?
+---@return string
+local function verdict(old, new)
+  if not (old and new) then return old and "only in old" or "only in new" end
+  if not (results.is_ok(old) and results.is_ok(new)) then return "failed" end
+  if math.min(old.confidence or 0, new.confidence or 0) < LEAST_CONFIDENCE then return "unclear" end
+  return new.seconds_hi < old.seconds_lo and "faster" or new.seconds_lo > old.seconds_hi and "slower" or "unclear"
+end
+
+---@param row sbl.Row?
+---@return number|string|nil
+local function outcome(row)
+  return row and (results.is_ok(row) and row.seconds or row.status)
+end
+
+---Pairs rows on the columns that name a point. A point that a sweep has twice pairs in order.
+---@param before sbl.Results
+---@param after sbl.Results
+---@return sbl.Results
+local function side_by_side(before, after)
+  local keys = results.union(results.keys(before), results.keys(after))
+  local _, partners = reshape.partition(after, keys)
+  local rows, is_paired = {}, {}
+  local function add(old, new)
+    local row = {old_seconds = outcome(old), new_seconds = outcome(new), verdict = verdict(old, new)}
+    if type(row.old_seconds) == "number" and type(row.new_seconds) == "number" then
+      row.speedup = old.seconds == new.seconds and 1 or old.seconds / new.seconds
+    end
+    for _, key in ipairs(keys) do row[key] = (old or new)[key] end
+    rows[#rows + 1], is_paired[new or rows] = row, true
+  end
+  for _, old in ipairs(before) do add(old, table.remove(partners[reshape.key(old, keys)] or {}, 1)) end
+  for _, new in ipairs(after) do
+    if not is_paired[new] then add(nil, new) end
+  end
+  return results.new(rows, results.union(keys, {"old_seconds", "new_seconds", "speedup", "verdict"}))
+end
+
+---@param compared sbl.Results
+---@return string
+local function summary(compared)
+  local counts, parts, logs, timed = {}, {}, 0, 0
+  for _, row in ipairs(compared) do
+    counts[row.verdict] = (counts[row.verdict] or 0) + 1
+    if row.speedup then logs, timed = logs + math.log(row.speedup), timed + 1 end
+  end
+  for _, name in ipairs(VERDICTS) do parts[#parts + 1] = counts[name] and counts[name] .. " " .. name end
+  if timed == 0 then return table.concat(parts, ", ") .. "." end
+  return ("%s. The geometric mean of the speedup is %.3g, over the %d of %d points that both runs timed.")
+    :format(table.concat(parts, ", "), math.exp(logs / timed), timed, #compared)
+end
+
+---@param old sbl.ArchivedCall?
+---@param new sbl.ArchivedCall?
+---@return string
+local function call_text(old, new)
+  if not (old and new) then return old and "only in old" or "only in new" end
+  if old.kind ~= new.kind then return ("a %s in old, and a %s in new"):format(old.kind, new.kind) end
+  if old.kind == "bisect" then return ("old: %s\nnew: %s"):format(archive.boundary(old), archive.boundary(new)) end
+  local compared = side_by_side(old.results(), new.results())
+  return tostring(compared) .. "\n" .. summary(compared)
+end
+
+---@param old_path string
+---@param new_path string
+---@return string
+function diff.text(old_path, new_path)
+  local old, new = archive.open(old_path), archive.open(new_path)
+  local sections, names = {environment_text(old, new)}, {}
+  for _, run in ipairs({old, new}) do
+    for _, call in ipairs(run.calls) do names[#names + 1] = call.name end
+  end
+  for _, name in ipairs(results.union(names)) do
+    sections[#sections + 1] = display.printable(name) .. "\n" .. call_text(old.by_name[name], new.by_name[name])
+  end
+  return table.concat(sections, "\n\n")
+end
+
+return diff

@@ -1,0 +1,114 @@
+-- A figure's file, with the script and the data that draw it again.
+local Script = require("sbl.figure.script")
+local check = require("sbl.check")
+local files = require("sbl.files")
+local native = require("sbl.native")
+local tables = require("sbl.analysis.tables")
+
+local gnuplot = {}
+
+local PNG_DPI = 200
+local SVG_DPI = 96
+local CHARACTER_WIDTH = 0.56 -- of the font's size
+
+---@param format string
+---@param width number in inches
+---@param height number
+---@param points number
+---@return string
+local function terminal(format, width, height, points)
+  local dpi = format == "png" and PNG_DPI or SVG_DPI
+  local pixels = ("%.0f, %.0f"):format(width * dpi, height * dpi)
+  local settings = {
+    svg = ("svg size %s font 'Helvetica,%g' background rgb 'white'"):format(pixels, points * SVG_DPI / 72),
+    pdf = ("pdfcairo size %gin, %gin font 'Helvetica,%g' fontscale 0.75"):format(width, height, points),
+    png = ("pngcairo size %s font 'Helvetica,%g' fontscale %g linewidth 2 pointscale 2 dashlength 2")
+      :format(pixels, points, PNG_DPI / 96),
+  }
+  return ("set terminal %s noenhanced\nset key spacing %g\n"):format(settings[format], format == "svg" and 1 or 1.3)
+end
+
+---@class sbl.Layout
+---@field rows integer of panels
+---@field columns integer
+---@field width number in inches
+---@field height number
+---@field legend number its width
+---@field points number the font's size
+---@field line_height number as a share of the height
+---@field room number for this many characters across one panel
+
+---@param figure sbl.Figure
+---@return sbl.Layout
+local function layout_of(figure)
+  local count, options = #figure.panels, figure.options
+  local columns = count <= 3 and count or count == 4 and 2 or count <= 9 and 3 or math.ceil(math.sqrt(count))
+  local rows, points = math.ceil(count / columns), options.font_size or 10
+  local character, longest = points * CHARACTER_WIDTH / 72, tables.width(figure.legend or "") - 4
+  for _, name in ipairs(figure.series_names) do longest = math.max(longest, tables.width(name)) end
+  local legend = figure.legend and (longest + 8) * character or 0
+  local colour_bar = figure.kind == "heatmap" and 14 * character or 0
+  local size = options.size or {
+    columns * ((count == 1 and 5.4 or 3.8) + colour_bar) + legend,
+    math.max(rows * (count == 1 and 3.8 or 3.2), (#figure.series_names + 4) * points / 48),
+  }
+  legend = math.min(legend, size[1] / 2)
+  return {rows = rows, columns = columns, width = size[1], height = size[2], legend = legend, points = points,
+    line_height = points / 72 * 1.2 / size[2], room = ((size[1] - legend) / columns - colour_bar) / character - 9}
+end
+
+---NAME.gp, unless that belongs to something else, such as NAME.pdf beside NAME.svg.
+---@param folder string
+---@param name string
+---@param first_line string
+---@return string stem
+local function script_stem(folder, name, first_line)
+  local stem = name:match("^(.*)%.")
+  local script = folder .. stem .. ".gp"
+  if native.file_kind(script) then return files.read(script):sub(1, #first_line) == first_line and stem or name end
+  return native.file_kind(folder .. stem .. ".dat") and name or stem
+end
+
+---Takes the picture from gnuplot's output, so that its file appears whole or not at all.
+---@param commands string
+---@param folder string
+---@return string? picture nil if gnuplot cannot be started
+---@return string? reason
+local function run(commands, folder)
+  local started, reason = native.start_process({"gnuplot", "--default-settings", "/dev/stdin"}, commands,
+    {folder = folder .. "."})
+  if not started then return nil, reason end
+  local process <close> = started
+  local chunks = {}
+  for chunk in function() return process:read() end do chunks[#chunks + 1] = chunk end
+  local status, messages = process:wait()
+  if status ~= 0 then native.raise("io", "gnuplot failed: " .. (messages:match("%S.*%S") or "")) end
+  return table.concat(chunks)
+end
+
+---Without gnuplot, the script and its data are left all the same.
+---@param figure sbl.Figure
+---@param path string
+---@return string? path nil if there was no gnuplot to draw it
+function gnuplot.write(figure, path)
+  local folder, name = path:match("^(.-)([^/]*)$")
+  if name:find("%c") then check.fail("a figure's name cannot hold a control character: %q", name) end
+  local first_line = ("# Run gnuplot on this file, in its folder, to draw %s\n"):format(name)
+  local stem, layout = script_stem(folder, name, first_line), layout_of(figure)
+  -- The ./ keeps gnuplot from running a name that starts with < or | as a command.
+  local commands, data = Script.build(figure, Script.quote_path("./" .. stem .. ".dat"), layout)
+  local set_terminal = terminal(files.extension(name), layout.width, layout.height, layout.points)
+  native.write_file(folder .. stem .. ".dat", data)
+  native.write_file(folder .. stem .. ".gp",
+    first_line .. set_terminal .. "set output " .. Script.quote_path("./" .. name) .. "\n" .. commands)
+  local picture, reason = run(set_terminal .. commands, folder)
+  if not picture then
+    io.stderr:write(("sbl: cannot start gnuplot (%s), so %s was not drawn; %s.gp draws it\n")
+      :format(reason, path, folder .. stem))
+    return nil
+  end
+  native.write_file(path, picture)
+  return path
+end
+
+return gnuplot

@@ -1,0 +1,36 @@
+-- Reading whole files, and notes to the user.
+local host = require("sbl.host")
+local native = require("sbl.native")
+
+local files = {}
+
+---@param path string
+---@return string
+function files.read(path)
+  local file <close>, fault = io.open(path, "rb")
+  if not file then native.raise("io", "cannot read " .. tostring(fault)) end
+  local text, reason = assert(file):read("a")
+  if not text then native.raise("io", ("cannot read %s: %s"):format(path, reason)) end
+  return text
+end
+
+---@param path any
+---@return string? checksum nil unless it names a plain file
+function files.checksum(path)
+  local is_file = type(path) == "string" and not path:find("\0") and native.file_kind(path) == "file"
+  return is_file and native.file_checksum(path) or nil
+end
+
+---@param path string
+---@return string in lower case
+function files.extension(path)
+  return (path:match("%.([^./]*)$") or ""):lower()
+end
+
+---@param format string
+---@param ... any
+function files.note(format, ...)
+  if not host.quiet and not host.is_worker then io.stderr:write("sbl: ", format:format(...), "\n") end
+end
+
+return files

@@ -1,0 +1,121 @@
+-- The points of a sweep.
+local check = require("sbl.check")
+local display = require("sbl.display")
+local numbers = require("sbl.numbers")
+
+local axes = {}
+
+local MAX_DEPTH = 8
+local MAX_POINTS = 10 ^ 8
+local RESERVED = {status = true, device = true, seconds = true, message = true, ["repeat"] = true}
+
+---@param axis any
+---@param taken table<string, boolean>
+---@return string[] names
+---@return integer length
+local function check_axis(axis, taken)
+  if type(axis) ~= "table" or next(axis) == nil or axis[1] ~= nil then
+    check.fail("each axis is a table of named lists, as in axes = { {size = {1, 2, 4}} }")
+  end
+  local names = display.sorted_keys(axis)
+  for _, name in ipairs(names) do
+    check.type(name, "an axis's name", "string")
+    if taken[name] or RESERVED[name] then
+      check.fail("an axis cannot be called %q, since another column has that name", name)
+    end
+    taken[name] = true
+    local values = axis[name]
+    if type(values) ~= "table" or #values == 0 then
+      check.fail("the axis %q must be a list with one value at least", name)
+    end
+    if #display.sorted_keys(values) ~= #values then
+      check.fail("the axis %q must be a plain list, with no nil and no named entry", name)
+    end
+    if #values ~= #axis[names[1]] then
+      check.fail("%q and %q move together, but have %d and %d values", names[1], name,
+        #axis[names[1]], #values)
+    end
+  end
+  return names, #axis[names[1]]
+end
+
+---@type fun(value: any, position: integer, depth: integer): string
+local describe
+
+function describe(value, position, depth)
+  if type(value) == "string" then return ("%q"):format(value) end
+  if type(value) == "number" then return numbers.exact(value) end
+  if type(value) == "boolean" then return tostring(value) end
+  if type(value) ~= "table" or depth > MAX_DEPTH then return type(value) .. " " .. position end
+  local items = {}
+  for i, key in ipairs(display.sorted_keys(value)) do
+    local name = type(key) == "string" and key or describe(key, position, depth + 1)
+    items[i] = (key == i and "" or name .. " = ") .. describe(value[key], position, depth + 1)
+  end
+  return "{" .. table.concat(items, ", ") .. "}"
+end
+
+---What stands for a value in the journal. An address would differ in the next process, so a
+---function or an object goes by its position in its list.
+---@param value any
+---@param position integer
+---@return string|number|boolean
+function axes.label(value, position)
+  if type(value) == "string" or type(value) == "boolean" then return value end
+  if type(value) == "number" then return numbers.integer_if_whole(value) end
+  return describe(value, position, 1)
+end
+
+---@param list table<string, any[]>[]
+---@param convert fun(value: any, position: integer): any
+---@return table<string, any[]>[]
+function axes.map(list, convert)
+  local converted = {}
+  for i, axis in ipairs(list) do
+    converted[i] = {}
+    for name, values in pairs(axis) do
+      converted[i][name] = {}
+      for position = 1, #values do converted[i][name][position] = convert(values[position], position) end
+    end
+  end
+  return converted
+end
+
+---Checks the axes.
+---@param list table<string, any[]>[]
+---@param has_inputs boolean
+---@return string[] names
+---@return integer points how many there are
+function axes.check(list, has_inputs)
+  if #display.sorted_keys(list) ~= #list then
+    check.fail("axes is a list, so that it has an order: axes = { {a = {1, 2}}, {b = {3, 4}} }")
+  end
+  local all_names, taken, count = {}, {input = has_inputs}, 1
+  for _, axis in ipairs(list) do
+    local names, length = check_axis(axis, taken)
+    table.move(names, 1, #names, #all_names + 1, all_names)
+    count = count * length
+    if count > MAX_POINTS then check.fail("the axes give more than %d points", MAX_POINTS) end
+  end
+  return all_names, count
+end
+
+---One of all the combinations, of which the last axis moves fastest. Two lists in one axis move together.
+---@param list table<string, any[]>[]
+---@param number integer from 1
+---@param input any
+---@return table<string, any>
+function axes.point(list, number, input)
+  local point, rest = {input = input}, number - 1
+  for i = #list, 1, -1 do
+    local length = 1
+    for name, values in pairs(list[i]) do
+      length = #values
+      point[name] = values[rest % length + 1]
+    end
+    rest = rest // length
+  end
+  return point
+end
+
+return axes

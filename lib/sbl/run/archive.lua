@@ -1,0 +1,57 @@
+-- A run's folder, opened for reading. It needs neither the script nor the inputs.
+local files = require("sbl.files")
+local journal = require("sbl.run.journal")
+local native = require("sbl.native")
+local provenance = require("sbl.run.provenance")
+
+---@class sbl.ArchivedCall
+---@field name string
+---@field kind string
+---@field result any nil if the call did not finish
+---@field recorded sbl.RecordedCall
+---@field results fun(): sbl.Results
+
+---@class sbl.Archive
+---@field provenance sbl.Provenance
+---@field files table<string, table>
+---@field calls sbl.ArchivedCall[] those that make a table
+---@field by_name table<string, sbl.ArchivedCall>
+
+local archive = {}
+
+local READERS = {
+  sweep = "sbl.measure.sweep_plan",
+  time = "sbl.measure.timing",
+  compare = "sbl.measure.timing",
+  bisect = "sbl.measure.bisect",
+}
+
+---@param path string
+---@return sbl.Archive
+function archive.open(path)
+  if native.file_kind(path) ~= "folder" then native.raise("io", ("there is no folder %s"):format(path)) end
+  local run = {provenance = provenance.read(path), calls = {}, by_name = {}}
+  local journal_path = path .. "/journal.jsonl"
+  local recorded = journal.parse(files.read(journal_path), journal_path)
+  run.files = recorded.files
+  for _, call in ipairs(recorded.order) do
+    local kind = call.definition and call.definition.kind
+    if READERS[kind] then
+      run.by_name[call.name] = {name = call.name, kind = kind, result = call.result, recorded = call,
+        results = function() return require(READERS[kind]).read(call) end}
+      table.insert(run.calls, run.by_name[call.name])
+    end
+  end
+  return run
+end
+
+---How a bisection ended, in words.
+---@param call sbl.ArchivedCall
+---@return string
+function archive.boundary(call)
+  local found = call.result
+  if not found then return "unfinished" end
+  return ("pass = %s, fail = %s%s"):format(found.pass, found.fail, found.monotone and "" or ", not monotone")
+end
+
+return archive

@@ -1,0 +1,173 @@
+-- The folder of the run in progress: making it or resuming it, and adding to its journal.
+local check = require("sbl.check")
+local files = require("sbl.files")
+local host = require("sbl.host")
+local journal = require("sbl.run.journal")
+local native = require("sbl.native")
+local provenance = require("sbl.run.provenance")
+local used_files = require("sbl.run.used_files")
+
+local folder = {
+  path = nil, ---@type string?
+  recorded = journal.parse("", ""), -- what earlier processes wrote
+  unsaved = {}, ---@type string[] the journal's lines, while there is no folder
+  is_edited = false,
+}
+
+local JOURNAL = "/journal.jsonl"
+local descriptor ---@type integer?
+local conflict ---@type string?
+
+---@param reason string
+function folder.refuse(reason)
+  native.raise("input", ("cannot resume the run in %s: %s"):format(host.out, reason))
+end
+
+---Call before anything is measured.
+function folder.check_can_add()
+  if conflict then folder.refuse("samples are missing, and " .. conflict) end
+end
+
+---A replay under other conditions leaves the journal as it is.
+---@param line string
+function folder.append(line)
+  if conflict then return end
+  if descriptor then return native.append(descriptor, line) end
+  folder.unsaved[#folder.unsaved + 1] = line
+end
+
+---@param earlier table? the file's record
+---@param checksum string?
+local function check_unchanged(earlier, checksum)
+  if not earlier or not checksum or earlier.checksum == checksum then return end
+  if not earlier.code then folder.refuse(("the input %s has changed"):format(earlier.name)) end
+  if not host.allow_edit then
+    folder.refuse(("%s was edited; --allow-edit keeps the samples so far all the same"):format(earlier.name))
+  end
+  folder.is_edited = true
+end
+
+---@return string
+local function script_source()
+  local parts = table.move(host.snippets, 1, #host.snippets, 1, {})
+  parts[#parts + 1] = host.script and host.script.source
+  return table.concat(parts, "\n")
+end
+
+---Never replaces a file that holds something else.
+---@param stem string
+---@param source string
+---@return string name
+local function keep_copy(stem, source)
+  local name, version = stem .. ".lua", 1
+  while native.file_kind(folder.path .. "/" .. name) and files.read(folder.path .. "/" .. name) ~= source do
+    version = version + 1
+    name = ("%s-%d.lua"):format(stem, version)
+  end
+  native.write_file(folder.out(name), source)
+  return name
+end
+
+---@param record table
+---@param keep (fun(): string)?
+local function record_file(record, keep)
+  local earlier = folder.recorded.files[record.name]
+  check_unchanged(earlier, record.checksum)
+  if conflict or not record.checksum or (earlier and earlier.checksum == record.checksum) then return end
+  record.type, record.copy = "file", keep and keep()
+  folder.append(journal.line(record))
+end
+
+---Records the modules and data that the script has opened since the last call.
+function folder.record_used_files()
+  while descriptor and used_files.pending[1] do
+    local used = used_files.pending[1]
+    local is_lua = used.is_code and files.extension(used.path) == "lua"
+    record_file({name = used.name, path = used.path, code = used.is_code, checksum = files.checksum(used.path)},
+      is_lua and function()
+        return keep_copy("modules/" .. used.name:gsub("%.lua$", ""):gsub("[^%w_-]", "_"), files.read(used.path))
+      end or nil)
+    table.remove(used_files.pending, 1)
+  end
+end
+
+---@return string
+local function make_new_folder()
+  local stem = ("results/%s-%s"):format(host.script and host.script.name or "session", os.date("%Y%m%d-%H%M%S"))
+  local path, attempt = stem, 1
+  while not native.make_folder(path) do
+    attempt = attempt + 1
+    path = stem .. "-" .. attempt
+  end
+  return path
+end
+
+local locked ---@type integer? kept, so that a second try after a refusal does not wait on itself
+
+---@param path string
+local function resume(path)
+  conflict = provenance.conflict(provenance.read(path), provenance.current())
+  locked = locked or native.lock_journal(path .. JOURNAL)
+  local text = files.read(path .. JOURNAL)
+  local recorded, length = journal.parse(text, path .. JOURNAL)
+  check_unchanged(recorded.files["the script"], native.text_checksum(script_source()))
+  for _, file in pairs(recorded.files) do check_unchanged(file, files.checksum(file.path)) end
+  if length < #text then
+    native.cut_journal(locked, length)
+    files.note("dropped a torn record at the end of the journal")
+  end
+  folder.recorded = recorded
+  files.note("resuming the run in %s", path)
+  if conflict then io.stderr:write("sbl: only the recorded samples can be replayed: ", conflict, "\n") end
+end
+
+---@param path string
+local function start(path)
+  local function refuse_earlier_run()
+    local has_journal = native.file_kind(path .. JOURNAL) and files.read(path .. JOURNAL) ~= ""
+    if native.file_kind(path .. "/run.json") or has_journal then
+      native.raise("io", path .. " holds an earlier run; give --out another folder, or add --resume")
+    end
+  end
+  native.make_folder(path)
+  refuse_earlier_run()
+  locked = locked or native.lock_journal(path .. JOURNAL)
+  refuse_earlier_run() -- another may have come and gone before the lock
+  provenance.write(path, provenance.current())
+  files.note("%sthis run's files are in %s", host.resume and "there is nothing to resume; " or "", path)
+end
+
+function folder.open()
+  if host.is_worker then require("sbl.run.isolation").task() end
+  if folder.path then return end
+  if host.is_worker then native.raise("unsupported", "with -e and isolate, sbl.out needs --out") end
+  local path = host.out and host.out:gsub("(.)/+$", "%1") or make_new_folder()
+  if host.resume and native.file_kind(path .. "/run.json") then resume(path) else start(path) end
+  folder.path, descriptor = path, locked
+  local source = script_source()
+  record_file({name = "the script", code = true, checksum = native.text_checksum(source)},
+    function() return keep_copy("script", source) end)
+  folder.append(table.concat(folder.unsaved))
+  folder.unsaved = {}
+  folder.record_used_files()
+end
+
+---A path in the run's folder, which the first call makes.
+---@param name string? without it, the folder itself
+---@return string
+function folder.out(name)
+  check.optional(name, "the file's name", "string")
+  if name and (name:find("^/") or ("/" .. name .. "/"):find("/../", 1, true)) then
+    check.fail("sbl.out gives paths inside the run's folder, and %q is outside it", name)
+  end
+  local plain_name = name and name:gsub("^[./]*/", "")
+  if plain_name == "run.json" or plain_name == JOURNAL:sub(2) then
+    check.fail("%s is the run's own file; choose another name", name)
+  end
+  folder.open()
+  local inner = name and name:match("^(.+)/")
+  if inner then native.make_folder(folder.path .. "/" .. inner) end
+  return name and folder.path .. "/" .. name or folder.path --[[@as string]]
+end
+
+return folder

@@ -1,0 +1,109 @@
+-- isolate = true. A closure cannot be sent to another process, and OpenMP does not survive a fork.
+-- So a new sbl, the worker, replays the script from the journal as far as the call, takes one
+-- point's samples, and sends each back as a line of JSON.
+local files = require("sbl.files")
+local folder = require("sbl.run.folder")
+local host = require("sbl.host")
+local journal = require("sbl.run.journal")
+local json = require("sbl.json")
+local native = require("sbl.native")
+local used_files = require("sbl.run.used_files")
+
+local isolation = {}
+
+local GRACE_SECONDS = 1 -- for a worker to stop by itself, before it is killed
+
+local own_task ---@type table?
+
+---In a worker: what the parent asks for.
+---@return table
+function isolation.task()
+  if own_task then return own_task end
+  local task = json.decode(io.stdin:read("a"))
+  local text = task.folder and files.read(task.folder .. "/journal.jsonl") or task.journal
+  local own_samples = ('{"type":"sample","call":%s,'):format(json.encode(task.call))
+  folder.path, folder.recorded = task.folder, journal.parse(text, "the journal", own_samples)
+  own_task = task
+  return task
+end
+
+---@param reply table
+local function send(reply)
+  reply.files, used_files.pending = used_files.pending, {}
+  io.stdout:flush()
+  native.append(native.worker_replies, json.encode(reply) .. "\n")
+end
+
+---In a worker: calls `work`, and ends the process.
+---@param work fun(begin: fun(), report: fun(index: integer, sample: sbl.Sample))
+function isolation.serve(work)
+  used_files.pending = {}
+  native.show_worker_output()
+  send{reached = true}
+  local ok, fault = pcall(work, function() send{begins = true} end,
+    function(index, sample) send{index = index, sample = sample} end)
+  local kind = not ok and native.error_kind(fault)
+  send{done = true, fault = not ok and tostring(fault) or nil, kind = kind or nil}
+  os.exit(0)
+end
+
+---@param call sbl.Call
+function isolation.check_possible(call)
+  if host.in_repl then native.raise("unsupported", "isolate replays the script, so the REPL cannot use it") end
+  if call.is_nested then
+    native.raise("unsupported", "isolate works only in the outermost sweep or bisection; move it there")
+  end
+end
+
+---@param worker sbl.Process
+---@param timeout number?
+---@return fun(): table|false|nil next_reply nil at the end, and false if a sample runs out of time
+local function replies(worker, timeout)
+  local buffer, limit = "", nil
+  return function()
+    while not buffer:find("\n", 1, true) do
+      local chunk = worker:read(limit)
+      if not chunk then return chunk end
+      buffer = buffer .. chunk
+    end
+    local line, rest = buffer:match("^(.-)\n(.*)$")
+    local reply = json.decode(line)
+    buffer, limit = rest, reply.begins and timeout and timeout + GRACE_SECONDS or nil
+    return reply
+  end
+end
+
+---Has a worker do the task. An error there is raised here.
+---@param call sbl.Call
+---@param task table
+---@param timeout number?
+---@param report fun(index: integer, sample: sbl.Sample)
+---@return sbl.Sample? failure if the worker died or had to be killed
+function isolation.run(call, task, timeout, report)
+  task.call, task.folder, task.source = call.name, folder.path, host.script and host.script.source
+  task.journal = table.concat(folder.unsaved)
+  local started, reason = native.start_process(host.words, json.encode(task), {worker = true})
+  if not started then native.raise("io", "cannot start an isolated process: " .. reason) end
+  local worker <close> = assert(started)
+  local values, reached = {device = native.device_label()}, false
+  for reply in replies(worker, timeout) do
+    if not reply then
+      return {status = "timeout", message = ("timed out after %g s"):format(timeout), values = values}
+    end
+    reached = true
+    for _, file in ipairs(reply.files) do used_files.note(file.name, file.path, file.is_code) end
+    if reply.sample then report(reply.index, reply.sample) end
+    if reply.kind then native.raise(reply.kind, reply.fault) end
+    if reply.fault then error(reply.fault, 0) end
+    if reply.done then return end
+  end
+  local status, signal = worker:wait()
+  local ending = status and "ended with status " .. status or "died: " .. signal
+  if not reached then
+    native.raise("input", ("isolate replays the script, but before it reached %s its process %s")
+      :format(call.name, ending))
+  end
+  return {status = "error", message = "the process " .. ending, values = values}
+end
+
+return isolation

@@ -1,0 +1,84 @@
+-- run.json: what was run and where, and how two runs differ in that.
+local display = require("sbl.display")
+local files = require("sbl.files")
+local host = require("sbl.host")
+local json = require("sbl.json")
+local native = require("sbl.native")
+
+---@class sbl.Provenance
+---@field format integer
+---@field name string
+---@field started string
+---@field arguments string[]
+---@field seed integer
+---@field build string
+---@field info table<string, any>
+
+local provenance = {}
+
+local FORMAT = 1
+local FIELDS = {"format", "name", "started", "arguments", "seed", "build", "info"}
+local MUST_MATCH = {"arguments", "seed", "threads", "build", "device_model", "simd", "bind", "huge_pages"}
+
+---@return sbl.Provenance
+function provenance.current()
+  return {
+    format = FORMAT,
+    name = host.script and host.script.name or "session",
+    started = os.date("!%Y-%m-%dT%H:%M:%SZ") --[[@as string]],
+    arguments = host.script and host.script.arguments or {},
+    seed = host.seed,
+    build = native.file_checksum("/proc/self/exe"),
+    info = native.info() --[[@as table]],
+  }
+end
+
+---@param folder string
+---@param run sbl.Provenance
+function provenance.write(folder, run)
+  local lines = {}
+  for i, field in ipairs(FIELDS) do lines[i] = "  " .. json.members(run, {field}) end
+  native.write_file(folder .. "/run.json", "{\n" .. table.concat(lines, ",\n") .. "\n}\n")
+end
+
+---@param folder string
+---@return sbl.Provenance
+function provenance.read(folder)
+  local path = folder .. "/run.json"
+  if not native.file_kind(path) then native.raise("input", folder .. " is not a run's folder: it has no run.json") end
+  local run, fault = json.decode(files.read(path))
+  if type(run) == "table" and math.type(run.format) and run.format > FORMAT then
+    native.raise("input", ("%s has format %s, from a later sbl; this one reads format %d")
+      :format(path, run.format, FORMAT))
+  end
+  if type(run) ~= "table" or run.format ~= FORMAT or type(run.info) ~= "table" or type(run.arguments) ~= "table" then
+    native.raise("input", ("%s does not describe a run of sbl%s"):format(path, fault and ": " .. fault or ""))
+  end
+  return run
+end
+
+---@param run sbl.Provenance
+---@return table<string, any>
+function provenance.facts(run)
+  local facts = {arguments = json.encode(run.arguments), seed = run.seed, build = run.build}
+  for name, value in pairs(run.info) do facts[name] = value end
+  return facts
+end
+
+---Why samples taken now could not stand beside those of the earlier run.
+---@param earlier sbl.Provenance
+---@param now sbl.Provenance
+---@return string?
+function provenance.conflict(earlier, now)
+  local old, new, changes = provenance.facts(earlier), provenance.facts(now), {}
+  old.device_model, new.device_model = old.gpu or old.processor, new.gpu or new.processor
+  for _, name in ipairs(MUST_MATCH) do
+    if old[name] ~= new[name] then
+      changes[#changes + 1] = ("%s was %s, and is now %s")
+        :format(name:gsub("_", " "), display.cell(old[name]), display.cell(new[name]))
+    end
+  end
+  return changes[1] and table.concat(changes, "; ")
+end
+
+return provenance

@@ -1,0 +1,99 @@
+-- What the recipes share: a summary over many inputs, and the way that they end.
+local check = require("sbl.check")
+local folder = require("sbl.run.folder")
+local host = require("sbl.host")
+local native = require("sbl.native")
+local reshape = require("sbl.analysis.reshape")
+local results = require("sbl.results")
+
+local study = {}
+
+---@param rows sbl.Results
+---@param wanted string[]
+---@return string[] those that the rows have
+local function present(rows, wanted)
+  local has, found = {}, {}
+  for _, name in ipairs(rows.columns) do has[name] = true end
+  for _, name in ipairs(wanted) do found[#found + 1] = has[name] and name or nil end
+  return found
+end
+
+---The declaration of the inputs, for sbl.options.
+---@param default string[]
+---@return {default: string[], help: string}
+function study.graphs(default)
+  return {default = default, help = "graph files, or kron:S, uniform:S or grid:N"}
+end
+
+---A row for each case. `relative` is the geometric mean over the inputs of its time divided by the
+---baseline's on the same input. `seconds` and `iterations` are geometric means, and `error` the worst.
+---@param measured sbl.Results of a sweep with inputs
+---@param options {baseline: table|"best", within: string[]?} each group of `within` has its own baseline
+---@return sbl.Results
+function study.summarize(measured, options)
+  local first = measured[1]
+  if not present(measured, {"seconds"})[1] then
+    check.fail("no case could be measured%s", first and ": " .. tostring(first.message) or "")
+  end
+  local keys = results.keys(measured)
+  for _, rows in ipairs((reshape.partition(measured, keys))) do
+    if rows[2] then check.fail("%s was given twice", reshape.describe(rows[1], keys)) end
+  end
+  local relative = reshape.normalize(measured,
+    {within = results.union({"input"}, options.within or {}), baseline = options.baseline})
+  local means = {"relative", "relative_lo", "relative_hi", "seconds", "setup_seconds", "iterations",
+    "edges_per_second"}
+  return reshape.group(relative, {by = table.move(keys, 2, #keys, 1, {}), geomean = present(relative, means),
+    max = present(relative, {"error"})})
+end
+
+---The fastest case of a summary, and how many others the samples cannot tell from it.
+---@param summary sbl.Results
+---@param columns string[] those that name a case
+---@param baseline string what `relative` is relative to
+---@return string
+function study.fastest(summary, columns, baseline)
+  local ok = summary:filter(results.is_ok)
+  if #ok == 0 then return "no case was measured on every graph" end
+  local best, rivals = summary:best("relative"), #summary:ties("relative") - 1
+  if #summary == 1 then return reshape.describe(best, columns) .. " is the only case" end
+  local doubt = not best.relative_lo and "one run a case gives no measure of the noise" or
+    rivals == 0 and "clear of every other case" or ("within the noise of %d of the other %d"):format(rivals, #ok - 1)
+  local ratio = best.relative == 1 and "" or (", at %.3g times the time of %s"):format(best.relative, baseline)
+  return ("%s is fastest%s (%s%s)"):format(reshape.describe(best, columns), ratio, doubt,
+    #ok < #summary and ("; %d failed"):format(#summary - #ok) or "")
+end
+
+---@param summary sbl.Results
+---@param group string a column, each of whose values has its own fastest case
+---@param columns string[]
+---@param baseline string
+---@return string
+function study.fastest_of_each(summary, group, columns, baseline)
+  local clauses = {}
+  for i, rows in ipairs((reshape.partition(summary, {group}))) do
+    clauses[i] = ("for %s: %s"):format(reshape.describe(rows[1], {group}),
+      study.fastest(results.copy(summary, rows), columns, baseline))
+  end
+  return table.concat(clauses, ";\n")
+end
+
+---Saves and prints the table, the figure and the finding.
+---@param ending {name: string, measured: sbl.Results, summary: sbl.Results, plot: sbl.PlotOptions, finding: string}
+function study.conclude(ending)
+  local measured, summary = ending.measured, ending.summary
+  local inputs, device = reshape.partition(measured, {"input"}), measured[#measured].device
+  local scope = #inputs == 1 and "On " .. measured[1].input or ("By the geometric mean over %d graphs"):format(#inputs)
+  local finding = ("%s (%s), %s."):format(scope, device, ending.finding)
+  measured:save(folder.out(ending.name .. ".csv"))
+  summary:save(folder.out(ending.name .. "-summary.csv"))
+  if not host.is_worker then native.write_file(folder.out("finding.txt"), finding .. "\n") end
+  print(summary)
+  print("\n" .. finding .. "\n")
+  if #summary:filter(results.is_ok) == 0 then return end
+  summary:plot(ending.plot)
+  ending.plot.file = folder.out(ending.name .. ".svg")
+  summary:plot(ending.plot)
+end
+
+return study

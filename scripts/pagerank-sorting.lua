@@ -1,0 +1,27 @@
+-- Repeats a study of puzzlef/pagerank-cuda, which found that sorting does not pay on a V100.
+local study = require("sbl.study")
+local options = sbl.options{
+  description = "Does it pay to sort vertices, or each vertex's edges, by in-degree?",
+  inputs = study.graphs{"kron:17", "uniform:17"},
+  {"kernels", {"thread", "block", "switched"}, "the kernels"},
+  {"repeats", 5, "runs of each case"},
+}
+
+local orders = {"none", "asc", "desc"}
+local measured = sbl.sweep{
+  inputs = options.inputs, load = sbl.graph.load, repeats = options.repeats,
+  axes = {{kernel = options.kernels}, {sort_vertices = orders}, {sort_edges = orders}},
+  run = function(p, graph)
+    return graph:pagerank{kernel = p.kernel, sort_vertices = p.sort_vertices, sort_edges = p.sort_edges, verify = true}
+  end,
+}
+
+local summary = study.summarize(measured,
+  {within = {"kernel"}, baseline = {sort_vertices = "none", sort_edges = "none"}})
+study.conclude{
+  name = "sorting", measured = measured, summary = summary,
+  finding = study.fastest_of_each(summary, "kernel", {"sort_vertices", "sort_edges"}, "no sorting") ..
+    ";\nthese times leave out the sorting itself, which is in setup_seconds",
+  plot = {kind = "bar", x = "sort_vertices", y = "relative", by = "sort_edges", panel = "kernel",
+    xlabel = "order of vertices", legend = "order of edges", ylabel = "time relative to unsorted"},
+}

@@ -1,0 +1,156 @@
+local native = require("sbl.native")
+local runs = require("runs")
+local support = require("support")
+
+local function timings()
+  local rows = {}
+  for _, kernel in ipairs({"p", "q"}) do
+    for _, size in ipairs(sbl.pow2(2, 64)) do
+      rows[#rows + 1] = {kernel = kernel, size = size, seconds = size / 1024, seconds_lo = size / 2048,
+        seconds_hi = size / 512}
+    end
+  end
+  return sbl.results(rows)
+end
+
+local function draw(rows, name, options)
+  local folder = support.folder()
+  options.file = folder .. "/" .. name
+  assert.equal(options.file, rows:plot(options))
+  return support.read(options.file), folder
+end
+
+local function shown_text(svg)
+  local entities = {lt = "<", gt = ">", amp = "&", quot = '"', apos = "'"}
+  return (svg:gsub("<title>.-</title>", ""):gsub("%s*<.->%s*", "\n"):gsub("&(%a+);", entities):gsub("\u{200B}", "")
+    :gsub("\n+", "\n"))
+end
+
+describe("a figure", function()
+  it("has units, ticks at powers of two, and error bars", function()
+    local svg, folder = draw(timings(), "f.svg", {x = "size", y = "seconds", by = "kernel"})
+    assert.matches("\n2\n+4\n+8\n+16\n+32\n+64\n", shown_text(svg))
+    support.contains(shown_text(svg), "time (ms)")
+    support.contains(support.read(folder .. "/f.gp"), "yerrorbars")
+    support.contains(support.read(folder .. "/f.dat"), "\n64 62.5 31.25 125\n")
+  end)
+
+  it("does not rescale under a label of the user's own", function()
+    local _, folder = draw(timings(), "f.svg",
+      {x = "size", y = "seconds", by = "kernel", ylabel = "t (s)", errorbars = false})
+    support.contains(support.read(folder .. "/f.dat"), "\n64 0.0625 NaN NaN\n")
+  end)
+
+  it("comes in every kind and format, and its script draws it again", function()
+    for kind, options in pairs({line = {by = "kernel", logy = true}, bar = {panel = "kernel"}, scatter = {},
+      heatmap = {y = "kernel", z = "seconds", logz = true}}) do
+      options.kind, options.x, options.y = kind, "size", options.y or "seconds"
+      local svg, folder = draw(timings(), "f.svg", options)
+      assert.equal(0, support.shell("rm f.svg && gnuplot f.gp", folder).status)
+      assert.equal(svg, support.read(folder .. "/f.svg"))
+    end
+    assert.matches("^%%PDF", (draw(timings(), "f.pdf", {kind = "scatter", x = "size", y = "seconds"})))
+    assert.matches("^\137PNG", (draw(timings(), "f.png", {kind = "scatter", x = "size", y = "seconds", size = {3, 2}})))
+  end)
+
+  it("shows every label as text, and runs none", function()
+    local rows = {}
+    for i, label in ipairs(runs.HOSTILE_LABELS) do rows[i] = {label = label, other = "o", value = i} end
+    rows = sbl.results(rows)
+    local everywhere = table.concat(runs.HOSTILE_LABELS, " ")
+    for _, options in ipairs({
+      {kind = "bar", x = "label", y = "value"},
+      {kind = "line", x = "value", y = "value", by = "label"},
+      {kind = "scatter", x = "value", y = "value", panel = "label"},
+      {kind = "heatmap", x = "other", y = "label", z = "value"},
+      {kind = "line", x = "value", y = "value", title = everywhere},
+      {kind = "line", x = "value", y = "value", xlabel = everywhere},
+    }) do
+      local svg, folder = draw(rows, "|touch ran `touch ran` it's.svg", options)
+      for _, label in ipairs(runs.HOSTILE_LABELS) do support.contains(shown_text(svg), (label:gsub("\n", "\\010"))) end
+      assert.not_matches("<script>", svg)
+      assert.equal(0, support.shell("gnuplot ./*.gp", folder).status)
+      assert.equal(3, #native.list_folder(folder))
+    end
+  end)
+
+  it("says which rows it could not draw, and copes with a single point", function()
+    local rows = sbl.results{{x = 1, y = 1, z = 5, status = "ok"}, {x = 2, y = 1, status = "oom"}}
+    for _, options in ipairs({{kind = "heatmap", x = "x", y = "y", z = "z"}, {x = "x", y = "z", panel = "x"}}) do
+      support.contains(shown_text((draw(rows, "f.svg", options))), "Not drawn: 1 oom")
+    end
+  end)
+
+  it("keeps the scripts of two formats apart", function()
+    local _, folder = draw(timings(), "f.svg", {kind = "scatter", x = "size", y = "seconds"})
+    timings():plot{kind = "scatter", x = "size", y = "seconds", file = folder .. "/f.pdf"}
+    support.contains(support.read(folder .. "/f.gp"), "terminal svg")
+    support.contains(support.read(folder .. "/f.pdf.gp"), "terminal pdf")
+  end)
+
+  it("refuses what it would draw wrongly", function()
+    local rows = timings()
+    support.raises("argument", "more than one row has size = 2", rows.plot, rows, {x = "size", y = "seconds"})
+    support.raises("argument", "must hold numbers", rows.plot, rows, {x = "size", y = "kernel"})
+    support.raises("argument", "no effect", rows.plot, rows, {x = "size", y = "seconds", z = "size"})
+    support.raises("argument", "inches", rows.plot, rows, {x = "size", y = "seconds", size = {800, 600}})
+    support.raises("argument", "log scale", rows.plot, sbl.results{{x = 0}}, {x = "x", y = "x", logx = true})
+  end)
+
+  it("leaves its script and data without gnuplot, and draws in the terminal", function()
+    local project = runs.project [[
+      local rows = sbl.results{{x = 1, y = "a", z = 2}, {x = 2, y = "a", z = 4}}
+      rows:plot{x = "x", y = "z", file = "f.svg"}
+      rows:plot{kind = "heatmap", x = "x", y = "y", z = "z"}
+      rows:plot{kind = "bar", x = "x", y = "z"}
+      rows:plot{x = "x", y = "z"}]]
+    local ran = project.run("x.lua", "PATH=/nowhere")
+    assert.same({0, true, true, false}, {ran.status, project.has("f.gp"), project.has("f.dat"), project.has("f.svg")})
+    support.contains(ran.err, "cannot start gnuplot")
+    support.contains(ran.out, "a | ··2 ██4\n")
+    support.contains(ran.out, "1 |" .. ("█"):rep(22) .. " 2\n")
+    assert.matches("\n4 | +[·]*o\n.*\n2 |o", ran.out)
+  end)
+end)
+
+describe("sbl report", function()
+  it("holds the tables, figures, script and machine, all as text", function()
+    local project = runs.project [[
+      local rows = sbl.sweep{name = "<b>", axes = {{label = {"<script>alert(1)</script>", "=1+1"}}}, run = count}
+      rows:select{"label"}:save(sbl.out("<i>.csv"))
+      rows:plot{kind = "bar", x = "label", y = "seconds", file = sbl.out('"><u>.svg')}]]
+    project.output("--out run x.lua '<em>'")
+    assert.equal("run/report.html\n", project.output("report run/"))
+    local page = project.read("run/report.html")
+    for _, wanted in ipairs({"<td>&lt;script&gt;alert(1)&lt;/script&gt;</td>", "<td>=1+1</td>",
+      "<h3>&lt;i&gt;.csv</h3>",
+      'src="data:image/svg+xml,', "rows:select{", "<td>processor</td>"}) do
+      support.contains(page, wanted)
+    end
+    for _, tag in ipairs({"<script", "<b>", "<i>", "<u>", "<em>", " href="}) do assert.is_nil(page:find(tag, 1,
+      true)) end
+    project.refuses("report .", "no run.json")
+  end)
+end)
+
+describe("sbl diff", function()
+  it("gives a verdict for each point, and what changed around them", function()
+    local project = runs.project [[
+      local new = arg[1] == "new"
+      sbl.sweep{axes = {{n = {1, 2, 3, 4, new and 6 or 5}}}, repeats = 5, run = function(p)
+        if new and p.n == 4 then sbl.zeros({2 ^ 50}) end
+        return {seconds = (new and ({0.5, 2})[p.n] or 1) + math.random() / 1000}
+      end}
+      sbl.sweep{repeats = 2, run = function() return {seconds = new and 1 or 2} end}
+      sbl.bisect{lo = 0, hi = 9, run = function(n) return n > (new and 3 or 5) end}]]
+    project.output("--out old --threads 1 x.lua old")
+    project.output("--out new --threads 2 x.lua new")
+    local text = project.output("diff old new")
+    for _, pattern in ipairs({"threads +1 +2\n", "\n1 [^\n]* faster\n", "\n2 [^\n]* slower\n", "\n3 [^\n]* unclear\n",
+      "\n4 [^\n]* oom +failed\n", "\n5 [^\n]* only in old\n", "\n6 [^\n]* only in new\n", "3 of 6 points",
+      "2 +1 +2 +unclear\n", "old: pass = 6, fail = 5\nnew: pass = 4, fail = 3"}) do
+      assert.matches(pattern, text)
+    end
+    project.refuses("diff old gone", "no folder gone")
+  end)
+end)

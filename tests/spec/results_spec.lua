@@ -1,0 +1,171 @@
+local runs = require("runs")
+local support = require("support")
+local column = runs.column
+runs.keep_no_folder()
+
+local function timings()
+  return sbl.results({
+    {input = "a", kernel = "x", status = "ok", seconds = 2, seconds_lo = 1.5, seconds_hi = 3},
+    {input = "a", kernel = "y", status = "ok", seconds = 1, seconds_lo = 0.5, seconds_hi = 1.5},
+    {input = "b", kernel = "x", status = "ok", seconds = 80, seconds_lo = 70, seconds_hi = 90},
+    {input = "b", kernel = "y", status = "ok", seconds = 10, seconds_lo = 9, seconds_hi = 11},
+  }, {"input", "kernel", "status", "seconds", "seconds_lo", "seconds_hi"})
+end
+
+local function with_failure(position)
+  local rows = timings()
+  rows[position].status, rows[position].seconds = "oom", 0.001
+  return rows
+end
+
+describe("results", function()
+  it("find the best ok row and its ties", function()
+    assert.equal(1, timings():best("seconds").seconds)
+    assert.equal(80, timings():best("seconds", {max = true}).seconds)
+    assert.equal(2, with_failure(2):best("seconds").seconds)
+    assert.same({2, 1}, column(timings():ties("seconds"), "seconds"))
+    support.raises("argument", "seconds", timings().best, timings(), "secnds")
+  end)
+
+  it("filter, sort, select and derive, leaving the original as it was", function()
+    local rows = timings()
+    assert.same({80, 10}, column(rows:filter(function(row) return row.input == "b" end), "seconds"))
+    assert.same({1, 2, 10, 80}, column(rows:sort("seconds"), "seconds"))
+    assert.same({10, 1, 80, 2}, column(rows:sort({"kernel", "input"}, {descending = true}), "seconds"))
+    assert.same({1, "t", "-"}, column(sbl.results{{}, {v = "t"}, {v = 1}}:sort("v"), "v"))
+    assert.equal("seconds = 2, input = a", tostring(rows:select{"seconds", "input"}[1]))
+    assert.same({4, 2, 160, 20}, column(rows:derive("twice", function(row) return 2 * row.seconds end), "twice"))
+    assert.same(timings(), rows)
+  end)
+
+  it("keep their samples through those", function()
+    local rows = sbl.sweep{axes = {{n = {1, 2}}}, repeats = 2, run = function(p) return {seconds = p.n} end}
+    local samples = rows:sort("n", {descending = true}):derive("m", tostring):filter(function(r) return r.n == 2 end)
+      :samples()
+    assert.same({{2, 2}, {1, 2}}, {column(samples, "seconds"), column(samples, "repeat")})
+    support.raises("argument", "no samples", timings().samples, timings())
+  end)
+
+  it("join on columns, and a failure on either side shows", function()
+    local sizes = sbl.results{{input = "a", edges = 5}, {input = "c", edges = 7}}
+    assert.same({5, 5}, column(timings():join(sizes, {on = {"input"}}), "edges"))
+    assert.same({"ok", "ok", "unmatched", "unmatched", "unmatched"},
+      column(timings():join(sizes, {on = "input", all = true}), "status"))
+    local paired = timings():join(with_failure(3), {on = {"input", "kernel"}})
+    assert.same({"ok", "ok", "oom", "ok"}, column(paired, "status"))
+    assert.equal(10, paired[4].seconds_2)
+  end)
+
+  it("normalize within groups, and take geometric means of the ratios", function()
+    local relative = timings():normalize{column = "seconds", within = "input", baseline = {kernel = "x"}, as = "r"}
+    assert.same({{1, 0.5, 1, 0.125}, 0.25}, {column(relative, "r"), relative[2].r_lo})
+    local grouped = relative:group{by = {"kernel"}, geomean = "r"}
+    assert.same({"kernel", "r", "n"}, grouped.columns)
+    assert.near(0.25, grouped[2].r, 1e-15)
+    assert.same({2, 1, 8, 1}, column(timings():normalize{within = "input", baseline = "best"}, "relative"))
+    support.raises("argument", "matches 2", relative.normalize, relative, {baseline = {kernel = "x"}})
+    support.raises("argument", "matches 0", relative.normalize, relative, {baseline = {kernel = "z"}})
+  end)
+
+  it("aggregate in every way", function()
+    local all = timings():group{mean = "seconds", median = "seconds", min = "seconds", max = "seconds",
+      sum = "seconds_hi"}[1]
+    assert.same({23.25, 6, 1, 80, 105.5, 4},
+      {all.seconds_mean, all.seconds_median, all.seconds_min, all.seconds_max, all.seconds_hi, all.n})
+    support.raises("argument", "not a number", timings().group, timings(), {mean = "input"})
+  end)
+
+  it("never pass over a failed row in silence", function()
+    local relative = with_failure(3):normalize{within = "input", baseline = {kernel = "x"}}
+    assert.same({"ok", "ok", "oom", "no baseline"}, column(relative, "status"))
+    assert.same({1, 0.5, "-", "-"}, column(relative, "relative"))
+    local grouped = with_failure(3):select{"kernel", "seconds"}:group{by = "kernel", mean = "seconds"}
+    assert.same({{"-", 5.5}, {"oom", "ok"}}, {column(grouped, "seconds"), column(grouped, "status")})
+    local skipped = with_failure(3):group{by = "kernel", mean = "seconds", skip_failed = true}[1]
+    assert.same({2, 1, 1}, {skipped.seconds, skipped.n, skipped.failed})
+    local wide = with_failure(3):pivot{rows = "input", columns = "kernel", values = "seconds"}
+    assert.same({{"input", "x", "y"}, {2, "oom"}}, {wide.columns, column(wide, "x")})
+  end)
+
+  it("refuse to pivot two rows into one cell", function()
+    support.raises("argument", "more than one row", timings().pivot, timings(),
+      {rows = "status", columns = "kernel", values = "seconds"})
+  end)
+end)
+
+describe("saved results", function()
+  local function saved(rows, extension)
+    local path = support.folder() .. "/table." .. extension
+    rows:save(path)
+    return support.read(path), path
+  end
+  local function label_table(label) return sbl.results{{label = label}} end
+
+  it("read back exactly from CSV and JSON", function()
+    local rows = {}
+    for _, value in ipairs({0.1 + 0.2, -1 / 3, 5e-324, 1.7976931348623157e308, math.maxinteger, math.mininteger,
+      math.huge, -math.huge, true, false, "", " a ", "12", "1e3", "true", "NaN", "-inf", "'=1", "'plain", "-x", "007",
+      "a,b;c\td", "#c", "cr\r\nlf", table.unpack(runs.HOSTILE_LABELS)}) do
+      rows[#rows + 1] = {["=z"] = value, a = #rows}
+    end
+    rows[#rows + 1] = {a = -1}
+    rows = sbl.results(rows, {"a", "=z"})
+    for _, extension in ipairs({"csv", "json"}) do
+      assert.same(rows, sbl.results.load(select(2, saved(rows, extension))))
+    end
+  end)
+
+  it("keep labels as text in CSV, Markdown and LaTeX", function()
+    for _, formula in ipairs({"=1+1", "+1+1", "-1+1", "@SUM(A1)"}) do
+      assert.equal("label\n'" .. formula .. "\n", (saved(label_table(formula), "csv")))
+    end
+    support.contains(saved(label_table("<script>`a_b`|[c]*\n"), "md"), [[| &lt;script&gt;\`a\_b\`\|\[c\]\*\\010 |]])
+    support.contains(saved(label_table("\\input{a_b}$&%#--`<"), "tex"),
+      [[\textbackslash{}input\{a\_b\}\$\&\%\#-{}-{}\textasciigrave{}\textless{} \\]])
+  end)
+
+  it("make whole Markdown and LaTeX tables", function()
+    local rows = sbl.results{{name = "x", time = 1.23456e-7}}
+    assert.equal("| name |      time |\n| ---- | --------: |\n| x    | 1.235e-07 |\n", (saved(rows, "md")))
+    assert.matches("^\\begin{tabular}{lr}\n.*x +& $1.235 \\times 10^{%-7}$ \\\\\n\\hline\n\\end{tabular}\n$",
+      (saved(rows, "tex")))
+    support.raises("argument", "extension", rows.save, rows, support.folder() .. "/table.xlsx")
+    support.raises("io", "cannot write", rows.save, rows, support.folder() .. "/missing/table.csv")
+  end)
+
+  it("load as spreadsheets save them", function()
+    local clean = sbl.results({{name = "a b", seconds = 1.5, done = true}, {name = "c", seconds = 2}},
+      {"name", "seconds", "done"})
+    for _, text in ipairs({
+      "\239\187\191name,seconds,done\r\na b,1.5,TRUE\r\nc,2,\r\n",
+      "name,seconds,done\ra b,1.5,true\rc,2,",
+      "name;seconds;done\na b;1,5;true\n;;\nc;2;\n",
+      "sep=;\nname;seconds;done\na b;1.5;true\nc;2;\n",
+      "name\tseconds\tdone\na b\t1.5\ttrue\nc\t2\t\n",
+      '"name","seconds","done"\n"a b","1.5","true"\n"c","2",""\n',
+      "My results,,\n\nname, seconds, done,\n a b , 1.5E+00, true,\n# a note\nc, +2,,\n",
+      ",name,seconds,done\n0,a b,1.5,True\n1,c,2.0,\n",
+    }) do
+      assert.same(clean, sbl.results.load(support.file("t.csv", text)))
+    end
+  end)
+
+  it("name the cause when they cannot be loaded", function()
+    for text, wanted in pairs({
+      ["a,b\n1,2\n3\n"] = "t.csv:3: the row has 1 fields",
+      ["a,b\n1,2,3\n"] = "t.csv:2: field 3",
+      ['a,b\n1,"2\n'] = "t.csv:2: a quote is never closed",
+      ["a,a\n1,2\n"] = "two columns",
+      ["a\tb\n1,234\t2\n"] = "thousands",
+      ['a,b\n"1,024",2\n5,6\n'] = "thousands",
+      ["a;b\n1.024;2,5\n"] = "thousands",
+      ["\255\254a\0"] = "UTF-8",
+      [""] = "no header",
+    }) do
+      support.raises("input", wanted, sbl.results.load, support.file("t.csv", text))
+    end
+    support.raises("input", "list of objects", sbl.results.load, support.file("t.json", '{"a": 1}'))
+    support.raises("input", "no run.json", sbl.results.load, support.folder())
+    support.raises("io", "cannot read", sbl.results.load, support.folder() .. "/none.csv")
+  end)
+end)

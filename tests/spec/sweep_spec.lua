@@ -1,0 +1,187 @@
+local native = require("sbl.native")
+local runs = require("runs")
+local support = require("support")
+local column = runs.column
+runs.keep_no_folder()
+
+local function nothing() end
+
+describe("sbl.sweep", function()
+  it("gives rows in axis order, with paired axes and ordered columns", function()
+    local rows = sbl.sweep{
+      inputs = {"p", "q"}, axes = {{a = {1, 2 ^ 1}, b = {"x", "y"}}, {c = {false, true}}},
+      run = function(p) return {z = p.a * 10, kept = true, dropped = {}, seconds = 1} end,
+    }
+    assert.same({"input", "a", "b", "c", "status", "device", "kept", "seconds", "z"}, rows.columns)
+    assert.same({"x", "x", "y", "y", "x", "x", "y", "y"}, column(rows, "b"))
+    assert.same({false, true, false, true, false, true, false, true}, column(rows, "c"))
+    assert.equal("q 2 20", ("%s %s %s"):format(rows[8].input, rows[8].a, rows[8].z))
+  end)
+
+  it("takes the median, its interval, and the other columns from the median sample", function()
+    local next_time = runs.times{5, 1, 4, 2, 3}
+    local rows = sbl.sweep{repeats = 5, run = function()
+      local seconds = next_time().seconds
+      return {seconds = seconds, tag = "t" .. seconds}
+    end}
+    local row = rows[1]
+    assert.same({3, 1, 5, 0.9375, "t3"}, {row.seconds, row.seconds_lo, row.seconds_hi, row.confidence, row.tag})
+    assert.same({5, 1, 4, 2, 3}, column(rows:samples(), "seconds"))
+    assert.is_nil(sbl.sweep{run = nothing}[1].seconds_lo)
+    local twenty = sbl.sweep{repeats = 20, run = runs.times(sbl.range(1, 20))}[1]
+    assert.same({10.5, 6, 15}, {twenty.seconds, twenty.seconds_lo, twenty.seconds_hi})
+    assert.near(0.958611, twenty.confidence, 1e-6)
+  end)
+
+  it("runs shuffled rounds after the warm-up, or a point's repeats together", function()
+    local function order(options)
+      local seen = {}
+      options.axes, options.run = {{n = sbl.range(1, 8)}}, function(p) seen[#seen + 1] = p.n end
+      assert.equal(8 * options.repeats, #sbl.sweep(options):samples())
+      return table.concat(seen)
+    end
+    local rounds, distinct = order{repeats = 3, warmup = 1}, {}
+    assert.equal(32, #rounds)
+    for round in rounds:gmatch(("."):rep(8)) do
+      assert.is_nil(distinct[round])
+      distinct[round] = true
+      for n = 1, 8 do support.contains(round, tostring(n)) end
+    end
+    assert.equal(rounds, order{repeats = 3, warmup = 1})
+    assert.equal("111222333444555666777888", order{repeats = 2, warmup = 1, shuffle = false})
+  end)
+
+  it("holds one input at a time, and drops points with where", function()
+    collectgarbage()
+    local before, live = sbl.memory.live(), {}
+    local rows = sbl.sweep{
+      inputs = {1000, 2000}, axes = {{n = {500, 1500}}}, run = nothing,
+      load = function(length)
+        live[#live + 1] = sbl.memory.live() - before
+        return sbl.zeros({length})
+      end,
+      where = function(p, array) return p.n < #array end,
+    }
+    assert.same({0, 0}, live)
+    assert.same({500, 500, 1500}, column(rows, "n"))
+  end)
+
+  it("makes rows of findings, even when only one repeat fails", function()
+    local calls = 0
+    local rows = sbl.sweep{axes = {{kind = {"oom", "unsupported", "fine"}}}, repeats = 3, shuffle = false,
+      run = function(p)
+        calls = calls + 1
+        if p.kind ~= "fine" and calls % 2 == 0 then native.raise(p.kind, "why") end
+      end}
+    assert.same({"oom", "unsupported", "ok"}, column(rows, "status"))
+    assert.same({"why", "why", "-"}, column(rows, "message"))
+    assert.is_nil(rows[1].seconds)
+  end)
+
+  it("stops at any other error, unless told to keep going", function()
+    local options = {axes = {{n = {1, 2}}}, run = function(p) assert(p.n == 2, "broken") end}
+    assert.error_matches(function() sbl.sweep(options) end, "broken")
+    options.keep_going = true
+    assert.same({"error", "ok"}, column(sbl.sweep(options), "status"))
+    options.inputs, options.load = {"no such file", "kron:3"}, sbl.graph.load
+    assert.same({"error", "error", "error", "ok"}, column(sbl.sweep(options), "status"))
+  end)
+
+  it("times out Lua that would swallow the error, and goes on", function()
+    local function spin() while true do pcall(nothing) end end
+    local cases = {
+      function() while true do pcall(spin) end end,
+      function() coroutine.wrap(spin)() end,
+      function() sbl.sweep{timeout = 100, keep_going = true, run = spin} end,
+    }
+    local rows = sbl.sweep{axes = {{work = cases}}, timeout = 0.05, run = function(p) p.work() end}
+    assert.same({"timeout", "timeout", "timeout"}, column(rows, "status"))
+    local outer = sbl.sweep{timeout = 100, run = function()
+      return {inner = sbl.sweep{timeout = 0.02, run = spin}[1].status}
+    end}
+    assert.same({"ok", "timeout"}, {outer[1].status, outer[1].inner})
+  end)
+
+  it("names the mistake in its options", function()
+    local function refuses(wanted, options)
+      options.run = options.run or nothing
+      support.raises("argument", wanted, sbl.sweep, options)
+    end
+    refuses("repeats", {repeat_ = 2})
+    refuses("axes is a list", {axes = {a = {1}}})
+    refuses("move together", {axes = {{a = {1}, b = {1, 2}}}})
+    refuses("cannot be called", {axes = {{a = {1}}, {a = {2}}}})
+    refuses("inputs is empty", {inputs = {}})
+    refuses("above 0", {timeout = 0})
+    refuses("warmup", {warmup = -1})
+    refuses("own column", {axes = {{a = {1}}}, run = function() return {a = 2} end})
+    refuses("finite", {run = function() return {seconds = 0 / 0} end})
+    refuses("negative", {run = function() return {seconds = -1} end})
+  end)
+
+  it("is stopped by an interrupt, whatever keep_going says", function()
+    local project = runs.project [[
+      sbl.sweep{axes = {{n = {1, 2}}}, keep_going = true, run = function()
+        count()
+        io.popen("kill -INT " .. own_id()):close()
+        while true do end
+      end}]]
+    assert.equal(130, project.run("x.lua").status)
+    assert.equal(1, project.calls())
+  end)
+
+  it("draws a progress bar on a terminal, and nowhere else", function()
+    local project = runs.project("sbl.sweep{axes = {{n = {1, 2, 3}}}, run = count}")
+    assert.matches("sweep%-1 %[#+%.+%] 1/3, %d+ s left",
+      support.shell([[script -qec "'$SBL' x.lua" /dev/null]], project.folder).out)
+    assert.not_matches("left", support.shell('"$SBL" x.lua', project.folder).err)
+  end)
+end)
+
+describe("isolate", function()
+  local CRASHING = [[
+    print("start")
+    local first = sbl.sweep{run = function() count() return {base = 40} end}
+    local rows = sbl.sweep{axes = {{n = {1, 2, 3, 4, 5}}}, repeats = 2, isolate = true, timeout = 0.3,
+      run = function(p)
+        if p.n == 2 then os.execute("kill -9 " .. own_id()) end
+        if p.n == 3 then os.exit(0) end
+        if p.n == 4 then io.popen("sleep 3 2>&- 3>&-"):close() end
+        return {sum = first[1].base + p.n, process = own_id()}
+      end}
+    for _, row in ipairs(rows) do print(row.status, row.sum, row.message) end
+    print(rows[1].process ~= rows[5].process, rows[1].process ~= own_id(), #rows:samples())]]
+  local EXPECTED = "start\nok\t41\tnil\nerror\tnil\tthe process died: Killed\n" ..
+    "error\tnil\tthe process ended with status 0\ntimeout\tnil\ttimed out after 0.3 s\nok\t45\tnil\ntrue\ttrue\t7\n"
+
+  it("loses one row to a crash or a hang, and repeats no earlier measurement or output", function()
+    local project = runs.project(CRASHING)
+    assert.equal(EXPECTED, project.output("--out run x.lua"))
+    assert.equal(EXPECTED, project.output("--out run --resume x.lua"))
+    assert.equal(1, project.calls())
+  end)
+
+  it("works for a script on standard input, and for -e", function()
+    local project = runs.project [[
+      local base = sbl.time(function() return {seconds = 7} end).seconds
+      print(sbl.sweep{isolate = true, run = function() print("inside") return {seconds = base} end}[1].seconds)]]
+    assert.equal("inside\n7\n", project.output("- <x.lua"))
+    assert.equal("inside\n7\n", project.output("-e 'dofile(\"x.lua\")'"))
+  end)
+
+  it("still stops at an error in the script", function()
+    runs.project("sbl.sweep{isolate = true, run = function() error('typo') end}").refuses("x.lua", "typo")
+  end)
+
+  it("gives a bound process's worker all its threads", function()
+    local project = runs.project [[
+      print(sbl.sweep{isolate = true, run = function() return {n = sbl.threads()} end}[1].n == sbl.threads())]]
+    assert.equal("true\n", project.output("--bind x.lua"))
+  end)
+
+  it("is refused where the script cannot be replayed", function()
+    support.contains(support.shell([[echo 'sbl.sweep{isolate = true, run = print}' | "$SBL"]]).err, "REPL")
+    local inner = sbl.sweep{run = function() sbl.sweep{isolate = true, run = nothing} end}[1]
+    support.contains(inner.message, "outermost")
+  end)
+end)
