@@ -150,6 +150,10 @@ describe("saved results", function()
     end
   end)
 
+  it("keep a row that starts with a spreadsheet's error value", function()
+    assert.same({"#N/A", 3}, column(sbl.results.load(support.file("t.csv", "a,b\n#N/A,2\n3,4\n")), "a"))
+  end)
+
   it("name the cause when they cannot be loaded", function()
     for text, wanted in pairs({
       ["a,b\n1,2\n3\n"] = "t.csv:3: the row has 1 fields",

@@ -50,7 +50,7 @@ local function split(text, separator, limit)
   local spaces, field_end = separator == "\t" and "^ *()" or "^[ \t]*()", "[" .. separator .. "\r\n]"
   while position <= #text and #records < limit do
     local record, is_blank = {line = line, quoted = {}}, true
-    local is_comment = text:find("^#", position)
+    local is_comment = text:find("^#[ \r\n]", position) -- #N/A is a value
     repeat
       local start = text:match(spaces, position)
       local field, stop
@@ -187,7 +187,7 @@ end
 function csv.parse(text, path)
   local function fail(line, format, ...) native.raise("input", ("%s:%d: " .. format):format(path, line, ...)) end
   local declared = text:match('^"?sep=([,;\t|])"?[\r\n]')
-  text = (declared and "#" or "") .. text .. "\n"
+  text = (declared and "# " or "") .. text .. "\n"
   local separator = declared or find_separator(text)
   local records, fault = split(text, separator, math.huge)
   if fault then native.raise("input", path .. ":" .. fault) end
