@@ -1,6 +1,7 @@
 #include "formats/edge_columns.h"
 
 #include "core/integers.h"
+#include "formats/number.h"
 
 #include <string.h>
 
@@ -12,6 +13,25 @@ typedef struct {
   bool repeated; // two columns claim to be the same thing
 } columns;
 
+// "source", and also "source_id", "src node" or "FromNodeId".
+static bool is_called(sbl_text field, const char *name) {
+  static const char *const endings[] = {"node", "vertex", "id"};
+  if (!sbl_text_starts(field, name)) return false;
+  field.begin += strlen(name);
+  for (size_t i = 0; i < SBL_COUNT(endings); i++) {
+    sbl_text rest = field;
+    if (rest.begin < rest.end && strchr("_ .", *rest.begin)) rest.begin++;
+    if (sbl_text_starts(rest, endings[i])) field.begin = rest.begin + strlen(endings[i]);
+  }
+  return field.begin == field.end;
+}
+
+static bool is_one_of(sbl_text field, const char *const *names) {
+  while (*names && !sbl_text_is(field, *names))
+    names++;
+  return *names;
+}
+
 static void find_names(columns *found) {
   static const struct {
     const char *name;
@@ -20,12 +40,20 @@ static void find_names(columns *found) {
                {"dst", TARGET},    {"to", TARGET},  {"weight", WEIGHT}};
   found->position[SOURCE] = found->position[TARGET] = found->position[WEIGHT] = ABSENT;
   found->repeated = false;
-  for (int i = 0; i < found->header.count; i++)
-    for (size_t n = 0; n < SBL_COUNT(names); n++) {
-      if (!sbl_text_is(found->header.fields[i], names[n].name)) continue;
-      found->repeated |= found->position[names[n].kind] != ABSENT;
-      found->position[names[n].kind] = i;
-    }
+  // A column with the very name is preferred to one with an ending.
+  for (int exactly = 1; exactly >= 0; exactly--) {
+    int settled[KINDS];
+    memcpy(settled, found->position, sizeof settled);
+    for (int i = 0; i < found->header.count; i++)
+      for (size_t n = 0; n < SBL_COUNT(names); n++) {
+        sbl_text field = found->header.fields[i];
+        int kind = names[n].kind;
+        if (settled[kind] != ABSENT || !(exactly ? sbl_text_is : is_called)(field, names[n].name))
+          continue;
+        found->repeated |= found->position[kind] != ABSENT;
+        found->position[kind] = i;
+      }
+  }
 }
 
 static bool split_named_header(sbl_text line, columns *found) {
@@ -59,14 +87,35 @@ static size_t indentation(sbl_text line) {
   return (size_t)(at - line.begin);
 }
 
+// Whether the first fields of the rows that have been read so far run on from the sample's.
+static bool rows_are_numbered(const sbl_scanner *scanner, const sbl_fields *sample) {
+  enum { ENOUGH_ROWS = 100 };
+  uint64_t first = 0;
+  if (sbl_parse_index(sample->fields[0], ' ', &first)) return false;
+  sbl_text line = {scanner->unread.begin, scanner->unread.begin};
+  for (uint64_t next = first + 1; next < first + ENOUGH_ROWS && line.end < scanner->unread.end;) {
+    sbl_fields row;
+    uint64_t number = 0;
+    if (!sbl_is_line_end(*line.end++)) continue;
+    sbl_text whole = {line.begin, line.end - 1};
+    line.begin = line.end;
+    if (sbl_classify_line(whole) != SBL_LINE_CONTENT) continue;
+    if (!sbl_split_numeric_line(whole, &row) || sbl_parse_index(row.fields[0], ' ', &number) ||
+        number != next++)
+      return false;
+  }
+  return first <= 1;
+}
+
 // Between blanks, the empty name of a column of row numbers shows only as indentation (pandas), or
-// not at all, though the numbers under it are quoted (R).
-static bool hides_row_numbers(sbl_text header_line, const sbl_fields *header, sbl_text sample,
-                              const sbl_fields *row) {
+// not at all, though the numbers under it are quoted (R). A stray space looks the same as pandas's,
+// so there the numbers must count up too.
+static bool hides_row_numbers(const sbl_scanner *scanner, sbl_text header_line,
+                              const sbl_fields *header, sbl_text sample, const sbl_fields *row) {
   if (row->separator != ' ' || header->count + 1 != row->count) return false;
-  bool quoted =
-      *header_line.begin == '"' && *sample.begin == '"' && row->fields[1].begin[-1] != '"';
-  return quoted || indentation(header_line) > indentation(sample);
+  if (*header_line.begin == '"') return *sample.begin == '"' && row->fields[1].begin[-1] != '"';
+  return indentation(header_line) > indentation(sample) &&
+         (*header_line.begin == '\t' || rows_are_numbered(scanner, row));
 }
 
 static bool fits(const sbl_fields *header, const sbl_fields *row) {
@@ -82,35 +131,44 @@ static sbl_status use_named_header(const sbl_scanner *scanner, sbl_kept_line lin
     const char *fault = sbl_split_line(sample.text, found->header.separator, row);
     if (fault) return sbl_bad_input(scanner, sample.number, "%s", fault);
   }
-  int shift = hides_row_numbers(line.text, &found->header, sample.text, row);
+  int shift = hides_row_numbers(scanner, line.text, &found->header, sample.text, row);
   if (!shift && !fits(&found->header, row))
     return sbl_bad_input(scanner, sample.number,
                          "the header on line %lu has %d columns, but '%s' has %d", line.number,
                          found->header.count, sbl_text_excerpt(sample.text).text, row->count);
   for (int kind = 0; kind < KINDS; kind++)
     if (found->position[kind] != ABSENT) found->position[kind] += shift;
-  // With no column called weight, it is the third of three, as in a file with no header.
+  // With no column called weight, the third of three will do if its name suits.
+  static const char *const weight_like[] = {"weights", "w", "wt", "value", "count", NULL};
   int numbered = shift || sbl_text_length(found->header.fields[0]) == 0;
-  if (found->position[WEIGHT] == ABSENT && row->count == 3 + numbered &&
-      found->position[SOURCE] + found->position[TARGET] == 1 + 2 * numbered)
+  if (found->position[WEIGHT] == ABSENT && found->header.count + shift == 3 + numbered &&
+      found->position[SOURCE] + found->position[TARGET] == 1 + 2 * numbered &&
+      is_one_of(found->header.fields[2 + numbered - shift], weight_like))
     found->position[WEIGHT] = 2 + numbered;
   return SBL_OK;
 }
 
-static bool has_row_numbers(sbl_kept_line line, sbl_text sample, const sbl_fields *row,
-                            sbl_fields *header) {
+static bool has_row_numbers(const sbl_scanner *scanner, sbl_kept_line line, sbl_text sample,
+                            const sbl_fields *row, sbl_fields *header) {
   if (!line.text.begin || sbl_split_line(line.text, row->separator, header) || header->count < 2)
     return false;
-  if (hides_row_numbers(line.text, header, sample, row)) return true;
+  if (hides_row_numbers(scanner, line.text, header, sample, row)) return true;
   return fits(header, row) &&
          (sbl_text_length(header->fields[0]) == 0 || sbl_text_starts(header->fields[0], "Unnamed"));
 }
 
 static sbl_status use_positions(const sbl_scanner *scanner, const sbl_preamble *preamble,
                                 sbl_kept_line sample, const sbl_fields *row, columns *found) {
-  int first = has_row_numbers(preamble->header, sample.text, row, &found->header);
+  int first = has_row_numbers(scanner, preamble->header, sample.text, row, &found->header);
   int position[KINDS] = {first, first + 1, row->padded_count > first + 2 ? first + 2 : ABSENT};
   if (preamble->header.text.begin && fits(&found->header, row)) {
+    static const char *const counters[] = {"id",   "index",   "idx", "row",
+                                           "edge", "edge_id", "no",  NULL};
+    if (!first && row->count > 2 && is_one_of(found->header.fields[0], counters))
+      return sbl_bad_input(
+          scanner, preamble->header.number,
+          "the first column, '%s', may number the rows; call two columns source and target",
+          sbl_text_excerpt(found->header.fields[0]).text);
     find_names(found);
     if (found->position[WEIGHT] > position[TARGET]) position[WEIGHT] = found->position[WEIGHT];
     for (int kind = 0; kind < KINDS; kind++)
@@ -133,10 +191,15 @@ static sbl_status find_columns(const sbl_scanner *scanner, const sbl_preamble *p
   if (!sbl_split_numeric_line(sample.text, row))
     return sbl_bad_input(scanner, sample.number, "'%s' does not start with an id",
                          sbl_text_excerpt(sample.text).text);
-  // numpy writes its header as a comment.
-  if (!preamble->header.text.begin && is_named_header(preamble->last_comment.text, found) &&
-      !found->repeated && found->header.count == row->count)
-    return use_named_header(scanner, preamble->last_comment, sample, row, found);
+  // numpy writes its header as a comment, and people write "# columns: ...". A comment that does
+  // not fit the rows is only a comment, unless ignoring it would turn the edges round.
+  sbl_kept_line comment = preamble->last_comment;
+  const char *colon =
+      comment.text.begin ? memchr(comment.text.begin, ':', sbl_text_length(comment.text)) : NULL;
+  if (colon) comment.text.begin = colon + 1;
+  if (!preamble->header.text.begin && is_named_header(comment.text, found) && !found->repeated &&
+      (found->header.count == row->count || found->position[TARGET] + 1 == found->position[SOURCE]))
+    return use_named_header(scanner, comment, sample, row, found);
   found->header.count = found->header.padded_count = 0;
   return use_positions(scanner, preamble, sample, row, found);
 }

@@ -86,6 +86,21 @@ static sbl_status read_rest(const opening *rows, sbl_kept_line sample, sbl_coord
   return sbl_read_rows(rows->scanner, &layout, list);
 }
 
+// Two rows of sources and targets, or a table of 0 and 1, would read as a few edges with many
+// columns.
+static sbl_status check_is_list(const opening *rows, const sbl_row_layout *layout,
+                                const sbl_coordinates *list) {
+  bool is_transposed = list->count == 2 && layout->count > 4;
+  bool is_matrix = list->count == (uint64_t)layout->count && layout->count > 2 &&
+                   (list->largest[0] | list->largest[1]) <= 1;
+  if (!is_transposed && !is_matrix) return SBL_OK;
+  return sbl_bad_input(rows->scanner, rows->first.number,
+                       "%lu rows of %d fields look like %s; write one edge a row, or pass header = "
+                       "false if they are edges",
+                       list->count, layout->count,
+                       is_matrix ? "an adjacency matrix" : "a row of sources and a row of targets");
+}
+
 sbl_status sbl_read_edge_list(sbl_scanner *scanner, const sbl_preamble *preamble,
                               sbl_header_choice header, bool weighted, sbl_coordinates *list) {
   if (first_line_starts(preamble, "bip"))
@@ -128,5 +143,6 @@ sbl_status sbl_read_edge_list(sbl_scanner *scanner, const sbl_preamble *preamble
   if (stands_out && (status == SBL_OK || status == SBL_INPUT))
     SBL_TRY(read_first_edge(&rows, &layout, &edge));
   SBL_TRY(status);
-  return sbl_append_entry(list, edge);
+  SBL_TRY(sbl_append_entry(list, edge));
+  return header == SBL_HEADER_UNKNOWN && !has_title ? check_is_list(&rows, &layout, list) : SBL_OK;
 }

@@ -213,6 +213,7 @@ sbl_status sbl_pagerank(sbl_graph *graph, const sbl_pagerank_options *options, s
     return sbl_fail(SBL_UNSUPPORTED, "there is no kernel \"%s\" on %s", options->kernel,
                     sbl_device_names[options->device]);
   SBL_TRY(check_tunings(options, chosen->tunings));
+  if (chosen->solve == sbl_pagerank_cusparse) SBL_TRY(sbl_cusparse_open()); // no part of the set-up
 
   int team = sbl_threads();
   if (options->threads) sbl_set_threads(options->threads);

@@ -13,14 +13,23 @@ __device__ double sum_edges(const sbl_u32 *sources, const void *shares, const vo
   // Edges that a warp reads once and whole are marked to leave the cache before the contributions.
   auto load = [](auto *address) { return streaming ? __ldcs(address) : __ldg(address); };
   double sum = 0;
-  if (share) {
-#pragma unroll 4
-    for (sbl_u64 e = first; e < end; e += stride)
-      sum += load(share + e) * __ldg(from + load(sources + e));
-  } else {
-#pragma unroll 4
-    for (sbl_u64 e = first; e < end; e += stride)
-      sum += __ldg(from + load(sources + e));
+  // Unrolled by hand, so that a thread has several gathers in flight; nvcc keeps a branch between
+  // them.
+  constexpr unsigned BATCH = 4;
+  for (sbl_u64 e = first; e < end; e += BATCH * stride) {
+    sbl_u32 source[BATCH];
+    Real term[BATCH];
+    sbl_u32 left = static_cast<sbl_u32>(end - e); // a row has fewer than 2^32 edges and padding
+#pragma unroll
+    for (unsigned k = 0; k < BATCH; k++)
+      source[k] = k * stride < left ? load(sources + e + k * stride) : 0;
+#pragma unroll
+    for (unsigned k = 0; k < BATCH; k++)
+      term[k] = k * stride < left ? __ldg(from + source[k]) : 0;
+#pragma unroll
+    for (unsigned k = 0; k < BATCH; k++)
+      if (share && k * stride < left) term[k] *= load(share + e + k * stride);
+    sum += (term[0] + term[1]) + (term[2] + term[3]);
   }
   return sum;
 }

@@ -8,6 +8,9 @@
 
 enum { FIRST_BATCH = 2, MAX_BATCH = 256 };
 static const double BATCH_SECONDS = 0.2; // how long Ctrl-C may have to wait
+// For a library that cannot stop itself: long enough to hide the wait, and short enough to waste
+// little.
+static const double BLIND_BATCH_SECONDS = 0.0005;
 
 static sbl_status find_kernel(const sbl_pagerank_job *job, const char *name, CUfunction *function) {
   return sbl_cuda_find("pagerank", name, sbl_dtype_names[job->options->dtype], function);
@@ -36,15 +39,17 @@ sbl_status sbl_pagerank_gpu_prepare(sbl_pagerank_gpu *run, bool with_sums, uint3
                              sbl_dtype_bytes(job->options->dtype), &run->sums);
 }
 
-// Aims a little short: a batch that overshoots launches kernels for nothing, and cuSPARSE's do
-// their whole work.
-static int64_t next_batch(const sbl_pagerank_state *before, const sbl_pagerank_state *now,
+// Aims a little short, since a batch that overshoots launches kernels for nothing. A residual may
+// also stay flat and then drop at once, so a batch is never long beside the iterations so far.
+static int64_t next_batch(const sbl_pagerank_gpu *run, const sbl_pagerank_state *before,
                           double seconds) {
+  const sbl_pagerank_state *now = &run->job->state;
   double done = (double)(now->iterations - (before->iterations > 0 ? before->iterations : 0));
   double batch = fmin(MAX_BATCH, done * BATCH_SECONDS / seconds);
-  if (now->tolerance > 0 && before->iterations <= 0) {
-    batch = fmin(batch, FIRST_BATCH);
-  } else if (now->tolerance > 0 && now->residual < before->residual) {
+  if (now->tolerance > 0) batch = fmin(batch, (double)now->iterations);
+  if (now->tolerance > 0 && run->is_blind)
+    batch = fmin(batch, fmin(done * BLIND_BATCH_SECONDS / seconds, (double)now->iterations / 4));
+  if (now->tolerance > 0 && before->iterations > 0 && now->residual < before->residual) {
     double fall = log(before->residual / now->residual) / done;
     batch = fmin(batch, ceil(0.75 * log(now->residual / now->tolerance) / fall));
   }
@@ -67,7 +72,7 @@ static sbl_status iterate_in_batches(sbl_pagerank_gpu *run) {
     SBL_TRY(sbl_copy(&job->state, SBL_CPU, run->update.state, SBL_CUDA, sizeof job->state));
     SBL_TRY(sbl_cancel_status());
     if (job->state.converged) return SBL_OK;
-    batch = next_batch(&before, &job->state, sbl_now() - start);
+    batch = next_batch(run, &before, sbl_now() - start);
   }
 }
 

@@ -16,6 +16,7 @@ typedef struct sbl_pagerank_gpu {
   sbl_planned_launch updating;
   void *sums; // NULL unless the kernel asked for them
   sbl_status (*queue_iteration)(const struct sbl_pagerank_gpu *run);
+  bool is_blind; // its iterations do their work even after convergence
   void *context; // for queue_iteration
 } sbl_pagerank_gpu;
 

@@ -13,7 +13,6 @@ sbl_status sbl_pagerank_prepare_cusparse(sbl_pagerank_layout *layout, sbl_pool *
   sbl_dtype dtype = layout->key.dtype;
   sbl_cusparse_product *product = NULL;
   void *shares = NULL;
-  SBL_TRY(sbl_cusparse_open());
   SBL_TRY(sbl_pagerank_prepare_vertices(layout, scratch, true));
   SBL_TRY(sbl_allocate(scratch, SBL_CPU, graph->edges, sbl_dtype_bytes(dtype), &shares));
 #pragma omp parallel for schedule(static)
@@ -38,7 +37,7 @@ sbl_status sbl_pagerank_cusparse(sbl_pagerank_job *job) {
   sbl_release(&job->pool, job->vectors.contributions);
   sbl_release(&job->pool, job->vectors.next_contributions);
   job->vectors.contributions = job->vectors.next_contributions = NULL;
-  sbl_pagerank_gpu run = {.job = job, .queue_iteration = queue_iteration};
+  sbl_pagerank_gpu run = {.job = job, .queue_iteration = queue_iteration, .is_blind = true};
   SBL_TRY(sbl_pagerank_gpu_prepare(&run, true, 0));
   return sbl_pagerank_gpu_solve(&run);
 }

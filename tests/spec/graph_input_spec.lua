@@ -69,6 +69,9 @@ describe("an edge list", function()
     ["with its header in a comment"] = "# target source weight\n6 5 0.5\n7 6 15\n5 7 2\n7 5 1\n",
     ["with pandas's row numbers"] = ",0,1,2\n0,5,6,0.5\n1,6,7,15\n2,7,5,2\n3,5,7,1\n",
     ["with row numbers and tabs"] = "\tu\tv\tw\n0\t5\t6\t0.5\n1\t6\t7\t15\n2\t7\t5\t2\n3\t5\t7\t1\n",
+    ["with row numbers and spaces"] = " src dst w\n0 5 6 0.5\n1 6 7 15\n2 7 5 2\n3 5 7 1\n",
+    ["with longer names"] = "edge_id,ToNodeId,from_id,weight\n0,6,5,0.5\n1,7,6,15\n2,5,7,2\n3,7,5,1\n",
+    ["with a labelled comment"] = "# columns: id source target weight\n0 5 6 0.5\n1 6 7 15\n2 7 5 2\n3 5 7 1\n",
     ["with R's row names"] = '"from" "to" "weight"\n"1" 5 6 0.5\n"2" 6 7 15\n"3" 7 5 2\n"4" 5 7 1\n',
   }, WEIGHTED)
 
@@ -92,6 +95,12 @@ describe("an edge list", function()
     {"a b\nb c\nc d\nd e\ne f\nf g\n", 6, "ids are integers"},
     {"alice bob\n", 1, "integer ids"},
     {"source,target\n0,1,2\n", 2, "has 2 columns"},
+    {" src dst\n0 20 1\n20 30 5\n", 2, "has 2 columns"},
+    {"# target source\n1 2 7\n2 3 7\n", 2, "has 2 columns"},
+    {"id,node1,node2\n0,10,20\n", 1, "may number the rows"},
+    {"source,target,timestamp\n1,2,99\n", 2, "calls weight", WEIGHTED},
+    {"0 1 2 3 4 5\n1 2 3 4 5 0\n", 1, "a row of sources"},
+    {"0 1 1\n1 0 0\n1 0 0\n", 1, "adjacency matrix"},
     {"target,other\n1,2\n", 1, "name both"},
     {'1,2\n2,"3\n', 2, "not closed"},
     {"% bip unweighted\n1 1\n", 1, "bipartite"},

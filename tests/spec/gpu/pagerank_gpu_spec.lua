@@ -44,6 +44,7 @@ end)
 
 describe("a GPU run", function()
   it("names its card in every result", function()
+    require("runs").keep_no_folder()
     local graph <close> = sbl.graph.load("grid:4")
     local rows = sbl.sweep{axes = {{switch_degree = {2, 4}}}, repeats = 2, run = function(p)
       return graph:pagerank{kernel = "switched", switch_degree = p.switch_degree, switch_limit = 1}
