@@ -250,6 +250,19 @@ function Results:select(columns)
   return selected
 end
 
+---Once a column has new values, its old interval would give wrong error bars and ties.
+---@param copy sbl.Results
+---@param column string
+function results.drop_interval(copy, column)
+  for position = #copy.columns, 1, -1 do
+    local name = copy.columns[position]
+    if name == column .. "_lo" or name == column .. "_hi" then
+      table.remove(copy.columns, position)
+      for _, row in ipairs(copy) do row[name] = nil end
+    end
+  end
+end
+
 ---Failed rows have no measurements to compute from, so an error on one of those leaves its cell empty.
 ---@param name string
 ---@param compute fun(row: sbl.Row): any
@@ -266,14 +279,29 @@ function Results:derive(name, compute)
       if ok then row[name] = value else row[name] = nil end
     end
   end
+  if #derived.columns == #self.columns then results.drop_interval(derived, name) end
   return derived
+end
+
+---Without its status, a failed row would load as an ok one, or as a blank line.
+---@param rows sbl.Results
+---@return sbl.Results
+local function with_status(rows)
+  local columns, has_failure = results.union(rows.columns, {"status"}), false
+  for _, row in ipairs(rows) do has_failure = has_failure or not results.is_ok(row) end
+  if not has_failure or #columns == #rows.columns then return rows end
+  local copy = results.copy(rows, rows, columns)
+  for _, row in ipairs(copy) do row.status = row.status or "ok" end
+  return copy
 end
 
 ---@param path string ending in .csv, .json, .md or .tex
 function Results:save(path)
   local formats = {"csv", "json", "md", "tex"}
   local format = check.choice(files.extension(check.type(path, "the path", "string")), "the file's extension", formats)
-  if not host.is_worker then native.write_file(path, tables[format](self)) end
+  if host.is_worker then return end
+  local is_data = format == "csv" or format == "json"
+  native.write_file(path, tables[format](is_data and with_status(self) or self))
 end
 
 ---@param options sbl.PlotOptions

@@ -46,6 +46,17 @@ describe("results", function()
     support.raises("argument", "no samples", timings().samples, timings())
   end)
 
+  it("never leave a column with an interval that is not its own", function()
+    local in_ms = timings():derive("seconds", function(row) return 1000 * row.seconds end)
+    assert.same({"input", "kernel", "status", "seconds"}, in_ms.columns)
+    assert.same({1000}, column(in_ms:ties("seconds"), "seconds"))
+    local again = timings():normalize{}:derive("n", function() return 1 end):normalize{column = "n"}
+    assert.same({relative = 1}, {relative = again[1].relative, again[1].relative_lo, again[1].relative_hi})
+    local joined = in_ms:join(timings(), {on = {"input", "kernel"}})[1]
+    assert.same({2000, 2, 1.5, 3}, {joined.seconds, joined.seconds_2, joined.seconds_2_lo, joined.seconds_2_hi})
+    assert.is_nil(joined.seconds_lo)
+  end)
+
   it("join on columns, and a failure on either side shows", function()
     local sizes = sbl.results{{input = "a", edges = 5}, {input = "c", edges = 7}}
     assert.same({5, 5}, column(timings():join(sizes, {on = {"input"}}), "edges"))
@@ -100,6 +111,13 @@ describe("saved results", function()
     return support.read(path), path
   end
   local function label_table(label) return sbl.results{{label = label}} end
+
+  it("keep a failed row, with its status, when that column was not selected", function()
+    local rows = sbl.results{{status = "ok", seconds = 2}, {status = "oom"}}:select{"seconds"}
+    assert.equal("seconds,status\n2,ok\n,oom\n", (saved(rows, "csv")))
+    assert.equal("oom", sbl.results.load(select(2, saved(rows, "json"))):group{mean = "seconds"}[1].status)
+    assert.equal("seconds\n2\n1\n80\n10\n", (saved(timings():select{"seconds"}, "csv")))
+  end)
 
   it("read back exactly from CSV and JSON", function()
     local rows = {}

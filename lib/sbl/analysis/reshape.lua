@@ -66,6 +66,30 @@ local function set_of(list)
   return set
 end
 
+---An interval follows its column's new name, so that no column gets the other table's error bars.
+---@param left sbl.Results
+---@param right sbl.Results
+---@param on string[]
+---@param suffix string
+---@return table<string, string> renamed the name of each of the right's columns
+---@return string[] columns
+local function names_in_join(left, right, on, suffix)
+  local is_key, is_taken, is_in_right = set_of(on), set_of(left.columns), set_of(right.columns)
+  local renamed, columns = {}, results.union(left.columns)
+  local function rename(column)
+    if renamed[column] or is_key[column] then return renamed[column] or column end
+    local stem = column:match("^(.+)_lo$") or column:match("^(.+)_hi$")
+    local name = is_in_right[stem] and rename(stem) .. column:sub(-3) or column
+    while is_taken[name] or (name ~= column and is_in_right[name]) do name = name .. suffix end
+    renamed[column], is_taken[name] = name, true
+    return name
+  end
+  for _, column in ipairs(right.columns) do
+    if not is_key[column] then table.insert(columns, rename(column)) end
+  end
+  return renamed, columns
+end
+
 ---A row for each pair that agrees on the columns `on`. It is ok only if both are.
 ---@param left sbl.Results
 ---@param right sbl.Results
@@ -78,13 +102,7 @@ function reshape.join(left, right, options)
   local suffix = check.optional(options.suffix, "suffix", "string") or "_2"
   local all = check.optional(options.all, "all", "boolean")
   if suffix == "" then check.fail("suffix must not be empty") end
-  local is_key, is_taken, renamed, columns = set_of(on), set_of(left.columns), {}, results.union(left.columns)
-  local is_in_right = set_of(right.columns)
-  for _, column in ipairs(right.columns) do
-    local name = column
-    while is_taken[name] or (name ~= column and is_in_right[name]) do name = name .. suffix end
-    if not is_key[column] then renamed[column], is_taken[name], columns[#columns + 1] = name, true, name end
-  end
+  local renamed, columns = names_in_join(left, right, on, suffix)
 
   local rows, is_matched = {}, {}
   local function add(own, other)
@@ -151,6 +169,7 @@ function reshape.normalize(source, options)
   end
 
   local copy = results.copy(source, source, results.union(source.columns, added))
+  if #endings == 1 and has_column[name] then results.drop_interval(copy, name) end
   for _, group in ipairs((reshape.partition(copy, within))) do
     local baseline = find_baseline(copy, group, settings, within)
     local divisor = baseline and results.is_ok(baseline) and baseline[column]

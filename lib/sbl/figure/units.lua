@@ -6,14 +6,33 @@ local SIZE = {{2 ^ 40, "TiB"}, {2 ^ 30, "GiB"}, {2 ^ 20, "MiB"}, {2 ^ 10, "KiB"}
 local BANDWIDTH = {{1e9, "GB/s"}, {1e6, "MB/s"}, {1, "bytes/s"}}
 local EDGE_RATE = {{1e9, "billion edges/s"}, {1e6, "million edges/s"}, {1, "edges/s"}}
 
+-- What may follow a quantity's name and leave its unit as it is, beside a number from `join`.
+local STATISTICS = {lo = true, hi = true, min = true, max = true, mean = true, median = true, geomean = true,
+  sum = true}
+local RATIOS = {relative = true, normalized = true, normalised = true, ratio = true, per = true, log = true}
+
+---The word that names what a column holds: `seconds` in setup_seconds_min, but not in relative_seconds.
+---@param column string
+---@return string?
+local function head_word(column)
+  local head
+  for word in column:gmatch("[^_ ]+") do
+    if RATIOS[word] then return nil end
+    if not STATISTICS[word] and not word:find("^%d+$") then head = word end
+  end
+  return head
+end
+
 ---@param column string
 ---@return string? title
 ---@return {[1]: number, [2]: string}[]? scales the largest first
 local function quantity(column)
-  if column:find("seconds") then return column:gsub("seconds", "time"), TIME end
-  if column:find("bandwidth") then return column, BANDWIDTH end
-  if column:find("bytes$") then return column:gsub("bytes$", "size"), SIZE end
-  if column == "edges_per_second" then return "throughput", EDGE_RATE end
+  local name = column:gsub("edges_per_second", "edge-rate")
+  local head = head_word(name)
+  if head == "seconds" then return name:gsub("seconds", "time"), TIME end
+  if head == "bandwidth" then return name, BANDWIDTH end
+  if head == "bytes" then return name:gsub("bytes", "size"), SIZE end
+  if head == "edge-rate" then return name:gsub("edge%-rate", "throughput"), EDGE_RATE end
 end
 
 ---@param column string
