@@ -30,5 +30,6 @@ if by_norm[2].relative and by_norm[3].relative then
 end
 study.conclude{
   name = "convergence", measured = measured, summary = summary, finding = finding,
-  plot = {kind = "line", x = "tolerance", y = "iterations", by = "damping", panel = "norm", logx = 10, logy = 10},
+  plot = {kind = "line", x = "tolerance", y = "iterations", by = "damping", panel = "norm", logx = 10, logy = 10,
+    size = {7, 2.3}, font_size = 8},
 }

@@ -36,5 +36,6 @@ study.conclude{
   name = "launch", measured = measured, summary = summary,
   finding = study.fastest_of_each(summary, "kernel", {x, by}, "its best on each graph"),
   plot = {kind = "line", x = x, y = "relative", by = by, panel = "kernel", ylabel = "time relative to the best",
-    xlabel = machine.gpu and "block (threads)" or "chunk (vertices)", legend = machine.gpu and "grid (blocks)"},
+    xlabel = machine.gpu and "block (threads)" or "chunk (vertices)", legend = machine.gpu and "grid (blocks)",
+    size = {7, machine.gpu and 4.6 or 2.3}, font_size = 8},
 }

@@ -23,5 +23,6 @@ study.conclude{
   finding = study.fastest_of_each(summary, "kernel", {"sort_vertices", "sort_edges"}, "no sorting") ..
     ";\nthese times leave out the sorting itself, which is in setup_seconds",
   plot = {kind = "bar", x = "sort_vertices", y = "relative", by = "sort_edges", panel = "kernel",
-    xlabel = "order of vertices", legend = "order of edges", ylabel = "time relative to unsorted"},
+    xlabel = "order of vertices", legend = "order of edges", ylabel = "time relative to unsorted",
+    size = {7, 2.3}, font_size = 8},
 }
