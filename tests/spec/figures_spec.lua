@@ -2,6 +2,8 @@ local native = require("sbl.native")
 local runs = require("runs")
 local support = require("support")
 
+local it_draws = runs.has_program("gnuplot") and it or pending
+
 local function timings()
   local rows = {}
   for _, kernel in ipairs({"p", "q"}) do
@@ -27,7 +29,7 @@ local function shown_text(svg)
 end
 
 describe("a figure", function()
-  it("has units, ticks at powers of two, and error bars", function()
+  it_draws("has units, ticks at powers of two, and error bars", function()
     local svg, folder = draw(timings(), "f.svg", {x = "size", y = "seconds", by = "kernel"})
     assert.matches("\n2\n+4\n+8\n+16\n+32\n+64\n", shown_text(svg))
     support.contains(shown_text(svg), "time (ms)")
@@ -35,13 +37,26 @@ describe("a figure", function()
     support.contains(support.read(folder .. "/f.dat"), "\n64 62.5 31.25 125\n")
   end)
 
-  it("does not rescale under a label of the user's own", function()
+  it_draws("does not rescale under a label of the user's own", function()
     local _, folder = draw(timings(), "f.svg",
       {x = "size", y = "seconds", by = "kernel", ylabel = "t (s)", errorbars = false})
     support.contains(support.read(folder .. "/f.dat"), "\n64 0.0625 NaN NaN\n")
   end)
 
-  it("comes in every kind and format, and its script draws it again", function()
+  it("gives a unit only to a column that is known to have it", function()
+    local units = require("sbl.figure.units")
+    for column, title in pairs({setup_seconds = "setup time (s)", seconds_min = "time min (s)",
+      seconds_2 = "time 2 (s)", peak_bytes = "peak size (bytes)", bandwidth = "bandwidth (bytes/s)",
+      edges_per_second = "throughput (edges/s)"}) do
+      assert.equal(title, (units.of(column, 5)))
+    end
+    for _, column in ipairs({"milliseconds", "megabytes", "bandwidth_gb", "relative_seconds", "seconds_ratio",
+      "seconds_per_edge", "relative_bandwidth"}) do
+      assert.same({column, 1}, {units.of(column, 5e9)})
+    end
+  end)
+
+  it_draws("comes in every kind and format, and its script draws it again", function()
     for kind, options in pairs({line = {by = "kernel", logy = true}, bar = {panel = "kernel"}, scatter = {},
       heatmap = {y = "kernel", z = "seconds", logz = true}}) do
       options.kind, options.x, options.y = kind, "size", options.y or "seconds"
@@ -53,7 +68,7 @@ describe("a figure", function()
     assert.matches("^\137PNG", (draw(timings(), "f.png", {kind = "scatter", x = "size", y = "seconds", size = {3, 2}})))
   end)
 
-  it("shows every label as text, and runs none", function()
+  it_draws("shows every label as text, and runs none", function()
     local rows = {}
     for i, label in ipairs(runs.HOSTILE_LABELS) do rows[i] = {label = label, other = "o", value = i} end
     rows = sbl.results(rows)
@@ -74,14 +89,14 @@ describe("a figure", function()
     end
   end)
 
-  it("says which rows it could not draw, and copes with a single point", function()
+  it_draws("says which rows it could not draw, and copes with a single point", function()
     local rows = sbl.results{{x = 1, y = 1, z = 5, status = "ok"}, {x = 2, y = 1, status = "oom"}}
     for _, options in ipairs({{kind = "heatmap", x = "x", y = "y", z = "z"}, {x = "x", y = "z", panel = "x"}}) do
       support.contains(shown_text((draw(rows, "f.svg", options))), "Not drawn: 1 oom")
     end
   end)
 
-  it("keeps the scripts of two formats apart", function()
+  it_draws("keeps the scripts of two formats apart", function()
     local _, folder = draw(timings(), "f.svg", {kind = "scatter", x = "size", y = "seconds"})
     timings():plot{kind = "scatter", x = "size", y = "seconds", file = folder .. "/f.pdf"}
     support.contains(support.read(folder .. "/f.gp"), "terminal svg")
@@ -114,7 +129,7 @@ describe("a figure", function()
 end)
 
 describe("sbl report", function()
-  it("holds the tables, figures, script and machine, all as text", function()
+  it_draws("holds the tables, figures, script and machine, all as text", function()
     local project = runs.project [[
       local rows = sbl.sweep{name = "<b>", axes = {{label = {"<script>alert(1)</script>", "=1+1"}}}, run = count}
       rows:select{"label"}:save(sbl.out("<i>.csv"))

@@ -45,6 +45,11 @@ function runs.project(source)
   return project
 end
 
+-- A bare machine has only a shell and coreutils. Specs that need more use `pending` in place of `it`.
+function runs.has_program(name)
+  return support.shell("command -v " .. name).status == 0
+end
+
 function runs.column(rows, name)
   local values = {}
   for i, row in ipairs(rows) do

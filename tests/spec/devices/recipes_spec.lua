@@ -2,6 +2,7 @@ local runs = require("runs")
 local support = require("support")
 
 local is_gpu = support.device == "cuda"
+local it_draws = runs.has_program("gnuplot") and it or pending
 local RECIPES = {
   {"switch-point", "--degrees 2,4 --limits 1,2", 4},
   {"launch", "--blocks 32,64 --grids 4 --chunks 16,64", is_gpu and 4 * 2 or 3 * 2 * 2},
@@ -14,13 +15,12 @@ local RECIPES = {
 describe("the recipe", function()
   for _, recipe in ipairs(RECIPES) do
     local name, words, cases = table.unpack(recipe)
-    it("pagerank-" .. name .. " ends with a table, a finding and a figure, and replays on the CPU", function()
-      local project = runs.project("")
+    local project = runs.project("")
+    it("pagerank-" .. name .. " ends with a table and a finding, and replays on the CPU", function()
       local command = ("--out run pagerank-%s kron:3 grid:3 --repeats 2 %s"):format(name, words)
       local out = project.output("--threads 2 " .. command)
       support.contains(out, project.read("run/finding.txt"))
       support.contains(out, "By the geometric mean over 2 graphs")
-      support.contains(project.read("run/" .. name .. ".svg"), "</svg>")
 
       local measured = sbl.results.load(("%s/run/%s.csv"):format(project.folder, name))
       local summary = sbl.results.load(("%s/run/%s-summary.csv"):format(project.folder, name))
@@ -29,6 +29,10 @@ describe("the recipe", function()
         assert.same({"ok", true, true}, {row.status, row.iterations > 0, row.error < 1e-4}, tostring(row))
       end
       assert.equal(out, project.output("--device cpu --threads 1 --resume " .. command))
+    end)
+
+    it_draws("pagerank-" .. name .. " has drawn its figure with gnuplot", function()
+      support.contains(project.read("run/" .. name .. ".svg"), "</svg>")
     end)
   end
 end)
