@@ -10,14 +10,40 @@ bool sbl_is_script_frame(const lua_Debug *frame) {
          strncmp(frame->source, SBL_LIBRARY_CHUNK, strlen(SBL_LIBRARY_CHUNK)) != 0;
 }
 
+// Keeps the function in its own first slot, where a tail call cannot remove it.
+static int call_and_keep(lua_State *L) {
+  lua_pushvalue(L, 1);
+  lua_insert(L, 1);
+  lua_call(L, lua_gettop(L) - 2, 1);
+  return 1;
+}
+
+int sbl_pcall_script(lua_State *L, int arguments) {
+  lua_pushcfunction(L, call_and_keep);
+  lua_insert(L, -arguments - 2);
+  return lua_pcall(L, arguments + 1, 1, 0);
+}
+
+// Makes a frame of call_and_keep describe the function that it keeps.
+static void look_through(lua_State *L, lua_Debug *frame) {
+  lua_getinfo(L, "f", frame);
+  bool keeps_function = lua_tocfunction(L, -1) == call_and_keep;
+  lua_pop(L, 1);
+  if (!keeps_function || !lua_getlocal(L, frame, 1)) return;
+  lua_getinfo(L, ">S", frame);
+  frame->currentline = frame->linedefined;
+}
+
 static void push_script_line(lua_State *L) {
   lua_Debug frame;
-  for (int level = 0; lua_getstack(L, level, &frame); level++)
-    if (lua_getinfo(L, "Sl", &frame) && sbl_is_script_frame(&frame)) {
-      lua_pushfstring(L, "%s:%d", frame.source[0] == '@' ? frame.source + 1 : frame.short_src,
-                      frame.currentline);
-      return;
-    }
+  for (int level = 0; lua_getstack(L, level, &frame); level++) {
+    lua_getinfo(L, "Sl", &frame);
+    look_through(L, &frame);
+    if (!sbl_is_script_frame(&frame)) continue;
+    lua_pushfstring(L, "%s:%d", frame.source[0] == '@' ? frame.source + 1 : frame.short_src,
+                    frame.currentline);
+    return;
+  }
   lua_pushnil(L);
 }
 

@@ -4,6 +4,7 @@
 #include "bindings/run.h"
 #include "core/cancel.h"
 #include "core/embedded.h"
+#include "runtime/ordered_pairs.h"
 #include "runtime/timed_call.h"
 #include "runtime/worker.h"
 
@@ -85,6 +86,7 @@ static void require(lua_State *L, const char *module) {
 
 void sbl_prepare_state(lua_State *L, const sbl_command *command) {
   luaL_openlibs(L);
+  sbl_order_pairs(L);
   add_searcher(L);
   preload_host(L, command);
   set_arg(L, command);
@@ -148,6 +150,7 @@ int sbl_call(lua_State *L, int arguments, int results) {
   lua_remove(L, handler);
   if (sbl_cancel_reason == SBL_INTERRUPT) {
     lua_settop(L, handler - 1);
+    if (sbl_is_worker()) return SBL_EXIT_INTERRUPT; // its parent says so
     lua_pushliteral(L, "interrupted");
     sbl_print_error(L);
     return SBL_EXIT_INTERRUPT;

@@ -52,14 +52,14 @@ static int timed_call(lua_State *L) {
   bool has_timeout = !lua_isnil(L, 1);
   double timeout = fmin(luaL_optnumber(L, 1, 0), LONGEST_TIMEOUT);
   double outer_deadline = deadline;
-  luaL_checkany(L, 2);
+  luaL_checktype(L, 2, LUA_TFUNCTION);
   if (has_timeout) sbl_check(L, make_timer());
   sbl_status status = sbl_synchronize();
   if (has_timeout) set_deadline(fmin(outer_deadline, sbl_now() + timeout));
 
   calls_in_progress++;
   double start = sbl_now();
-  bool ok = lua_pcall(L, lua_gettop(L) - 2, 1, 0) == LUA_OK;
+  bool ok = sbl_pcall_script(L, lua_gettop(L) - 2) == LUA_OK;
   if (status == SBL_OK) status = sbl_synchronize();
   double seconds = sbl_now() - start;
   calls_in_progress--;
@@ -79,8 +79,12 @@ static int timed_call(lua_State *L) {
   return 3;
 }
 
+bool sbl_in_timed_call(void) {
+  return calls_in_progress > 0;
+}
+
 static int in_timed_call(lua_State *L) {
-  lua_pushboolean(L, calls_in_progress > 0);
+  lua_pushboolean(L, sbl_in_timed_call());
   return 1;
 }
 

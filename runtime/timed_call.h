@@ -3,6 +3,9 @@
 #pragma once
 
 #include <lua.h>
+#include <stdbool.h>
+
+bool sbl_in_timed_call(void);
 
 // Adds to sbl.native, which is on top of the stack.
 void sbl_open_timed_call(lua_State *L);

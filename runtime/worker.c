@@ -26,6 +26,10 @@ bool sbl_become_worker(void) {
   return true;
 }
 
+bool sbl_is_worker(void) {
+  return hidden_output >= 0;
+}
+
 static int show_worker_output(lua_State *L) {
   (void)L;
   fflush(stdout);

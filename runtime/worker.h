@@ -8,5 +8,7 @@
 // output is hidden until native.show_worker_output(), since the parent has printed it already.
 bool sbl_become_worker(void);
 
+bool sbl_is_worker(void);
+
 // Adds to sbl.native, which is on top of the stack.
 void sbl_open_worker(lua_State *L);

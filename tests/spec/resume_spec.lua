@@ -48,6 +48,40 @@ describe("--resume", function()
     end
   end)
 
+  it("gives each call in a loop over pairs its own samples", function()
+    local project = runs.project [[
+      for name, seconds in pairs{h = 8, g = 7, f = 6, e = 5, d = 4, c = 3, b = 2, a = 1} do
+        local function work() count() return {seconds = seconds} end
+        io.write(name, sbl.time(work, {repeats = 1, warmup = 0}).seconds)
+        io.write(sbl.sweep{isolate = true, run = work}[1].seconds)
+      end]]
+    assert.equal(137, project.run("--out run x.lua", "KILL_AT=4").status)
+    assert.equal("a11b22c33d44e55f66g77h88", project.output("--out run --resume x.lua"))
+  end)
+
+  it("leaves pairs its usual meaning", function()
+    local fields, seen = {"one", b = false, a = 1, c = 2, [false] = 3, [0.5] = 4}, {}
+    for key, value in pairs(fields) do
+      seen[#seen + 1], fields[key] = ("%s=%s"):format(key, value), nil
+      if key == "a" then fields.c = nil end
+    end
+    assert.same({{"0.5=4", "1=one", "a=1", "b=false", "false=3"}, {}}, {seen, fields})
+    assert.equal(print, (pairs(setmetatable({a = 1}, {__pairs = function() return print end}))))
+  end)
+
+  it("spoils no point when an input is away for a while, even with keep_going", function()
+    local project = runs.project [[
+      print(sbl.sweep{inputs = arg, repeats = 3, keep_going = true,
+        load = function(path) return assert(io.open(path)):read("n") end,
+        run = function(_, n) count() return {seconds = n} end}[1].seconds)]]
+    project.write("a", "7")
+    assert.equal(137, project.run("--out run x.lua a", "KILL_AT=3").status)
+    os.remove(project.folder .. "/a")
+    project.refuses("--out run --resume x.lua a", "the input a has gone")
+    project.write("a", "7")
+    assert.equal("7\n", project.output("--out run --resume x.lua a"))
+  end)
+
   it("does the same for a bisection, a timing and a comparison, killed again and again", function()
     local source = [[
       local found = sbl.bisect{lo = 0, hi = 1000, trials = 2, run = function(n)

@@ -130,7 +130,42 @@ describe("sbl.sweep", function()
     assert.equal(1, project.calls())
   end)
 
-  it("draws a progress bar on a terminal, and nowhere else", function()
+  it("makes a row of a bad return value, with keep_going", function()
+    local rows = sbl.sweep{axes = {{n = {1, 2, 3}}}, keep_going = true,
+      run = function(p) return {seconds = ({0 / 0, -1, 3})[p.n]} end}
+    assert.same({{"error", "error", "ok"}, {"-", "-", 3}}, {column(rows, "status"), column(rows, "seconds")})
+  end)
+
+  it("puts back the threads and the memory limit after each sample and each input", function()
+    local threads, limit, at_load = sbl.threads(), sbl.memory.limit(), {}
+    local function change() sbl.threads(threads + 5) sbl.memory.limit("1MiB") return true end
+    local rows = sbl.sweep{inputs = {1, 2}, axes = {{n = {1, 2}}}, where = change,
+      load = function(input) at_load[input] = sbl.threads() sbl.threads(threads + input) end,
+      run = function() return {threads = sbl.threads() - threads, limit = sbl.memory.limit(), changed = change()} end}
+    assert.same({{threads, threads}, {1, 1, 2, 2}, {limit, limit, limit, limit}},
+      {at_load, column(rows, "threads"), column(rows, "limit")})
+    sbl.time(change, {repeats = 1})
+    sbl.compare{{a = change}, {b = change}, repeats = 1}
+    sbl.bisect{lo = 1, hi = 2, find = "least", run = change}
+    assert.has_error(function() sbl.sweep{run = function() change() error("stop") end} end)
+    assert.same({threads, limit}, {sbl.threads(), sbl.memory.limit()})
+  end)
+
+  it("points an error to the measured function, even after a tail call", function()
+    local wrong = "\nfunction()\n return sbl.graph.load('grid:2'):pagerank{kernel = 'thred'} end"
+    for _, call in ipairs({"sbl.sweep{run = %s}", "sbl.sweep{isolate = true, run = %s}", "sbl.time(%s)",
+      "sbl.sweep{run = print, where = %s}", "sbl.sweep{run = print, inputs = {1}, load = %s}",
+      "sbl.compare{{a = %s}, {b = print}}", "sbl.bisect{lo = 1, hi = 2, run = %s}", "sbl.remember('x', %s)"}) do
+      local project = runs.project("")
+      project.write("x.lua", call:format(wrong))
+      project.refuses("x.lua", "sbl: x.lua:2: ")
+      project.write("x.lua", call:format((wrong:gsub("return", "local _ ="))))
+      project.refuses("x.lua", "sbl: x.lua:3: ")
+    end
+  end)
+
+  local it_has_terminal = runs.has_program("script") and it or pending
+  it_has_terminal("draws a progress bar on a terminal, and nowhere else", function()
     local project = runs.project("sbl.sweep{axes = {{n = {1, 2, 3}}}, run = count}")
     assert.matches("sweep%-1 %[#+%.+%] 1/3, %d+ s left",
       support.shell([[script -qec "'$SBL' x.lua" /dev/null]], project.folder).out)
@@ -171,6 +206,33 @@ describe("isolate", function()
 
   it("still stops at an error in the script", function()
     runs.project("sbl.sweep{isolate = true, run = function() error('typo') end}").refuses("x.lua", "typo")
+  end)
+
+  it("stops when a module or an input is edited during the run", function()
+    for edited, text in pairs({["m.lua"] = "return 2", input = "2", ["g.txt"] = "1 3"}) do
+      local project = runs.project(([[
+        local m = require("m")
+        sbl.sweep{inputs = {"input"}, axes = {{n = {1, 2, 3}}}, shuffle = false, isolate = true, keep_going = true,
+          load = function() return sbl.graph.load("g.txt") end,
+          run = function(p) if p.n == 2 then io.open(%q, "w"):write(%q):close() end end}]]):format(edited, text))
+      project.write("m.lua", "return 1")
+      project.write("input", "1")
+      project.write("g.txt", "1 2")
+      project.refuses("--out run x.lua", edited .. " has changed during the run")
+      assert.same({"ok", "ok", "unfinished"}, column(sbl.results.load(project.folder .. "/run"), "status"))
+    end
+  end)
+
+  it("says once that it was interrupted, and makes no row of it", function()
+    local project = runs.project [[
+      sbl.sweep{isolate = true, keep_going = true, run = function()
+        local parent = io.open("/proc/self/stat"):read("a"):match("%) . (%d+)")
+        io.popen(("kill -INT %d %d"):format(parent, own_id())):close()
+        while true do end
+      end}]]
+    local ran = project.run("--out run x.lua")
+    assert.same({130, "sbl: interrupted\n"}, {ran.status, ran.err})
+    assert.equal("unfinished", sbl.results.load(project.folder .. "/run")[1].status)
   end)
 
   it("gives a bound process's worker all its threads", function()

@@ -1,6 +1,7 @@
 -- sbl.bisect: finds where a function changes from passing to failing.
 local Call = require("sbl.run.call")
 local Progress = require("sbl.measure.progress")
+local Settings = require("sbl.run.settings")
 local check = require("sbl.check")
 local display = require("sbl.display")
 local files = require("sbl.files")
@@ -72,7 +73,7 @@ end
 local function try(call, options, value, trial)
   native.reclaim()
   call:reseed(string.unpack("i8", string.pack("d", value)), trial)
-  local wall, ok, returned = native.timed_call(options.timeout, options.run, value)
+  local wall, ok, returned = Settings.timed_call(options.timeout, options.run, value)
   if not ok then
     local kind = native.error_kind(returned)
     if not FAILURES[kind] and not (call.task and kind == "device") then error(returned, 0) end

@@ -2,6 +2,7 @@
 local Call = require("sbl.run.call")
 local Plan = require("sbl.measure.sweep_plan")
 local Progress = require("sbl.measure.progress")
+local Settings = require("sbl.run.settings")
 local axes = require("sbl.measure.axes")
 local check = require("sbl.check")
 local files = require("sbl.files")
@@ -38,6 +39,7 @@ local used_files = require("sbl.run.used_files")
 ---@field position integer
 ---@field repeats integer
 ---@field warmup integer
+---@field is_new boolean? whether the input's checksum has only just been taken
 ---@field is_loaded boolean?
 ---@field loaded any
 ---@field load_failure sbl.Sample?
@@ -53,6 +55,20 @@ local OPTIONS = {"axes", "run", "inputs", "load", "where", "repeats", "warmup", 
 function InputSweep:failure(fault)
   local is_contained = self.call.task ~= nil and native.error_kind(fault) == "device"
   return sample.failure(fault, self.options.keep_going or is_contained)
+end
+
+---Call before taking samples. Those of a file that is not the journal's would stand under its checksum,
+---and the failure to load one that has gone would end points that have good samples.
+function InputSweep:check_input()
+  local inputs = self.plan.definition.inputs
+  local record = inputs and journal.input(self.call.recorded, inputs[self.position])
+  if not (record and record.checksum) then return end
+  if native.file_kind(record.input) ~= "file" then
+    native.raise("input", ("samples are missing, and the input %s has gone"):format(record.input))
+  end
+  if not self.is_new and files.checksum(record.input) ~= record.checksum then
+    native.raise("input", ("the input %s has changed during the run"):format(record.input))
+  end
 end
 
 function InputSweep:load()
@@ -78,8 +94,9 @@ function InputSweep:take(case, index)
   local point = self.plan:point(self.position, case.number) -- a copy, which `run` may change
   self.call:reseed(self.position * self.plan.points + case.number, index)
   if options.cold then native.flush_caches() end
-  local wall, ok, returned = native.timed_call(options.timeout, options.run, point, self.loaded)
-  return ok and sample.of(returned, wall, case.point) or self:failure(returned)
+  local wall, ok, returned = Settings.timed_call(options.timeout, options.run, point, self.loaded)
+  if ok then ok, returned = pcall(sample.of, returned, wall, case.point) end
+  return ok and returned or self:failure(returned)
 end
 
 ---@param case sbl.Case
@@ -140,6 +157,7 @@ function InputSweep:serve(task)
     if self:label(task.number) ~= task.key then
       check.fail("isolate replays the script, but this time %s has other points", self.call.name)
     end
+    self:check_input()
     self:load()
     local case = {number = task.number, point = self.plan:point(self.position, task.number), samples = {}}
     self:take_together(case, task.missing, begin, report)
@@ -175,6 +193,7 @@ function InputSweep:measure(cases)
   self.progress:skip(self.plan.points * self.repeats - steps)
   if steps == 0 then return end
   self.call:check_can_add()
+  self:check_input()
   if options.isolate then self:unload() else self:load() end
   if options.shuffle ~= false and not options.isolate then return self:measure_rounds(unfinished) end
   if options.shuffle ~= false then sample.shuffle(unfinished, {seed = host.seed}) end
@@ -187,11 +206,10 @@ function InputSweep:dropped_points()
   if not where then return dropped end
   self:load()
   self.call:reseed(-self.position, 1)
-  Call.skippable(function()
-    for number = 1, self.load_failure and 0 or self.plan.points do
-      if not where(self.plan:point(self.position, number), self.loaded) then dropped[#dropped + 1] = number end
-    end
-  end)
+  for number = 1, self.load_failure and 0 or self.plan.points do
+    local is_kept = Call.skippable(where, self.plan:point(self.position, number), self.loaded)
+    if not is_kept then dropped[#dropped + 1] = number end
+  end
   return dropped
 end
 
@@ -211,9 +229,10 @@ function InputSweep:settle(checksum)
     if earlier.axes == record.axes and earlier.checksum == record.checksum and not where_may_differ then
       return earlier
     end
+    if not can_load and self.options.where then self:check_input() end
   else
     self.call:check_can_add()
-    record.checksum = files.checksum(label)
+    record.checksum, self.is_new = files.checksum(label), true
   end
   record.dropped = self:dropped_points()
   self.call:write(record)
@@ -274,6 +293,7 @@ return function(options)
   for position = 1, count do
     local part = setmetatable({options = options, call = call, plan = plan, progress = progress,
       position = call.task and call.task.position or position, repeats = repeats, warmup = warmup}, InputSweep)
+    local _ <close> = Settings.hold() -- what `load` sets holds for its own input
     if call.task then part:serve(call.task) end
     local cases = plan:cases_of(position, part:settle(checksums[position]))
     part:measure(cases)

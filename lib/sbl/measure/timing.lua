@@ -3,6 +3,7 @@
 -- When to stop depends only on what the journal holds, so a replay stops at the same sample.
 local Call = require("sbl.run.call")
 local Progress = require("sbl.measure.progress")
+local Settings = require("sbl.run.settings")
 local check = require("sbl.check")
 local display = require("sbl.display")
 local host = require("sbl.host")
@@ -61,7 +62,7 @@ local function take(call, contender, index, settings)
   call:reseed(contender.number, index)
   local started = native.clock()
   if settings.cold then native.flush_caches() end
-  local wall, ok, returned = native.timed_call(settings.timeout, contender.work)
+  local wall, ok, returned = Settings.timed_call(settings.timeout, contender.work)
   if not ok then error(returned, 0) end
   local values = sample.of(returned, wall, {}).values
   return {status = "ok", wall = native.clock() - started, values = {seconds = values.seconds, device = values.device}}

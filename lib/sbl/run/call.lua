@@ -1,6 +1,7 @@
 -- One call of sbl.sweep, time, compare or bisect, as the journal knows it.
 --
 -- A call made inside another is not journaled: a replay skips the function that makes it.
+local Settings = require("sbl.run.settings")
 local check = require("sbl.check")
 local folder = require("sbl.run.folder")
 local host = require("sbl.host")
@@ -58,9 +59,10 @@ end
 
 ---For any of the script's functions that a replay skips. A call that it makes counts as nested.
 ---@param work function
+---@param ... any
 ---@return any
-function Call.skippable(work)
-  local _, ok, returned = native.timed_call(nil, work)
+function Call.skippable(work, ...)
+  local _, ok, returned = Settings.timed_call(nil, work, ...)
   if not ok then error(returned, 0) end
   return returned
 end

@@ -29,21 +29,42 @@ end
 
 ---@param reply table
 local function send(reply)
-  reply.files, used_files.pending = used_files.pending, {}
   io.stdout:flush()
   native.append(native.worker_replies, json.encode(reply) .. "\n")
+end
+
+---A worker opens every file afresh, so one that was edited since the run began would change what it measures.
+---@return table[] those opened since the last call
+local function checked_files()
+  local opened = used_files.pending
+  used_files.pending = {}
+  for _, used in ipairs(opened) do
+    local earlier = folder.recorded.files[used.name]
+    local must_match = not (used.is_code and host.allow_edit)
+    if earlier and must_match and files.checksum(used.path) ~= earlier.checksum then
+      native.raise("input", ("%s has changed during the run"):format(used.path))
+    end
+  end
+  return opened
 end
 
 ---In a worker: calls `work`, and ends the process.
 ---@param work fun(begin: fun(), report: fun(index: integer, sample: sbl.Sample))
 function isolation.serve(work)
-  used_files.pending = {}
+  local function begin() send{files = checked_files(), begins = true} end
+  local function report(index, sample)
+    send{} -- lifts the time-out, since a large file takes a while to check
+    send{files = checked_files(), index = index, sample = sample}
+  end
   native.show_worker_output()
-  send{reached = true}
-  local ok, fault = pcall(work, function() send{begins = true} end,
-    function(index, sample) send{index = index, sample = sample} end)
-  local kind = not ok and native.error_kind(fault)
-  send{done = true, fault = not ok and tostring(fault) or nil, kind = kind or nil}
+  local ok, fault = pcall(function()
+    checked_files() -- the parent has noted these already
+    send{reached = true}
+    work(begin, report)
+  end)
+  local kind = not ok and native.error_kind(fault) or nil
+  local where = kind and (fault --[[@as table]]).where
+  send{done = true, fault = not ok and tostring(fault) or nil, kind = kind, where = where}
   os.exit(0)
 end
 
@@ -91,9 +112,13 @@ function isolation.run(call, task, timeout, report)
       return {status = "timeout", message = ("timed out after %g s"):format(timeout), values = values}
     end
     reached = true
-    for _, file in ipairs(reply.files) do used_files.note(file.name, file.path, file.is_code) end
+    for _, file in ipairs(reply.files or {}) do used_files.note(file.name, file.path, file.is_code) end
     if reply.sample then report(reply.index, reply.sample) end
-    if reply.kind then native.raise(reply.kind, reply.fault) end
+    if reply.kind then
+      local fault = select(2, pcall(native.raise, reply.kind, reply.fault))
+      fault.where = reply.where
+      error(fault)
+    end
     if reply.fault then error(reply.fault, 0) end
     if reply.done then return end
   end
