@@ -12,13 +12,16 @@ enum {
   MAX_TILE_ROWS = 1 << 16,
   MAX_TILE_EDGES = 1 << 21,
   TILES_PER_THREAD = 8, // so that the last tile to finish keeps nobody waiting long
-  DIRECT_ROWS = 1024,
-  LINE_BITS = 4, // singles are ordered only as far as the cache line that they read
+  LINE_BITS = 4,        // singles are ordered only as far as the cache line that they read
   FEW_SINGLES = 256,
   LOOK_AHEAD = 48,
   L1_BYTES = 32 << 10,
   SAMPLES = 1024,
 };
+
+static uint32_t rows_in_half_the_cache(void) {
+  return (uint32_t)sbl_min(sbl_machine_core_cache() / 2 / sizeof(double), MAX_TILE_ROWS);
+}
 
 // Returns where the tile that starts at `first` ends. A hub may exceed `most_edges` on its own.
 static uint32_t tile_end(const uint64_t *offsets, uint32_t n, uint32_t first, uint32_t most_rows,
@@ -51,8 +54,11 @@ static sbl_status cut_rows(sbl_pagerank_layout *layout, const uint64_t *offsets,
 sbl_status sbl_pagerank_prepare_direct(sbl_pagerank_layout *layout, sbl_pool *scratch) {
   sbl_tiles *cut = NULL;
   SBL_TRY(sbl_pagerank_prepare_rows(layout, scratch));
-  return cut_rows(layout, layout->rows.offsets, layout->key.chunk ? layout->key.chunk : DIRECT_ROWS,
-                  4096, &cut);
+  // Long stretches keep the hardware's prefetchers going.
+  uint64_t rows = sbl_clamp(layout->graph->vertices / TILES_PER_THREAD / layout->key.threads, 1024,
+                            rows_in_half_the_cache());
+  return cut_rows(layout, layout->rows.offsets,
+                  layout->key.chunk ? layout->key.chunk : (uint32_t)rows, 4096, &cut);
 }
 
 // What one thread needs to fill a tile.
@@ -250,9 +256,7 @@ sbl_status sbl_pagerank_prepare_tiles(sbl_pagerank_layout *layout, sbl_pool *scr
   const sbl_graph *graph = layout->graph;
   if (layout->key.chunk > MAX_TILE_ROWS)
     return sbl_fail(SBL_UNSUPPORTED, "kernel \"tiled\" takes a chunk of at most %d", MAX_TILE_ROWS);
-  uint64_t half_the_cache = sbl_machine_core_cache() / 2 / sizeof(double);
-  uint32_t most_rows =
-      layout->key.chunk ? layout->key.chunk : (uint32_t)sbl_min(half_the_cache, MAX_TILE_ROWS);
+  uint32_t most_rows = layout->key.chunk ? layout->key.chunk : rows_in_half_the_cache();
 
   const uint64_t *offsets = NULL;
   sbl_tiles *cut = NULL;
