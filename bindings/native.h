@@ -9,6 +9,8 @@ int sbl_open_native(lua_State *L);
 // Each adds its part to the module's table, which is on top of the stack.
 void sbl_open_arrays(lua_State *L);
 void sbl_open_graphs(lua_State *L);
+void sbl_open_heaps(lua_State *L);
+void sbl_open_workloads(lua_State *L);
 void sbl_open_system(lua_State *L);
 void sbl_open_files(lua_State *L);
 void sbl_open_journal(lua_State *L);
@@ -19,7 +21,7 @@ _Noreturn void sbl_raise_io(lua_State *L, const char *action, const char *path, 
 // Returns 0 or the error's number.
 int sbl_write_all(int file, const char *text, size_t length);
 
-extern const sbl_type sbl_array_type, sbl_graph_type;
+extern const sbl_type sbl_array_type, sbl_graph_type, sbl_heap_type;
 void sbl_push_scalar(lua_State *L, sbl_scalar value, sbl_dtype dtype);
 
 int sbl_lua_pagerank(lua_State *L);

@@ -1,6 +1,6 @@
 # Format, static checks and types.
 
-LINT_PACKAGES := clang-format clang-tidy libomp-dev lua-check shellcheck pyflakes3
+LINT_PACKAGES := clang-format clang-tidy libomp-dev lua-check shellcheck pyflakes3 libmimalloc-dev
 LUA_LANGUAGE_SERVER ?= $(or $(shell command -v lua-language-server),$(BUILD)/tools/bin/lua-language-server)
 
 CODE_FOLDERS := kernels bindings runtime tests

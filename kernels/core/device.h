@@ -17,7 +17,7 @@ typedef struct {
   void (*release)(void *address, size_t bytes);
   sbl_status (*copy)(void *to, sbl_device to_device, const void *from, sbl_device from_device,
                      size_t bytes);
-  sbl_status (*zero)(void *address, size_t bytes); // NULL where new memory is already zero
+  sbl_status (*zero)(void *address, size_t bytes);
   sbl_status (*synchronize)(void);
 } sbl_backend;
 
@@ -27,6 +27,10 @@ void sbl_device_install(sbl_device device, const sbl_backend *backend);
 
 sbl_status sbl_copy(void *to, sbl_device to_device, const void *from, sbl_device from_device,
                     size_t bytes);
+
+static inline sbl_status sbl_zero(void *address, sbl_device device, size_t bytes) {
+  return bytes ? sbl_device_backend(device)->zero(address, bytes) : SBL_OK;
+}
 
 // Waits for the work queued on every installed device.
 sbl_status sbl_synchronize(void);

@@ -72,8 +72,13 @@ static sbl_status copy(void *to, sbl_device to_device, const void *from, sbl_dev
   return SBL_OK;
 }
 
+static sbl_status zero(void *address, size_t bytes) {
+  memset(address, 0, bytes);
+  return SBL_OK;
+}
+
 static sbl_backend backend = {
-    .label = "cpu", .allocate = allocate, .release = release, .copy = copy};
+    .label = "cpu", .allocate = allocate, .release = release, .copy = copy, .zero = zero};
 
 static void measure_capacity(void) {
   backend.capacity = sbl_machine_memory();

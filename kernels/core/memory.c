@@ -78,6 +78,26 @@ static size_t backend_bytes(size_t bytes) {
   return sbl_max(bytes, 1);
 }
 
+static void enter(sbl_pool *pool, buffer *entry, void *address, size_t bytes, sbl_device device) {
+  pthread_mutex_lock(&ledger_lock);
+  *entry = (buffer){pool->buffers, address, bytes, device};
+  pool->buffers = entry;
+  pool->bytes += bytes;
+  accounts[device].peak = sbl_max(accounts[device].peak, accounts[device].live);
+  pthread_mutex_unlock(&ledger_lock);
+}
+
+// An entry that holds no memory has itself for its address.
+sbl_status sbl_charge(sbl_pool *pool, sbl_device device, size_t bytes) {
+  buffer *entry = malloc(sizeof *entry);
+  sbl_status status = entry ? charge(device, bytes) : sbl_fail(SBL_OOM, "out of memory");
+  if (status == SBL_OK)
+    enter(pool, entry, entry, bytes, device);
+  else
+    free(entry);
+  return status;
+}
+
 sbl_status sbl_allocate(sbl_pool *pool, sbl_device device, size_t count, size_t item_bytes,
                         void *result) {
   size_t bytes = 0;
@@ -98,12 +118,7 @@ sbl_status sbl_allocate(sbl_pool *pool, sbl_device device, size_t count, size_t 
                     sbl_size_text(bytes).text);
   }
 
-  pthread_mutex_lock(&ledger_lock);
-  *entry = (buffer){pool->buffers, address, bytes, device};
-  pool->buffers = entry;
-  pool->bytes += bytes;
-  accounts[device].peak = sbl_max(accounts[device].peak, accounts[device].live);
-  pthread_mutex_unlock(&ledger_lock);
+  enter(pool, entry, address, bytes, device);
   memcpy(result, &address, sizeof address);
   return SBL_OK;
 }
@@ -113,8 +128,7 @@ sbl_status sbl_allocate_zeroed(sbl_pool *pool, sbl_device device, size_t count, 
   void *address = NULL;
   SBL_TRY(sbl_allocate(pool, device, count, item_bytes, &address));
   memcpy(result, &address, sizeof address);
-  const sbl_backend *backend = sbl_device_backend(device);
-  return backend->zero && count ? backend->zero(address, count * item_bytes) : SBL_OK;
+  return device == SBL_CPU ? SBL_OK : sbl_zero(address, device, count * item_bytes);
 }
 
 sbl_status sbl_clone(sbl_pool *pool, sbl_device device, const void *from, sbl_device from_device,
@@ -140,7 +154,8 @@ void sbl_release(sbl_pool *pool, const void *address) {
   }
   pthread_mutex_unlock(&ledger_lock);
   if (!entry) return;
-  sbl_device_backend(entry->device)->release(entry->address, backend_bytes(entry->bytes));
+  if (entry->address != entry)
+    sbl_device_backend(entry->device)->release(entry->address, backend_bytes(entry->bytes));
   refund(entry->device, entry->bytes);
   free(entry);
 }

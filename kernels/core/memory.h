@@ -31,6 +31,9 @@ sbl_status sbl_allocate_zeroed(sbl_pool *pool, sbl_device device, size_t count, 
 sbl_status sbl_clone(sbl_pool *pool, sbl_device device, const void *from, sbl_device from_device,
                      size_t bytes, void *result);
 
+// Counts bytes that another allocator will hand out, until the pool is freed.
+sbl_status sbl_charge(sbl_pool *pool, sbl_device device, size_t bytes);
+
 // Frees one buffer early. Does nothing for an address that the pool does not own.
 void sbl_release(sbl_pool *pool, const void *address);
 void sbl_pool_free(sbl_pool *pool);

@@ -12,3 +12,14 @@ typedef long sbl_i64;
 #else
 #define SBL_SHARED_CODE static inline
 #endif
+
+#if defined(__CUDACC__) || defined(SBL_EMULATED)
+#define SBL_DEVICE_CODE
+#endif
+
+// For code that runs inside a pass: device code in a .cu file, and host code elsewhere.
+#ifdef SBL_DEVICE_CODE
+#define SBL_HOT_CODE static __device__ __forceinline__
+#else
+#define SBL_HOT_CODE static inline
+#endif

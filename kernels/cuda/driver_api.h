@@ -25,6 +25,7 @@
   X(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 36)       \
   X(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 37) \
   X(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38)           \
+  X(CU_LIMIT_MALLOC_HEAP_SIZE, 2)                    \
   X(CU_STREAM_NON_BLOCKING, 1)
 
 // X(name, exported symbol, parameters). Without its _v2, a symbol is the old 32-bit call.
@@ -40,6 +41,7 @@
   X(cuDeviceTotalMem, cuDeviceTotalMem_v2, (size_t * bytes, CUdevice device))                   \
   X(cuDevicePrimaryCtxRetain, cuDevicePrimaryCtxRetain, (CUcontext * context, CUdevice device)) \
   X(cuCtxSetCurrent, cuCtxSetCurrent, (CUcontext context))                                      \
+  X(cuCtxSetLimit, cuCtxSetLimit, (CUlimit limit, size_t value))                                \
   X(cuCtxSynchronize, cuCtxSynchronize, (void))                                                 \
   X(cuMemAlloc, cuMemAlloc_v2, (CUdeviceptr * address, size_t bytes))                           \
   X(cuMemFree, cuMemFree_v2, (CUdeviceptr address))                                             \
@@ -72,7 +74,7 @@
 #define SBL_DECLARE_CONSTANT(name, value) name = (value),
 enum { SBL_DRIVER_CONSTANTS(SBL_DECLARE_CONSTANT) };
 
-typedef int CUresult, CUdevice, CUdevice_attribute;
+typedef int CUresult, CUdevice, CUdevice_attribute, CUlimit;
 typedef unsigned long long CUdeviceptr;
 typedef struct CUctx_st *CUcontext;
 typedef struct CUmod_st *CUmodule;

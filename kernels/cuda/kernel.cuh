@@ -1,19 +1,28 @@
 // What every .cu file starts from: the kernel macros, and sums across a warp and a block.
-// The emulator's shim defines its own SBL_KERNEL and dynamic_shared before this is read.
+// The emulator's shim defines its own twins of the first three before this is read.
 #pragma once
 
 #include "core/portable.h"
 
 #ifndef SBL_EMULATED
-// The bound holds a kernel to 64 registers, so that every block size can be launched.
-#define SBL_KERNEL(name, Arguments) \
-  extern "C" __global__ void __launch_bounds__(1024, 1) name(const Arguments args)
+// The arguments stay in constant memory even where their address is taken.
+#define SBL_BOUNDED_KERNEL(name, Arguments, most_threads)       \
+  extern "C" __global__ void __launch_bounds__(most_threads, 1) \
+      name(const __grid_constant__ Arguments args)
+
+// A load that sees other blocks' stores.
+__device__ inline sbl_u64 sbl_device_load(const sbl_u64 *word) {
+  return *static_cast<const volatile sbl_u64 *>(word);
+}
 
 template <typename T> __device__ T *dynamic_shared() {
   extern __shared__ __align__(16) char dynamic_shared_bytes[];
   return reinterpret_cast<T *>(dynamic_shared_bytes);
 }
 #endif
+
+// This bound holds a kernel to 64 registers, so that every block size can be launched.
+#define SBL_KERNEL(name, Arguments) SBL_BOUNDED_KERNEL(name, Arguments, 1024)
 
 // Makes the kernels NAME_f32 and NAME_f64 from the function template NAME.
 #define SBL_REAL_KERNELS(name, Arguments) \

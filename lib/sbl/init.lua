@@ -27,6 +27,8 @@ sbl = {
   random = native.random,
   allclose = native.allclose,
   graph = {load = used_files.watch(native.load_graph, false)},
+  heap = native.heap,
+  workloads = require("sbl.heaps"),
   kernels = native.kernels,
   memory = {live = native.memory_live, peak = native.memory_peak, limit = native.memory_limit},
   bytes = native.bytes,

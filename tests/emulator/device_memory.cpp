@@ -101,6 +101,11 @@ const char *use(const void *address, size_t bytes, Use use) {
   return nullptr;
 }
 
+void set_usable(void *address, size_t bytes, bool usable) {
+  memset(address, POISON, bytes);
+  memset(states + (static_cast<char *>(address) - base), usable ? UNWRITTEN : UNALLOCATED, bytes);
+}
+
 void copy_within(void *to, const void *from, size_t bytes) {
   memmove(to, from, bytes);
   memmove(states + (static_cast<char *>(to) - base),

@@ -21,6 +21,8 @@ inline bool contains(const void *address) {
 
 // Null, or what is wrong. A write marks the bytes as written.
 const char *use(const void *address, size_t bytes, Use use);
+// For memory that is handed out again in parts: poisons it and makes it usable, or unusable.
+void set_usable(void *address, size_t bytes, bool usable);
 void copy_within(void *to, const void *from, size_t bytes);
 
 // The memory can be touched only while one of these lives.

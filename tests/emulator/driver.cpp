@@ -142,6 +142,14 @@ CUresult cuCtxSetCurrent(CUcontext context) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
+  ENTER(CONTEXT);
+  REQUIRE(limit == CU_LIMIT_MALLOC_HEAP_SIZE, "this limit is not emulated");
+  if (value > device_memory::CAPACITY) return CUDA_ERROR_OUT_OF_MEMORY;
+  REQUIRE(set_malloc_heap_size(value), "a kernel has already called malloc");
+  return CUDA_SUCCESS;
+}
+
 CUresult cuCtxSynchronize() {
   ENTER(CONTEXT);
   return streams::finish_all();

@@ -20,7 +20,7 @@ struct EmulatedPlace {
   dim3 thread, block, block_size, grid_size;
 };
 
-enum class WarpCall { Sync, Shuffle, Ballot, MatchAny };
+enum class WarpCall { Sync, Shuffle, Ballot, MatchAny, ReduceOr };
 
 // It is constant for the fiber that asks.
 EMULATOR_EXPORT __attribute__((const)) EmulatedPlace emulator_place();
@@ -35,6 +35,12 @@ EMULATOR_EXPORT void emulator_sleep();
 EMULATOR_EXPORT void emulator_before_atomic(const void *address, size_t bytes);
 EMULATOR_EXPORT void emulator_progress();
 EMULATOR_EXPORT __attribute__((noreturn)) void emulator_trap();
+
+EMULATOR_EXPORT void *emulator_malloc(size_t bytes);
+EMULATOR_EXPORT void emulator_free(void *address);
+
+// False for the guard that SBL_EMULATOR_UNGUARDED names.
+EMULATOR_EXPORT __attribute__((const)) bool emulator_guard(const char *name);
 
 // Queues `work` on the default stream. It returns NULL, or the fault that poisons the context.
 EMULATOR_EXPORT int emulator_queue_library_call(const char *name, const char *(*work)(void *),

@@ -125,6 +125,9 @@ void yield();            // lets others run, and may stall for long
 void wait_until_ready(); // until another thread calls make_ready on this one
 [[noreturn]] __attribute__((format(printf, 1, 2))) void fault(const char *format, ...);
 
+// device_malloc.cpp
+bool set_malloc_heap_size(size_t bytes); // false once a kernel has used the heap
+
 // synchronization.cpp
 void on_thread_exit(Thread &thread);
 void on_yield(Warp &warp);

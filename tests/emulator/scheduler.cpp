@@ -230,6 +230,11 @@ EmulatedPlace emulator_place() {
           launch.request->grid};
 }
 
+bool emulator_guard(const char *name) {
+  static const char *const removed = getenv("SBL_EMULATOR_UNGUARDED");
+  return !removed || strcmp(name, removed) != 0;
+}
+
 void emulator_trap() {
   fault("the kernel called __trap()");
 }

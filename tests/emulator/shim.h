@@ -5,6 +5,7 @@
 #include "tests/emulator/hooks.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define SBL_EMULATED
@@ -13,7 +14,8 @@
 #define __forceinline__ inline
 #define __shared__ thread_local // the scheduler swaps this file's thread-local bytes between blocks
 
-#define SBL_KERNEL(name, Arguments)                                                            \
+#define SBL_BOUNDED_KERNEL(name, Arguments, most_threads) EMULATED_KERNEL(name, Arguments)
+#define EMULATED_KERNEL(name, Arguments)                                                       \
   static void name##_body(const Arguments &args);                                              \
   EMULATOR_EXPORT const EmulatedKernel name = {                                                \
       sizeof(Arguments),                                                                       \
@@ -25,6 +27,10 @@ EMULATOR_EXPORT void *emulated_shared_anchor() {
   static thread_local char anchor;
   return &anchor;
 }
+
+#define SBL_GUARD(name) emulator_guard(#name)
+#define malloc emulator_malloc
+#define free emulator_free
 
 #define threadIdx (emulator_place().thread)
 #define blockIdx (emulator_place().block)
@@ -147,6 +153,16 @@ inline int __all_sync(unsigned mask, int predicate) {
 template <typename T> unsigned __match_any_sync(unsigned mask, T value) {
   return static_cast<unsigned>(
       emulator_warp_call(WarpCall::MatchAny, mask, emulated::to_bits(value), 0));
+}
+
+inline unsigned __reduce_or_sync(unsigned mask, unsigned value) {
+  return static_cast<unsigned>(emulator_warp_call(WarpCall::ReduceOr, mask, value, 0));
+}
+
+// It may be preempted as an atomic is, since it reads what others are changing.
+inline unsigned long sbl_device_load(const unsigned long *word) {
+  return emulated::atomically(const_cast<unsigned long *>(word), 0UL, 0UL,
+                              [](unsigned long old, unsigned long, unsigned long) { return old; });
 }
 
 #define EMULATED_ATOMIC(name, result)                                                            \

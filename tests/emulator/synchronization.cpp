@@ -17,6 +17,11 @@ template <typename Visit> void for_each_lane(Warp &warp, unsigned lanes, Visit v
 uint64_t answer_for(Warp &warp, unsigned group, const Thread &asker) {
   if (asker.call == WarpCall::Shuffle) // from a lane that takes no part, the value is undefined
     return group >> asker.source_lane & 1 ? warp.threads[asker.source_lane].value : ~0ULL;
+  if (asker.call == WarpCall::ReduceOr) {
+    uint64_t bits = 0;
+    for_each_lane(warp, group, [&](Thread &other) { bits |= other.value; });
+    return bits;
+  }
   uint64_t wanted = asker.call == WarpCall::Ballot ? 1 : asker.value;
   unsigned matching = 0;
   for_each_lane(warp, group,

@@ -19,6 +19,7 @@ static const char *const names[INTRINSICS] = {"__shfl_sync",
                                               "__any_sync",
                                               "__all_sync",
                                               "__match_any_sync",
+                                              "__reduce_or_sync",
                                               "__syncwarp",
                                               "__activemask",
                                               "__syncthreads_count",
@@ -65,6 +66,7 @@ static uint64_t expected(intrinsic which, unsigned thread) {
     case ANY: return warp == 32;
     case ALL: return warp == 0;
     case MATCH_ANY: return 0xfULL << lane / 4 * 4;
+    case REDUCE_OR: return lane < 16 ? 0xffff : 0xffff0000;
     case SYNCWARP: return warp + 31 - lane;
     case ACTIVE_MASK:
     case BARRIER_OR: return 1;

@@ -45,6 +45,12 @@ __device__ unsigned long long evaluate(const intrinsic_args &args) {
     case ANY: return __any_sync(ALL_LANES, thread == 40) != 0;
     case ALL: return __all_sync(ALL_LANES, thread != 40) != 0;
     case MATCH_ANY: return __match_any_sync(ALL_LANES, (1ULL << 40) * (lane / 4));
+    case REDUCE_OR:
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800 // it is not there, and sbl does without
+      return lane < 16 ? 0xffffU : 0xffff0000U;
+#else
+      return __reduce_or_sync(lane < 16 ? 0xffffU : 0xffff0000U, 1U << lane);
+#endif
     case SYNCWARP:
       exchange[thread] = thread;
       __syncwarp();

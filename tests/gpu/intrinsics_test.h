@@ -17,6 +17,7 @@ typedef enum {
   ANY,
   ALL,
   MATCH_ANY,
+  REDUCE_OR,
   SYNCWARP,
   ACTIVE_MASK,
   BARRIER_COUNT,

@@ -1,0 +1,147 @@
+// sbl.workloads.
+#include "bindings/native.h"
+#include "bindings/run.h"
+#include "workload/workload.h"
+
+enum { PUBLISHED_SEED = 42, MAX_STEPS = 100000000 };
+
+static sbl_heap *check_heap(lua_State *L) {
+  sbl_heap *heap = sbl_test_object(L, 1, &sbl_heap_type);
+  if (!heap) sbl_argument_error(L, "a workload takes a heap first, got %s", sbl_show_value(L, 1));
+  return heap;
+}
+
+static uint64_t count_option(sbl_options options, const char *name, int64_t fallback) {
+  return (uint64_t)sbl_integer_option(options, name, fallback, 1, INT32_MAX);
+}
+
+static uint64_t published_seed_option(sbl_options options) {
+  return (uint64_t)sbl_integer_option(options, "seed", PUBLISHED_SEED, 0, INT64_MAX);
+}
+
+static void push_result(lua_State *L, sbl_workload_times times, sbl_device device,
+                        const char *kernel) {
+  lua_newtable(L);
+  sbl_set_number(L, "seconds", times.seconds);
+  sbl_set_number(L, "setup_seconds", times.setup_seconds);
+  sbl_set_number(L, "enumerate_seconds", times.enumerate_seconds);
+  sbl_set_string(L, "device", sbl_device_backend(device)->label);
+  sbl_set_string(L, "kernel_used", kernel);
+}
+
+static void push_heap_result(lua_State *L, sbl_workload_times times, const sbl_heap *heap) {
+  push_result(L, times, heap->device, sbl_allocator_names[heap->view.allocator]);
+}
+
+// Its check of every object's mark is always on, so `verify` has nothing to add.
+static int scalability(lua_State *L) {
+  static const char *const names[] = {"threads", "per_thread", "verify", NULL};
+  sbl_options options = sbl_check_options(L, 2, "scalability", names);
+  uint64_t threads = count_option(options, "threads", 16384);
+  uint64_t per_thread = count_option(options, "per_thread", 64);
+  bool verify = sbl_boolean_option(options, "verify", false);
+  double alloc_seconds = 0;
+  double free_seconds = 0;
+  sbl_heap *heap = check_heap(L);
+  sbl_check(L, sbl_scalability(heap, threads, per_thread, &alloc_seconds, &free_seconds));
+  push_heap_result(L, (sbl_workload_times){.seconds = alloc_seconds + free_seconds}, heap);
+  sbl_set_number(L, "alloc_seconds", alloc_seconds);
+  sbl_set_number(L, "free_seconds", free_seconds);
+  sbl_set_integer(L, "objects", threads * per_thread);
+  if (verify) sbl_set_integer(L, "error", 0);
+  return 1;
+}
+
+static int nbody(lua_State *L) {
+  static const char *const names[] = {"bodies", "steps", "seed", "verify", "device", NULL};
+  static const char *const layouts[] = {"soa", "aos", NULL};
+  bool is_plain = lua_type(L, 1) == LUA_TSTRING;
+  sbl_options given = sbl_check_options(L, 2, "nbody", names);
+  sbl_nbody_options options = {.bodies = (uint32_t)count_option(given, "bodies", 20000),
+                               .steps =
+                                   (uint64_t)sbl_integer_option(given, "steps", 3000, 0, MAX_STEPS),
+                               .seed = published_seed_option(given),
+                               .verify = sbl_boolean_option(given, "verify", false)};
+  sbl_heap *heap = is_plain ? NULL : check_heap(L);
+  if (heap && sbl_push_option(given, "device")) sbl_argument_error(L, "a heap has its own device");
+  options.device = heap ? heap->device : sbl_device_option(given);
+  options.as_structures = is_plain && sbl_check_choice(L, 1, "the plain layout", layouts);
+
+  sbl_nbody_result result = {0};
+  sbl_check(L, sbl_nbody(heap, &options, &result));
+  if (heap)
+    push_heap_result(L, result.times, heap);
+  else
+    push_result(L, result.times, options.device, options.as_structures ? "plain aos" : "plain soa");
+  sbl_set_number(L, "checksum", result.checksum);
+  if (options.verify) sbl_set_number(L, "error", result.error);
+  return 1;
+}
+
+static void push_series(lua_State *L, const sbl_census *series, uint64_t steps) {
+  lua_createtable(L, (int)steps + 1, 0);
+  for (uint64_t step = 0; step <= steps; step++) {
+    sbl_census fish = series[2 * step];
+    sbl_census sharks = series[2 * step + 1];
+    lua_createtable(L, 0, 6);
+    sbl_set_integer(L, "step", step);
+    sbl_set_integer(L, "fish", fish.objects);
+    sbl_set_integer(L, "sharks", sharks.objects);
+    sbl_set_integer(L, "fish_slots", fish.slots);
+    sbl_set_integer(L, "shark_slots", sharks.slots);
+    sbl_set_number(
+        L, "fragmentation",
+        sbl_fragmentation((sbl_census){fish.objects + sharks.objects, fish.slots + sharks.slots}));
+    lua_rawseti(L, -2, (lua_Integer)step + 1);
+  }
+}
+
+static int wator(lua_State *L) {
+  static const char *const names[] = {"width", "height", "steps", "seed", "verify", NULL};
+  sbl_options given = sbl_check_options(L, 2, "wator", names);
+  sbl_wator_options options = {.width = (uint32_t)count_option(given, "width", 2048),
+                               .height = (uint32_t)count_option(given, "height", 2560),
+                               .steps =
+                                   (uint64_t)sbl_integer_option(given, "steps", 500, 0, MAX_STEPS),
+                               .seed = published_seed_option(given)};
+  bool verify = sbl_boolean_option(given, "verify", false);
+  if ((uint64_t)options.width * options.height > INT32_MAX)
+    sbl_argument_error(L, "%u by %u is past the limit of 2^31 - 1 cells", options.width,
+                       options.height);
+  check_heap(L);
+  sbl_census *series = NULL;
+  sbl_check(L, SBL_NEW(sbl_push_scratch(L), series, 2 * (options.steps + 1)));
+
+  sbl_workload_times times = {0};
+  sbl_heap *heap = check_heap(L);
+  sbl_check(L, sbl_wator(heap, &options, series, &times));
+  if (verify) sbl_check(L, sbl_wator_verify(&options, series));
+  push_heap_result(L, times, heap);
+  if (verify) sbl_set_integer(L, "error", 0);
+  push_series(L, series, options.steps);
+  lua_setfield(L, -2, "series");
+  return 1;
+}
+
+static int churn(lua_State *L) {
+  static const char *const names[] = {"threads", "per_thread", "rounds", "seed", NULL};
+  sbl_options given = sbl_check_options(L, 2, "churn", names);
+  sbl_churn_options options = {count_option(given, "threads", 1024),
+                               count_option(given, "per_thread", 8),
+                               count_option(given, "rounds", 16), sbl_seed_option(given)};
+  sbl_churn_result result = {0};
+  sbl_heap *heap = check_heap(L);
+  sbl_check(L, sbl_churn(heap, &options, &result));
+  push_heap_result(L, result.times, heap);
+  sbl_set_integer(L, "allocations", result.allocations);
+  sbl_set_integer(L, "refusals", result.refusals);
+  return 1;
+}
+
+void sbl_open_workloads(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"scalability", scalability}, {"nbody", nbody}, {"wator", wator}, {"churn", churn}, {0}};
+  lua_newtable(L);
+  sbl_set_functions(L, functions);
+  lua_setfield(L, -2, "workloads");
+}

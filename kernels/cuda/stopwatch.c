@@ -1,0 +1,39 @@
+#include "cuda/stopwatch.h"
+
+#include "core/clock.h"
+#include "cuda/driver.h"
+
+static CUevent events[SBL_STOPWATCH_LAPS];
+
+sbl_status sbl_stopwatch_settle(sbl_stopwatch *watch) {
+  int laps = watch->laps;
+  watch->laps = 0;
+  if (laps) SBL_TRY(SBL_DRIVER(cuEventSynchronize, events[laps - 1]));
+  for (int lap = 1; lap < laps; lap++) {
+    float milliseconds = 0;
+    if (!watch->accounts[lap]) continue;
+    SBL_TRY(SBL_DRIVER(cuEventElapsedTime, &milliseconds, events[lap - 1], events[lap]));
+    *watch->accounts[lap] += milliseconds * 1e-3;
+  }
+  return SBL_OK;
+}
+
+static sbl_status record(sbl_stopwatch *watch, double *account) {
+  CUevent *event = &events[watch->laps];
+  watch->accounts[watch->laps++] = account;
+  if (!*event) SBL_TRY(SBL_DRIVER(cuEventCreate, event, 0));
+  return SBL_DRIVER(cuEventRecord, *event, NULL);
+}
+
+sbl_status sbl_stopwatch_lap(sbl_stopwatch *watch, double *account) {
+  if (watch->device == SBL_CPU) {
+    double now = sbl_now();
+    if (account) *account += now - watch->last;
+    watch->last = now;
+    return SBL_OK;
+  }
+  SBL_TRY(record(watch, account));
+  if (watch->laps < SBL_STOPWATCH_LAPS) return SBL_OK;
+  SBL_TRY(sbl_stopwatch_settle(watch));
+  return record(watch, NULL);
+}

@@ -1,0 +1,47 @@
+#include "heap/heap.h"
+
+#include "core/size.h"
+#include "cuda/driver.h"
+
+const char *const sbl_allocator_names[] = {"soa", "bitmap", "scatter", "slab", "system", NULL};
+
+// The driver sets this heap aside once, and keeps it for as long as the process lives.
+static sbl_status size_device_malloc(size_t bytes) {
+  static sbl_pool for_the_process;
+  static size_t fixed_bytes;
+  if (fixed_bytes == bytes) return SBL_OK;
+  if (fixed_bytes)
+    return sbl_fail(SBL_ARGUMENT,
+                    "CUDA fixes the system heap's size at its first use, and here it is %zu bytes; "
+                    "give sbl.sweep or sbl.bisect isolate = true to try each size in a new process",
+                    fixed_bytes);
+  SBL_TRY(sbl_charge(&for_the_process, SBL_CUDA, bytes));
+  sbl_status status = SBL_DRIVER(cuCtxSetLimit, CU_LIMIT_MALLOC_HEAP_SIZE, bytes);
+  if (status == SBL_OK)
+    fixed_bytes = bytes;
+  else
+    sbl_pool_free(&for_the_process);
+  return status;
+}
+
+sbl_status sbl_heap_create(sbl_heap *heap, sbl_allocator allocator, size_t bytes, bool coalesce,
+                           sbl_device device) {
+  if (coalesce && allocator != SBL_SCATTER)
+    return sbl_fail(SBL_UNSUPPORTED, "coalesce has no effect on %s; it is for scatter",
+                    sbl_allocator_names[allocator]);
+  *heap = (sbl_heap){
+      .device = device, .coalesce = coalesce, .view = {.allocator = allocator, .bytes = bytes}};
+  if (bytes > SBL_MAX_HEAP_BYTES) {
+    SBL_TRY(sbl_memory_check(device, bytes));
+    return sbl_fail(SBL_ARGUMENT, "a heap may have at most %s",
+                    sbl_size_text(SBL_MAX_HEAP_BYTES).text);
+  }
+  if (allocator != SBL_SYSTEM) return SBL_NEW_ON(&heap->pool, device, heap->region, bytes);
+  return device == SBL_CUDA ? size_device_malloc(bytes) : sbl_charge(&heap->pool, device, bytes);
+}
+
+void sbl_heap_free(sbl_heap *heap) {
+  sbl_pool_free(&heap->pool);
+  sbl_pool_free(&heap->table_pool);
+  *heap = (sbl_heap){0};
+}

@@ -1,0 +1,63 @@
+// The heap's own passes: listing a class for a do-all, counting it, and deleting it.
+#pragma once
+
+#include "heap/pass.h"
+
+typedef struct {
+  sbl_u64 objects, slots;
+} sbl_census;
+
+typedef struct {
+  sbl_pass pass;
+  sbl_census *census; // added to
+} sbl_upkeep_args;
+
+// Each item is a stretch of words, so that there is one atomic for many.
+enum { SBL_UPKEEP_WORDS = 32 };
+
+SBL_HOT_CODE sbl_u64 sbl_stretch_end(const sbl_heap_view *heap, sbl_u64 stretch) {
+  sbl_u64 end = (stretch + 1) * SBL_UPKEEP_WORDS;
+  return end < heap->words ? end : heap->words;
+}
+
+SBL_HOT_CODE void heap_list(sbl_heap_user *user, const sbl_upkeep_args *args, sbl_u64 stretch) {
+  const sbl_heap_view *heap = user->heap;
+  sbl_u64 first = stretch * SBL_UPKEEP_WORDS;
+  sbl_u64 occupied = 0;
+  sbl_u64 used = 0;
+  for (sbl_u64 word = first; word < sbl_stretch_end(heap, stretch); word++) {
+    sbl_heap_slots(heap, args->pass.class_id, word, &used);
+    occupied |= (sbl_u64)(used != 0) << (word - first);
+  }
+  sbl_u64 entry =
+      occupied ? sbl_fetch_add(&heap->flags->listed_words, sbl_count_bits(occupied)) : 0;
+  for (; occupied; occupied &= occupied - 1, entry++) {
+    sbl_u64 word = first + sbl_lowest_bit(occupied);
+    sbl_heap_slots(heap, args->pass.class_id, word, &used);
+    heap->listed[entry] = (sbl_u32)word;
+    heap->listed_masks[entry] = used;
+  }
+}
+
+SBL_HOT_CODE void heap_count(sbl_heap_user *user, const sbl_upkeep_args *args, sbl_u64 stretch) {
+  sbl_census found = {0, 0};
+  for (sbl_u64 word = stretch * SBL_UPKEEP_WORDS; word < sbl_stretch_end(user->heap, stretch);
+       word++) {
+    sbl_u64 used = 0;
+    found.slots += sbl_count_bits(sbl_heap_slots(user->heap, args->pass.class_id, word, &used));
+    found.objects += sbl_count_bits(used);
+  }
+  if (!found.slots) return;
+  sbl_fetch_add(&args->census->objects, found.objects);
+  sbl_fetch_add(&args->census->slots, found.slots);
+}
+
+SBL_HOT_CODE void heap_delete(sbl_heap_user *user, const sbl_upkeep_args *args, sbl_ref object) {
+  (void)args;
+  sbl_heap_delete(user, object);
+}
+
+#define SBL_UPKEEP_PASSES                      \
+  SBL_DEFINE_PASS(heap_list, sbl_upkeep_args)  \
+  SBL_DEFINE_PASS(heap_count, sbl_upkeep_args) \
+  SBL_DEFINE_PASS(heap_delete, sbl_upkeep_args)

@@ -1,0 +1,2 @@
+// The passes, on sbl's own allocators.
+#include "workload/passes.cuh"

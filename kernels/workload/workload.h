@@ -1,0 +1,56 @@
+// Programs that run on any heap. One that does not fit gives SBL_OOM. Either way it leaves the heap
+// empty and usable. docs/heaps.md has their rules.
+#pragma once
+
+#include "heap/runner.h"
+
+// The time spent listing objects for do-alls is part of `seconds`.
+typedef struct {
+  double seconds, enumerate_seconds, setup_seconds;
+} sbl_workload_times;
+
+// The one class of the scalability workload, for which a new heap is laid out.
+extern const sbl_class_type sbl_scalability_class;
+
+sbl_status sbl_scalability(sbl_heap *heap, uint64_t threads, uint64_t per_thread,
+                           double *alloc_seconds, double *free_seconds);
+
+typedef struct {
+  uint32_t bodies;
+  uint64_t steps, seed;
+  bool verify;
+  // With no heap, the bodies are in plain arrays on this device.
+  sbl_device device;
+  bool as_structures;
+} sbl_nbody_options;
+
+typedef struct {
+  sbl_workload_times times;
+  double checksum, error;
+} sbl_nbody_result;
+
+sbl_status sbl_nbody(sbl_heap *heap, const sbl_nbody_options *options, sbl_nbody_result *result);
+
+typedef struct {
+  uint32_t width, height;
+  uint64_t steps, seed;
+} sbl_wator_options;
+
+// `series` is on the host, with room for the fish's and the sharks' census at each step from 0.
+sbl_status sbl_wator(sbl_heap *heap, const sbl_wator_options *options, sbl_census *series,
+                     sbl_workload_times *times);
+
+// SBL_VERIFY unless a serial run without a heap has the same populations at every step.
+sbl_status sbl_wator_verify(const sbl_wator_options *options, const sbl_census *series);
+
+typedef struct {
+  uint64_t threads, per_thread, rounds, seed;
+} sbl_churn_options;
+
+typedef struct {
+  sbl_workload_times times;
+  uint64_t allocations, refusals;
+} sbl_churn_result;
+
+// A stress test of the allocator, at and past exhaustion. SBL_VERIFY if the allocator misbehaves.
+sbl_status sbl_churn(sbl_heap *heap, const sbl_churn_options *options, sbl_churn_result *result);

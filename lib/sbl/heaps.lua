@@ -1,0 +1,61 @@
+-- sbl.workloads, and the methods of a heap that are written in Lua.
+local display = require("sbl.display")
+local native = require("sbl.native")
+
+local Heap = native.heap_methods ---@class sbl.Heap
+local stats = Heap.stats
+
+---@return sbl.HeapStats
+function Heap:stats()
+  return display.record(stats(self))
+end
+
+---@return string
+function Heap:summary()
+  local size, facts = native.size_text, stats(self)
+  local title = ("%s heap of %s on %s"):format(self.allocator, size(self.bytes), self.device)
+  if not facts.blocks then return title end
+  local capacities = {}
+  for i, class in ipairs(facts.classes) do
+    capacities[i] = ("%d of class %s (%d bytes, %d a block)"):format(
+      class.capacity, class.name, class.bytes, class.block_slots)
+  end
+  return ("%s: %d blocks of %d bytes, %s of data and %s of overhead; room for %s"):format(
+    title, facts.blocks, facts.block_bytes, size(facts.data_bytes), size(facts.overhead_bytes),
+    #capacities > 0 and table.concat(capacities, " or ") or "nothing")
+end
+
+local workloads = {}
+
+---@param heap sbl.Heap
+---@param options {threads: integer?, per_thread: integer?, verify: boolean?}?
+---@return sbl.ScalabilityResult
+function workloads.scalability(heap, options)
+  return display.record(native.workloads.scalability(heap, options))
+end
+
+---@param heap sbl.Heap|"soa"|"aos" a heap, or a layout of plain arrays
+---@param options {bodies: integer?, steps: integer?, seed: integer?, verify: boolean?, device: sbl.Device?}?
+---@return sbl.NbodyResult
+function workloads.nbody(heap, options)
+  return display.record(native.workloads.nbody(heap, options))
+end
+
+---@param heap sbl.Heap
+---@param options {width: integer?, height: integer?, steps: integer?, seed: integer?, verify: boolean?}?
+---@return sbl.WatorResult
+function workloads.wator(heap, options)
+  local result = native.workloads.wator(heap, options)
+  result.series = require("sbl.results").new(
+    result.series, {"step", "fish", "sharks", "fish_slots", "shark_slots", "fragmentation"})
+  return display.record(result)
+end
+
+---@param heap sbl.Heap
+---@param options {threads: integer?, per_thread: integer?, rounds: integer?, seed: integer?}?
+---@return sbl.ChurnResult
+function workloads.churn(heap, options)
+  return display.record(native.workloads.churn(heap, options))
+end
+
+return workloads
