@@ -10,8 +10,12 @@ $(PEERS)/installed:
 $(BUILD)/export-graph: $(OBJ)/tests/bench/export_graph.c.o $(KERNEL_OBJECTS)
 	@$(LINK) -o $@ $^ -lm -ldl
 
+$(BUILD)/mimalloc-peer: tests/bench/mimalloc_peer.c
+	@sh mk/install-packages.sh libmimalloc-dev
+	@$(CC) $(C_DIALECT) -Ikernels -O2 $< -o $@ -lmimalloc
+
 .PHONY: bench
-bench: $(BUILD)/sbl $(BUILD)/export-graph $(PEERS)/installed
+bench: $(BUILD)/sbl $(BUILD)/mimalloc-peer $(BUILD)/export-graph $(PEERS)/installed
 	@for bench in $(wildcard tests/bench/*$(ONLY)*.lua); do \
 	  echo "== $$bench" && SBL_BENCH_BUILD=$(BUILD) $(BUILD)/sbl --device cpu --quiet $$bench || exit 1; \
 	done
