@@ -159,7 +159,7 @@ static uint64_t check_element(lua_State *L, const sbl_array *array, int given) {
 }
 
 static void push_element(lua_State *L, const sbl_array *array, uint64_t index) {
-  sbl_scalar value;
+  sbl_scalar value = {0};
   sbl_check(L, sbl_array_get(array, index, &value));
   sbl_push_scalar(L, value, array->dtype);
 }
@@ -173,7 +173,7 @@ static int get(lua_State *L) {
 static int set(lua_State *L) {
   sbl_array *array = check_array(L, 1);
   uint64_t index = check_element(L, array, lua_gettop(L) - 2);
-  sbl_scalar value;
+  sbl_scalar value = {0};
   sbl_check(L, to_scalar(L, -1, array->dtype, &value));
   sbl_check(L, sbl_array_set(array, index, value));
   return 0;
@@ -227,7 +227,7 @@ static bool push_field(lua_State *L, void *payload) {
   if (lua_type(L, 2) == LUA_TNUMBER) return push_at(L, array);
   if (sbl_is_key(L, 2, "shape")) {
     sbl_i64 extents[] = {(sbl_i64)array->shape.rows, (sbl_i64)array->shape.columns};
-    push_list(L, extents, SBL_I64, 0, (uint64_t)array->shape.dimensions);
+    push_list(L, extents, SBL_I64, 0, array->shape.dimensions == 2 ? 2 : 1);
     return true;
   }
   const char *text = sbl_is_key(L, 2, "dtype")    ? sbl_dtype_names[array->dtype]
@@ -274,7 +274,7 @@ static int negate(lua_State *L) {
 static int fold(lua_State *L, sbl_fold kind) {
   const sbl_array *array = check_array(L, 1);
   if (!lua_isnoneornil(L, 2)) sbl_argument_error(L, "sum, min and max take no arguments");
-  sbl_scalar value;
+  sbl_scalar value = {0};
   sbl_check(L, sbl_array_fold(array, kind, &value));
   sbl_push_scalar(L, value, array->dtype);
   return 1;

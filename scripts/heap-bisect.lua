@@ -23,7 +23,8 @@ for i, allocator in ipairs(options.allocators) do
     mib = found.pass and found.pass / study.MIB, bytes = found.pass, fails_at = found.fail, probes = #found.probes}
 end
 
-local smallest = sbl.results(rows, {"allocator", "status", "mib", "bytes", "fails_at", "monotone", "probes"}):sort("mib")
+local smallest = sbl.results(rows, {"allocator", "status", "mib", "bytes", "fails_at", "monotone", "probes"})
+  :sort("mib")
 study.conclude{
   name = "bisect", rows = smallest,
   finding = ("%s of size %d needs %s"):format(options.workload, options.size, study.enumerate(smallest, function(row)

@@ -30,7 +30,8 @@ local clauses = {}
 for i, workload in ipairs({"nbody", "wator"}) do
   local others = measured:filter(function(row) return row.workload == workload and row.allocator ~= first end)
   clauses[i] = workload .. " takes " .. study.enumerate(others:sort("relative"), function(row)
-    return ("%s on %s"):format(row.relative and ("%.2f"):format(row.relative) or "(" .. row.status .. ")", row.allocator)
+    local ratio = row.relative and ("%.2f"):format(row.relative) or "(" .. row.status .. ")"
+    return ratio .. " on " .. row.allocator
   end)
 end
 study.conclude{

@@ -26,7 +26,9 @@ function heap_study.run(allocator, bytes, problem)
 
   local name, merges = allocator:gsub("%+coalesce$", "")
   local heap <close> = sbl.heap{allocator = name, bytes = bytes, coalesce = merges > 0}
-  if workload == "wator" then return sbl.workloads.wator(heap, {width = size, height = size * 5 // 4, steps = steps}) end
+  if workload == "wator" then
+    return sbl.workloads.wator(heap, {width = size, height = size * 5 // 4, steps = steps})
+  end
   if workload == "nbody" then return sbl.workloads.nbody(heap, {bodies = size, steps = steps}) end
   return sbl.workloads.scalability(heap, {threads = problem.threads, per_thread = size})
 end

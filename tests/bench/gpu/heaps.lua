@@ -37,7 +37,8 @@ if not is_emulated then
       local seconds = best[workload][name]
       parts[#parts + 1] = seconds and ("%s %.2f"):format(name, seconds / best[workload].soa)
     end
-    print(("ratio: %s: soa %.2f ms; times that: %s"):format(workload, best[workload].soa * 1e3, table.concat(parts, ", ")))
+    print(("ratio: %s: soa %.2f ms; times that: %s"):format(
+      workload, best[workload].soa * 1e3, table.concat(parts, ", ")))
   end
 end
 print(("%d runs checked%s"):format(#rows, is_emulated and "; emulated times are not kept" or ""))

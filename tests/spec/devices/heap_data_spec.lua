@@ -10,7 +10,8 @@ for _, allocator in ipairs({"soa", "bitmap", "scatter", "slab", "system"}) do
   for _, size in ipairs({{64, 48, 100}, {512, 384, 200}}) do
     local width, height, steps = table.unpack(size)
     -- The emulator takes about half a minute over the whole of the larger one.
-    if support.is_emulated and width == 512 and allocator ~= "soa" and not os.getenv("SBL_TEST_LONG") then steps = 10 end
+    local is_long = support.is_emulated and width == 512
+    if is_long and allocator ~= "soa" and not os.getenv("SBL_TEST_LONG") then steps = 10 end
     it(("%s has the populations of %d by %d to step %d"):format(allocator, width, height, steps), function()
       local heap <close> = sbl.heap{allocator = allocator, bytes = "64MiB"}
       local series = sbl.workloads.wator(heap, {width = width, height = height, steps = steps}).series

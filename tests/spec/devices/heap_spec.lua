@@ -53,7 +53,9 @@ for _, allocator in ipairs(ALLOCATORS) do
       local stats = heap:stats()
       assert.equal(heap.bytes, stats.data_bytes + stats.overhead_bytes)
       assert.is_true(stats.capacity * 64 > 0.98 * heap.bytes)
-      local peak = sbl.memory.peak(function() workloads.scalability(heap, {threads = stats.capacity, per_thread = 1}) end)
+      local peak = sbl.memory.peak(function()
+        workloads.scalability(heap, {threads = stats.capacity, per_thread = 1})
+      end)
       assert.is_true(peak < 8 * stats.capacity + 1000) -- the workload's own references, and no more
       support.raises("oom", "does not fit", workloads.scalability, heap, {threads = stats.capacity + 1, per_thread = 1})
     end)
