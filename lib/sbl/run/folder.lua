@@ -93,7 +93,7 @@ end
 
 ---@return string
 local function make_new_folder()
-  local stem = ("results/%s-%s"):format(host.script and host.script.name or "session", os.date("%Y%m%d-%H%M%S"))
+  local stem = ("results/%s-%s"):format(host.script and host.script.name or "repl", os.date("%Y%m%d-%H%M%S"))
   local path, attempt = stem, 1
   while not native.make_folder(path) do
     attempt = attempt + 1

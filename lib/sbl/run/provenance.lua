@@ -24,7 +24,7 @@ local MUST_MATCH = {"arguments", "seed", "threads", "build", "device_model", "si
 function provenance.current()
   return {
     format = FORMAT,
-    name = host.script and host.script.name or "session",
+    name = host.script and host.script.name or "repl",
     started = os.date("!%Y-%m-%dT%H:%M:%SZ") --[[@as string]],
     arguments = host.script and host.script.arguments or {},
     seed = host.seed,

@@ -3,9 +3,10 @@ local support = require("support")
 
 local SCRIPT = [[
   local allocator, bytes, threads, seeds = arg[1], arg[2], tonumber(arg[3]), tonumber(arg[4])
+  local per_thread, rounds = tonumber(arg[5]) or 6, tonumber(arg[6]) or 12
   local heap = sbl.heap{allocator = allocator, bytes = bytes}
   for seed = 1, seeds do
-    local result = sbl.workloads.churn(heap, {threads = threads, per_thread = 6, rounds = 12, seed = seed})
+    local result = sbl.workloads.churn(heap, {threads = threads, per_thread = per_thread, rounds = rounds, seed = seed})
     assert(result.allocations > 0 and result.refusals > 0, "it never reached exhaustion")
     assert(heap:stats().slots == 0, "slots are left")
   end]]
@@ -63,13 +64,15 @@ describe("churn fails without the guard against", function()
     busy_is_not_full = "a search that takes a busy heap for a full one",
   }) do
     it(race, function()
-      for seed = 1, 60 do
+      for seed = 1, 200 do
         local environment = ("SBL_EMULATOR_SEED=%d SBL_EMULATOR_ACTIVEMASK=single"):format(seed)
-        local bytes = guard == "newborn" and "40KiB" or SMALL.soa
-        local run = churn(environment .. " SBL_EMULATOR_UNGUARDED=" .. guard, "", "soa", bytes, 40, 1)
+        -- A crowded heap shows some races, and blocks that often change hands show the others.
+        local load = guard == "newborn" and "40KiB 40 1" or guard == "busy_is_not_full" and "6KiB 100 1" or
+          "8KiB 24 1 2 1000"
+        local run = churn(environment .. " SBL_EMULATOR_UNGUARDED=" .. guard, "", "soa", load)
         if run.status ~= 0 then
           assert.equal(1, run.status)
-          return passes(environment, "", "soa", bytes, 40, 1)
+          return passes(environment, "", "soa", load)
         end
       end
       error("no schedule showed the race")
