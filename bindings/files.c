@@ -2,13 +2,12 @@
 #include "bindings/native.h"
 #include "bindings/options.h"
 #include "core/cancel.h"
+#include "formats/output.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -41,46 +40,13 @@ static int make_folder(lua_State *L) {
   return 1;
 }
 
-int sbl_write_all(int file, const char *text, size_t length) {
-  for (size_t done = 0; done < length;) {
-    ssize_t written = write(file, text + done, length - done);
-    if (written >= 0)
-      done += (size_t)written;
-    else if (errno != EINTR)
-      return errno;
-  }
-  return 0;
-}
-
-// Returns 0 or the error's number, and closes the file either way.
-static int write_and_close(int file, const char *text, size_t length, bool sync) {
-  int error = file < 0 ? errno : sbl_write_all(file, text, length);
-  if (!error && sync && fsync(file) != 0) error = errno;
-  if (file >= 0 && close(file) != 0 && !error) error = errno;
-  return error;
-}
-
 static int write_file(lua_State *L) {
   const char *path = sbl_check_string(L, 1, "a file's path");
   size_t length = 0;
   const char *text = luaL_checklstring(L, 2, &length);
-  struct stat facts;
-  bool exists = stat(path, &facts) == 0;
-  int error = 0;
-  if (exists && !S_ISREG(facts.st_mode)) { // a pipe or a device must not be replaced
-    error = write_and_close(open(path, O_WRONLY | O_CLOEXEC), text, length, false);
-  } else {
-    char resolved[PATH_MAX];
-    const char *target = realpath(path, resolved) ? resolved : path; // a link stays a link
-    const char *beside = lua_pushfstring(L, "%s.%d.part", target, (int)getpid());
-    unlink(beside);
-    int file =
-        open(beside, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? facts.st_mode & 0777 : 0666);
-    error = write_and_close(file, text, length, true);
-    if (!error && rename(beside, target) != 0) error = errno;
-    if (error) unlink(beside);
-  }
-  if (error) sbl_raise_io(L, "write", path, error);
+  sbl_output output;
+  sbl_check(L, sbl_output_open(&output, path));
+  sbl_check(L, sbl_output_close(&output, sbl_output_write(&output, text, length)));
   return 0;
 }
 

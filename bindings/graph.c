@@ -1,10 +1,8 @@
 // Graphs.
-#include "bindings/native.h"
-#include "bindings/run.h"
+#include "bindings/array.h"
 #include "core/integers.h"
 #include "graph/load.h"
-
-#include <sys/stat.h>
+#include "graph/matrix.h"
 
 static sbl_graph *check_graph(lua_State *L) {
   return sbl_check_object(L, 1, &sbl_graph_type);
@@ -27,9 +25,7 @@ static int load(lua_State *L) {
       .seed = sbl_seed_option(given)};
   sbl_device device = sbl_device_option(given);
 
-  // A pipe cannot be read twice, so what a retry after `oom` would free is freed beforehand.
-  struct stat facts;
-  if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) sbl_reclaim(L);
+  sbl_reclaim_before_reading(L, path);
   sbl_graph *graph = sbl_new_object(L, &sbl_graph_type);
   sbl_status status = sbl_graph_is_generated(path) ? sbl_graph_generate(graph, path, &options)
                                                    : sbl_graph_read(graph, path, &options);
@@ -48,12 +44,43 @@ static int to(lua_State *L) {
 }
 
 static int push_by_vertex(lua_State *L, int64_t (*value)(const sbl_graph *, uint32_t)) {
-  sbl_array *array = sbl_new_object(L, &sbl_array_type);
+  sbl_pool *pool = sbl_begin_array(L);
   const sbl_graph *graph = check_graph(L);
-  sbl_status status = sbl_array_zeros(array, sbl_vector_shape(graph->vertices), SBL_I64, SBL_CPU);
-  for (uint32_t v = 0; status == SBL_OK && v < graph->vertices; v++)
-    ((int64_t *)array->data)[v] = value(graph, v);
-  sbl_finish_object(L, status == SBL_OK ? sbl_array_move(array, graph->device) : status);
+  sbl_storage made;
+  sbl_check(L, sbl_dense_new(pool, sbl_vector_shape(graph->vertices), SBL_I64, SBL_CPU, &made));
+  for (uint32_t v = 0; v < graph->vertices; v++)
+    ((int64_t *)made.values)[v] = value(graph, v);
+  return sbl_end_array_on(L, pool, SBL_OK, &made, graph->device);
+}
+
+static int matrix(lua_State *L) {
+  static const char *const names[] = {"transpose", "dtype", "device", NULL};
+  sbl_device device = check_graph(L)->device;
+  sbl_options options = sbl_check_options(L, 2, "matrix", names);
+  bool transpose = sbl_boolean_option(options, "transpose", false);
+  sbl_dtype dtype = sbl_real_dtype_option(options, SBL_F64);
+  if (sbl_push_option(options, "device")) device = sbl_check_device(L, -1);
+  sbl_pool *pool = sbl_begin_array(L);
+  sbl_storage made;
+  return sbl_end_array_on(L, pool, sbl_graph_matrix(pool, check_graph(L), transpose, dtype, &made),
+                          &made, device);
+}
+
+static int from_matrix(lua_State *L) {
+  static const char *const names[] = {"undirected", "weighted", "device", NULL};
+  if (!sbl_test_object(L, 1, &sbl_array_type))
+    sbl_argument_error(L, "sbl.graph.from takes an array, got %s", sbl_show_value(L, 1));
+  sbl_device device = sbl_check_array(L, 1).device;
+  sbl_options options = sbl_check_options(L, 2, "sbl.graph.from", names);
+  bool undirected = sbl_boolean_option(options, "undirected", false);
+  bool weighted = sbl_boolean_option(options, "weighted", false);
+  if (sbl_push_option(options, "device")) device = sbl_check_device(L, -1);
+  sbl_pool *pool = sbl_push_scratch(L);
+  sbl_graph *graph = sbl_new_object(L, &sbl_graph_type);
+  sbl_status status =
+      sbl_graph_from_matrix(graph, pool, sbl_check_array(L, 1), undirected, weighted);
+  graph->device = device;
+  sbl_finish_object(L, status);
   return 1;
 }
 
@@ -79,22 +106,24 @@ static int degrees(lua_State *L) {
 
 static int top(lua_State *L) {
   uint64_t vertices = check_graph(L)->vertices;
-  const sbl_array *values = sbl_check_object(L, 2, &sbl_array_type);
-  if (values->shape.dimensions != 1 || values->shape.rows != vertices)
+  sbl_storage values = sbl_check_array(L, 2);
+  if (values.dimensions != 1 || values.rows != vertices)
     sbl_argument_error(L, "top needs a 1-D array with a value for each of the %lu vertices",
                        vertices);
   int64_t wanted = lua_isnoneornil(L, 3) ? 10 : sbl_check_integer(L, 3, "the count", 0, INT64_MAX);
   uint64_t count = sbl_min((uint64_t)wanted, vertices);
   uint64_t *chosen = NULL;
-  sbl_check(L, sbl_array_top(values, count, sbl_push_scratch(L), &chosen));
+  sbl_pool *pool = sbl_push_scratch(L);
+  sbl_check(L, sbl_storage_top(pool, sbl_check_array(L, 2), count, &chosen));
 
   lua_createtable(L, (int)count, 0);
   for (uint64_t i = 0; i < count; i++) {
     lua_createtable(L, 0, 2); // which may run a finalizer, so both objects are checked again
     sbl_set_integer(L, "id", (uint64_t)sbl_graph_id(check_graph(L), (uint32_t)chosen[i]));
     sbl_scalar value;
-    sbl_check(L, sbl_array_get(sbl_check_object(L, 2, &sbl_array_type), chosen[i], &value));
-    sbl_push_scalar(L, value, values->dtype);
+    values = sbl_check_array(L, 2);
+    sbl_check(L, sbl_storage_get(&values, chosen[i], &value));
+    sbl_push_scalar(L, value, values.dtype);
     lua_setfield(L, -2, "value");
     lua_rawseti(L, -2, (lua_Integer)i + 1);
   }
@@ -143,13 +172,12 @@ static size_t graph_bytes(const void *payload) {
 }
 
 static void drop_cache(void *payload) {
-  sbl_graph_drop_cache(payload);
+  sbl_cache_drop(&((sbl_graph *)payload)->cache);
 }
 
 static const luaL_Reg methods[] = {
-    {"to", to},   {"ids", ids},           {"degrees", degrees},
-    {"top", top}, {"describe", describe}, {"pagerank", sbl_lua_pagerank},
-    {0}};
+    {"to", to},         {"ids", ids},           {"degrees", degrees},           {"top", top},
+    {"matrix", matrix}, {"describe", describe}, {"pagerank", sbl_lua_pagerank}, {0}};
 
 const sbl_type sbl_graph_type = {.name = "graph",
                                  .size = sizeof(sbl_graph),
@@ -160,7 +188,7 @@ const sbl_type sbl_graph_type = {.name = "graph",
                                  .methods = methods};
 
 void sbl_open_graphs(lua_State *L) {
-  static const luaL_Reg functions[] = {{"load_graph", load}, {"kernels", sbl_lua_kernels}, {0}};
+  static const luaL_Reg functions[] = {{"load_graph", load}, {"graph_from", from_matrix}, {0}};
   sbl_set_functions(L, functions);
   sbl_define_type(L, &sbl_graph_type);
   lua_setfield(L, -2, "graph_methods");

@@ -1,6 +1,7 @@
 // The journal's file: one writer at a time, and no buffer that a kill could lose.
 #include "bindings/native.h"
 #include "bindings/options.h"
+#include "formats/output.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,11 +3,13 @@
 #include "bindings/options.h"
 
 int sbl_open_native(lua_State *L) {
-  static const luaL_Reg errors[] = {
-      {"raise", sbl_lua_raise}, {"error_kind", sbl_lua_error_kind}, {0}};
+  static const luaL_Reg functions[] = {{"raise", sbl_lua_raise},
+                                       {"error_kind", sbl_lua_error_kind},
+                                       {"kernels", sbl_lua_kernels},
+                                       {0}};
   sbl_open_errors(L);
   lua_newtable(L);
-  luaL_setfuncs(L, errors, 0);
+  luaL_setfuncs(L, functions, 0);
   luaL_setfuncs(L, sbl_checking_functions, 0);
   sbl_open_system(L);
   sbl_open_files(L);

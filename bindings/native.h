@@ -1,7 +1,6 @@
 // The module sbl.native: all that C offers to lib/. lib/meta/native.lua describes it.
 #pragma once
 
-#include "array/array.h"
 #include "bindings/object.h"
 
 int sbl_open_native(lua_State *L);
@@ -18,11 +17,7 @@ void sbl_open_processes(lua_State *L);
 
 _Noreturn void sbl_raise_io(lua_State *L, const char *action, const char *path, int error);
 
-// Returns 0 or the error's number.
-int sbl_write_all(int file, const char *text, size_t length);
-
 extern const sbl_type sbl_array_type, sbl_graph_type, sbl_heap_type;
-void sbl_push_scalar(lua_State *L, sbl_scalar value, sbl_dtype dtype);
 
 int sbl_lua_pagerank(lua_State *L);
 int sbl_lua_kernels(lua_State *L);

@@ -7,9 +7,11 @@
 #include <limits.h>
 #include <stdalign.h>
 #include <string.h>
+#include <sys/stat.h>
 
-typedef struct {
+typedef struct object {
   const sbl_type *type;
+  const struct object *owner; // of a view, which keeps it from the collector
   bool is_closed;
   alignas(8) char payload[];
 } object;
@@ -27,6 +29,8 @@ static object *object_of_type(lua_State *L, int index, const sbl_type *type) {
 void *sbl_test_object(lua_State *L, int index, const sbl_type *type) {
   object *found = object_of_type(L, index, type);
   if (found && found->is_closed) sbl_argument_error(L, "the %s is closed", type->name);
+  if (found && found->owner && found->owner->is_closed)
+    sbl_argument_error(L, "this is a view of a closed %s", found->owner->type->name);
   return found ? found->payload : NULL;
 }
 
@@ -70,7 +74,7 @@ static int index_object(lua_State *L) {
 // The summary is written in Lua, as the method `summary`.
 static int to_string(lua_State *L) {
   object *found = object_of_type(L, 1, own_type(L));
-  if (found && found->is_closed) {
+  if (found && (found->is_closed || (found->owner && found->owner->is_closed))) {
     lua_pushfstring(L, "%s (closed)", found->type->name);
   } else {
     lua_getfield(L, 1, "summary");
@@ -110,20 +114,33 @@ static void push_caching_objects(lua_State *L) {
   lua_setmetatable(L, -2);
 }
 
-void *sbl_new_object(lua_State *L, const sbl_type *type) {
-  object *made = lua_newuserdatauv(L, sizeof *made + type->size, 0);
+static object *push_object(lua_State *L, const sbl_type *type, int user_values) {
+  object *made = lua_newuserdatauv(L, sizeof *made + type->size, user_values);
   memset(made, 0, sizeof *made + type->size);
   made->type = type;
   lua_rawgetp(L, LUA_REGISTRYINDEX, type);
   lua_setmetatable(L, -2);
-  if (type->drop_cache) {
-    push_caching_objects(L);
-    lua_pushvalue(L, -2);
-    lua_pushboolean(L, true);
-    lua_rawset(L, -3);
-    lua_pop(L, 1);
-  }
+  return made;
+}
+
+void *sbl_new_object(lua_State *L, const sbl_type *type) {
+  return push_object(L, type, 0)->payload;
+}
+
+void *sbl_new_view(lua_State *L, const sbl_type *type, int owner) {
+  object *made = push_object(L, type, 1);
+  made->owner = lua_touserdata(L, owner);
+  lua_pushvalue(L, owner);
+  lua_setiuservalue(L, -2, 1);
   return made->payload;
+}
+
+void sbl_note_cache(lua_State *L, int index) {
+  push_caching_objects(L);
+  lua_pushvalue(L, index);
+  lua_pushboolean(L, true);
+  lua_rawset(L, -3);
+  lua_pop(L, 1);
 }
 
 void sbl_report_bytes(lua_State *L, size_t bytes) {
@@ -168,6 +185,11 @@ bool sbl_reclaim(lua_State *L) {
   }
   lua_pop(L, 1);
   return all_live_bytes() < before;
+}
+
+void sbl_reclaim_before_reading(lua_State *L, const char *path) {
+  struct stat facts;
+  if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) sbl_reclaim(L);
 }
 
 // The second call checks its arguments anew, since a finalizer may have closed one of them.

@@ -24,6 +24,12 @@ void sbl_define_type(lua_State *L, const sbl_type *type);
 // Pushes a new object, and returns its zeroed payload.
 void *sbl_new_object(lua_State *L, const sbl_type *type);
 
+// The same for a view of the object at `owner`, which is of no use once that is closed.
+void *sbl_new_view(lua_State *L, const sbl_type *type, int owner);
+
+// Tells sbl_reclaim of an object that may have a cache to drop.
+void sbl_note_cache(lua_State *L, int index);
+
 // Ends the making of the object on top of the stack. On failure it frees it at once and raises.
 void sbl_finish_object(lua_State *L, sbl_status status);
 
@@ -39,6 +45,9 @@ sbl_pool *sbl_push_scratch(lua_State *L);
 
 // Collects garbage and drops cached layouts. Returns whether that freed anything.
 bool sbl_reclaim(lua_State *L);
+
+// A pipe cannot be read twice, so what a retry after `oom` would free is freed beforehand.
+void sbl_reclaim_before_reading(lua_State *L, const char *path);
 
 // As luaL_setfuncs, but a function that raises `oom` is called again if sbl_reclaim helps.
 void sbl_set_functions(lua_State *L, const luaL_Reg *functions);

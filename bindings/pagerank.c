@@ -1,8 +1,7 @@
-// g:pagerank and sbl.kernels.
+// g:pagerank.
 #include "graph/pagerank.h"
 
-#include "bindings/native.h"
-#include "bindings/run.h"
+#include "bindings/array.h"
 #include "core/threads.h"
 #include "cuda/launch.h"
 
@@ -54,13 +53,12 @@ static void read_tunings(sbl_options given, sbl_pagerank_options *options) {
 static sbl_pagerank_options read_options(sbl_options given, sbl_device device) {
   static const char *const norms[] = {"l1", "l2", "linf", NULL};
   static const char *const scalings[] = {"none", "l1", "l2", NULL};
-  static const char *const dtypes[] = {[SBL_F64] = "f64", [SBL_F32] = "f32", NULL};
   const char *const *kernels = sbl_pagerank_kernel_names();
   sbl_pagerank_options options = sbl_pagerank_defaults;
   options.kernel = kernels[sbl_choice_option(given, "kernel", 0, kernels)];
   options.device = sbl_push_option(given, "device") ? sbl_check_device(given.L, -1) : device;
   bool is_reference = strcmp(options.kernel, "reference") == 0;
-  options.dtype = sbl_choice_option(given, "dtype", is_reference ? SBL_F64 : SBL_F32, dtypes);
+  options.dtype = sbl_real_dtype_option(given, is_reference ? SBL_F64 : SBL_F32);
   options.damping = sbl_number_option(given, "damping", options.damping, 0, 1);
   options.tolerance = sbl_number_option(given, "tolerance", options.tolerance, 0, INFINITY);
   options.norm = sbl_choice_option(given, "norm", SBL_NORM_L1, norms);
@@ -118,9 +116,10 @@ int sbl_lua_pagerank(lua_State *L) {
   lua_settop(L, 2);
   sbl_options given = sbl_check_options(L, 2, "pagerank", option_names);
   sbl_pagerank_options options = read_options(given, unchanged->device);
-  sbl_pool *scratch = sbl_push_scratch(L);
   int personalization = sbl_push_option(given, "personalization") ? lua_gettop(L) : 0;
-  sbl_array *ranks = sbl_new_object(L, &sbl_array_type);
+  sbl_note_cache(L, 1);
+  sbl_pool *scratch = sbl_begin_array(L);
+  sbl_storage ranks;
 
   sbl_graph *graph = sbl_check_object(L, 1, &sbl_graph_type); // a finalizer may have run since
   if (personalization)
@@ -128,23 +127,10 @@ int sbl_lua_pagerank(lua_State *L) {
   size_t bytes_before = sbl_graph_bytes(graph);
   uint64_t edges = graph->edges;
   sbl_pagerank_result result = {0};
-  sbl_status status = sbl_pagerank(graph, &options, ranks, &result);
+  sbl_status status = sbl_pagerank(scratch, graph, &options, &ranks, &result);
   size_t bytes_after = sbl_graph_bytes(graph);
-  sbl_finish_object(L, status);
+  sbl_end_array(L, scratch, status, &ranks);
   if (bytes_after > bytes_before) sbl_report_bytes(L, bytes_after - bytes_before);
   push_result(L, &result, edges, options.verify);
-  return 1;
-}
-
-int sbl_lua_kernels(lua_State *L) {
-  static const char *const operations[] = {"pagerank", NULL};
-  sbl_check_choice(L, 1, "the operation", operations);
-  sbl_device device = lua_isnoneornil(L, 2) ? sbl_run_device(L) : sbl_check_device(L, 2);
-  lua_newtable(L);
-  for (const char *const *name = sbl_pagerank_kernel_names(); *name; name++)
-    if (sbl_pagerank_has_kernel(*name, device)) {
-      lua_pushstring(L, *name);
-      lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
-    }
   return 1;
 }

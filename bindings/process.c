@@ -5,6 +5,7 @@
 #include "bindings/options.h"
 #include "core/cancel.h"
 #include "core/clock.h"
+#include "formats/output.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,12 +3,13 @@
 PEERS := $(BUILD)/peers
 
 # Debian's scipy predates the fast Matrix Market reader, so it would be a straw man.
-$(PEERS)/installed:
+$(PEERS)/installed: mk/bench.mk
 	@python3 -c 'import ensurepip' 2>/dev/null || sh mk/install-packages.sh python3-venv
-	python3 -m venv $(PEERS) && $(PEERS)/bin/pip install -q 'scipy>=1.12' && touch $@
+	python3 -m venv $(PEERS) && $(PEERS)/bin/pip install -q 'scipy>=1.12' python-graphblas \
+	  'mkl; platform_machine == "x86_64"' && touch $@
 
 $(BUILD)/export-graph: $(OBJ)/tests/bench/export_graph.c.o $(KERNEL_OBJECTS)
-	@$(LINK) -o $@ $^ -lm -ldl
+	@$(LINK) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/mimalloc-peer: tests/bench/mimalloc_peer.c
 	@sh mk/install-packages.sh libmimalloc-dev

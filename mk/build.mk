@@ -15,7 +15,7 @@ HOST_OBJECTS := $(patsubst %,$(OBJ)/%.o,$(wildcard bindings/*.c runtime/*.c)) $(
 # -E exports Lua's symbols, so that C modules load.
 $(BUILD)/sbl $(OBJ)/bundled-sbl: $(HOST_OBJECTS) $(KERNEL_OBJECTS)
 	@echo "link $@"
-	@$(LINK) -Wl,-E -o $@ $^ $$(pkg-config --libs $(PACKAGES)) -lm -ldl
+	@$(LINK) -Wl,-E -o $@ $^ $$(pkg-config --libs $(PACKAGES)) $(LIBRARIES)
 
 # Changing a flag, or adding or removing an embedded file, rebuilds what depends on it.
 remember = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' > $@
@@ -31,7 +31,7 @@ $(OBJ)/%.c.o: %.c $(OBJ)/flags
 	@mkdir -p $(@D) && echo "cc   $<"
 	@$(COMPILE_C) -c $< -o $@
 
-# Without exceptions, the float parser needs no C++ library at run time.
+# Without exceptions, and with the archive in LIBRARIES, no C++ library is needed at run time.
 $(OBJ)/%.cpp.o: %.cpp $(OBJ)/flags
 	@mkdir -p $(@D) && echo "c++  $<"
 	@$(COMPILE_CXX) $(SANITIZERS) -fno-exceptions -fno-rtti -c $< -o $@

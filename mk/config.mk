@@ -20,6 +20,7 @@ C_DIALECT := -std=c11 -D_GNU_SOURCE -fopenmp
 COMPILE_C = $(CC) $(C_DIALECT) $(INCLUDES) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 COMPILE_CXX = $(CXX) -std=c++17 -I. -Ikernels $(WARNINGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP
 LINK = $(CC) -fopenmp $(SANITIZERS) $(LDFLAGS)
+LIBRARIES := -l:libstdc++.a -lm -ldl
 BUNDLED_LIBRARIES_AT = -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/$(1)'
 
 # These match sbl_simd_available.
@@ -33,7 +34,7 @@ endif
 ifneq ($(NVCC),)
 # A card runs the code of any earlier minor version of its generation, and later ones the PTX.
 CUDA_ARCH ?= $(filter 75 80 86 90 100 120,$(patsubst sm_%,%,$(shell $(NVCC) --list-gpu-code)))
-NVCC_FLAGS = -std=c++17 -Ikernels -O3 -lineinfo $(if $(WERROR),-Werror all-warnings) \
+NVCC_FLAGS = -std=c++17 -Ikernels -O3 -lineinfo -Xfatbin -compress-all $(if $(WERROR),-Werror all-warnings) \
   -Xptxas -warn-spills,-warn-lmem-usage,-Werror \
   $(foreach arch,$(CUDA_ARCH),-gencode arch=compute_$(arch),code=sm_$(arch)) \
   -gencode arch=compute_$(lastword $(CUDA_ARCH)),code=compute_$(lastword $(CUDA_ARCH))

@@ -3,8 +3,8 @@
 DEPS_FIRST := $(filter deps,$(MAKECMDGOALS))
 
 BUILD_PACKAGES := build-essential pkg-config liblua5.4-dev libedit-dev libfast-float-dev \
-  librandom123-dev libxxhash-dev lua-argparse lua-dkjson gnuplot-nox
-TEST_PACKAGES := libcmocka-dev lua-busted
+  librandom123-dev libxxhash-dev lua-argparse lua-dkjson gnuplot-nox libopenblas0-openmp
+TEST_PACKAGES := libcmocka-dev lua-busted python3-numpy
 
 .PHONY: deps
 deps:

@@ -1,13 +1,13 @@
-# The stand-ins for the CUDA driver and cuSPARSE, and every .cu file compiled for them by g++.
+# The stand-ins for the CUDA driver, cuSPARSE and cuBLAS, and every .cu file compiled for them by g++.
 
 EMULATOR := $(BUILD)/emulator
-EMULATOR_SOURCES := $(filter-out %/cusparse.cpp,$(wildcard tests/emulator/*.cpp))
+EMULATOR_SOURCES := $(filter-out %/cusparse.cpp %/cublas.cpp,$(wildcard tests/emulator/*.cpp))
 EMULATED_SOURCES := $(wildcard kernels/*/*.cu tests/*/*.cu)
 EMULATED_KERNEL_DIALECT := -x c++ -std=c++17 -include tests/emulator/shim.h
 LINK_EMULATOR = $(CXX) -shared -Wl,-z,defs,-z,now -static-libstdc++ -Wl,--exclude-libs,ALL
 
 .PHONY: emulator
-emulator: $(EMULATOR)/libcuda.so.1 $(EMULATOR)/libcusparse.so.12 \
+emulator: $(EMULATOR)/libcuda.so.1 $(EMULATOR)/libcusparse.so.12 $(EMULATOR)/libcublas.so.13 \
   $(addprefix $(EMULATOR)/kernels/,$(notdir $(EMULATED_SOURCES:.cu=.so)))
 
 $(OBJ)/tests/emulator/%.cpp.o: tests/emulator/%.cpp $(OBJ)/flags
@@ -19,7 +19,9 @@ $(EMULATOR)/libcuda.so.1: $(EMULATOR_SOURCES:%=$(OBJ)/%.o)
 	@$(LINK_EMULATOR) -Wl,-soname,libcuda.so.1 -o $@ $^ -ldl
 
 $(EMULATOR)/libcusparse.so.12: $(OBJ)/tests/emulator/cusparse.cpp.o $(EMULATOR)/libcuda.so.1
-	@$(LINK_EMULATOR) -Wl,-soname,libcusparse.so.12 -o $@ $^
+$(EMULATOR)/libcublas.so.13: $(OBJ)/tests/emulator/cublas.cpp.o $(EMULATOR)/libcuda.so.1
+$(EMULATOR)/libcusparse.so.12 $(EMULATOR)/libcublas.so.13:
+	@$(LINK_EMULATOR) -Wl,-soname,$(@F) -o $@ $^
 
 # The thread sanitizer's instrumentation calls the emulator at every load and store. Its own
 # library is not linked.

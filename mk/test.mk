@@ -7,10 +7,17 @@ TEST_DEVICES ?= $(if $(NVCC),emulated) cpu
 
 # A C test's own kernels, in a .cu file of the same name, are in the table `test_images`.
 .SECONDEXPANSION:
-$(BUILD)/tests/%_test: $(OBJ)/tests/%_test.c.o $(KERNEL_OBJECTS) \
+$(BUILD)/tests/%_test: $(OBJ)/tests/%_test.c.o $(OBJ)/test_kernels.a \
     $$(addprefix $(OBJ)/,$$(addsuffix .image.o,$$(basename $$(wildcard tests/$$*_test.cu))))
 	@mkdir -p $(@D) && echo "link $@"
-	@$(LINK) $(call BUNDLED_LIBRARIES_AT,../../lib) -o $@ $^ -lcmocka -lm -ldl
+	@$(LINK) $(call BUNDLED_LIBRARIES_AT,../../lib) -o $@ $^ -lcmocka $(LIBRARIES)
+
+# The tests take only what they use, and one small image in place of all, which keeps build/dist small.
+$(OBJ)/test_kernels.a: $(filter-out %/cuda_images.o,$(KERNEL_OBJECTS)) $(OBJ)/test_cuda_images.o
+	@rm -f $@ && $(AR) qcs $@ $^
+
+$(OBJ)/test_cuda_images.o: $(if $(NVCC),$(OBJ)/kernels/array/fold.fatbin) mk/embed.sh
+	@$(call embed,sbl_cuda_images,$(call by_file_name,$(filter %.fatbin,$^)))
 
 CUDA_INCLUDES = $(patsubst %,-isystem %,$(wildcard $(dir $(realpath $(NVCC)))../include))
 $(OBJ)/tests/abi/%.o: CPPFLAGS += $(CUDA_INCLUDES) -Werror=incompatible-pointer-types

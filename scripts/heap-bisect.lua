@@ -12,6 +12,7 @@ local options = sbl.options{
   {"trials", 1, "runs that a size must pass"},
 }
 
+assert(sbl.bytes(options.most) > sbl.bytes(options.step), "--most must be above --step")
 local on_gpu, rows = study.on_gpu(), {}
 for i, allocator in ipairs(options.allocators) do
   local found = sbl.bisect{
@@ -25,10 +26,11 @@ end
 
 local smallest = sbl.results(rows, {"allocator", "status", "mib", "bytes", "fails_at", "monotone", "probes"})
   :sort("mib")
-study.conclude{
+study.report{
   name = "bisect", rows = smallest,
   finding = ("%s of size %d needs %s"):format(options.workload, options.size, study.enumerate(smallest, function(row)
-    return ("%s on %s"):format(row.mib and ("%.4g MiB"):format(row.mib) or "over " .. options.most, row.allocator)
+    local size = row.mib and ("%s%.4g MiB"):format(row.fails_at and "" or "at most ", row.mib)
+    return ("%s on %s"):format(size or ("over " .. options.most), row.allocator)
   end)),
   plot = {kind = "bar", x = "allocator", y = "mib", ylabel = "smallest heap (MiB)"},
 }

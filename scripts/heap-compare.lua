@@ -28,13 +28,13 @@ local measured = sbl.sweep{
 
 local clauses = {}
 for i, workload in ipairs({"nbody", "wator"}) do
-  local others = measured:filter(function(row) return row.workload == workload and row.allocator ~= first end)
-  clauses[i] = workload .. " takes " .. study.enumerate(others:sort("relative"), function(row)
-    local ratio = row.relative and ("%.2f"):format(row.relative) or "(" .. row.status .. ")"
+  local cases = measured:filter(function(row) return row.workload == workload end)
+  clauses[i] = workload .. " takes " .. study.enumerate(cases:sort("relative"), function(row)
+    local ratio = row.relative and ("%.2f"):format(row.relative) or "an unknown time (" .. row.status .. ")"
     return ratio .. " on " .. row.allocator
   end)
 end
-study.conclude{
+study.report{
   name = "compare", rows = measured,
   shown = measured:select{"workload", "allocator", "status", "seconds", "enumerate_seconds", "relative"},
   finding = ("relative to %s, %s"):format(first, table.concat(clauses, "; ")),

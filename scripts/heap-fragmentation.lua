@@ -9,30 +9,32 @@ local options = sbl.options{
   {"allocators", {"soa", "scatter", "slab"}, "the allocators"},
 }
 
-local rows, means = {}, {}
+local problem, rows, means = {workload = "wator", size = options.size, steps = options.steps}, {}, {}
 for i, allocator in ipairs(options.allocators) do
   local series = sbl.remember(allocator, function()
-    local steps = study.run(allocator, options.bytes, {workload = "wator", size = options.size, steps = options.steps})
+    local fits, run = pcall(study.run, allocator, options.bytes, problem)
+    if not fits and run.kind ~= "oom" then error(run, 0) end
     local plain = {}
-    for k, row in ipairs(steps.series) do
+    for k, row in ipairs(fits and run.series or {}) do
       plain[k] = {row.fish + row.sharks, row.fish_slots + row.shark_slots, row.fragmentation}
     end
     return plain
   end)
-  means[i] = {allocator = allocator, mean = 0, worst = 0}
+  local summary, is_first = {allocator = allocator, status = series[1] and "ok" or "oom"}, #rows == 0
   for k, counts in ipairs(series) do
-    if i == 1 then rows[#rows + 1] = {step = k - 1, slots_of = "objects", slots = counts[1]} end
+    if is_first then rows[#rows + 1] = {step = k - 1, slots_of = "objects", slots = counts[1]} end
     rows[#rows + 1] = {step = k - 1, slots_of = allocator, slots = counts[2], fragmentation = counts[3]}
-    means[i].mean = means[i].mean + counts[3] / #series
-    means[i].worst = math.max(means[i].worst, counts[3])
+    summary.mean = (summary.mean or 0) + counts[3] / #series
+    summary.worst = math.max(summary.worst or 0, counts[3])
   end
+  means[i] = summary
 end
 
-local summary = sbl.results(means, {"allocator", "mean", "worst"}):sort("mean")
-study.conclude{
+local summary = sbl.results(means, {"allocator", "status", "mean", "worst"}):sort("mean")
+study.report{
   name = "fragmentation", rows = sbl.results(rows, {"step", "slots_of", "slots", "fragmentation"}), shown = summary,
   finding = "wa-tor's fragmentation averages " .. study.enumerate(summary, function(row)
-    return ("%.0f%% on %s"):format(100 * row.mean, row.allocator)
+    return (row.mean and ("%.0f%%"):format(100 * row.mean) or "an unknown share (oom)") .. " on " .. row.allocator
   end),
   plot = {kind = "line", x = "step", y = "slots", by = "slots_of", legend = "slots of", size = {6.5, 4}},
 }

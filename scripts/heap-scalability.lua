@@ -19,10 +19,11 @@ local measured = sbl.sweep{
 
 local fitted = measured:filter(study.is_ok)
 local most = fitted:group{by = {"allocator"}, max = "per_thread"}:sort("per_thread", {descending = true})
-study.conclude{
+study.report{
   name = "scalability", rows = measured,
   shown = #fitted > 0 and measured:pivot{rows = "per_thread", columns = "allocator", values = "seconds"} or nil,
-  finding = ("the most objects a thread that fitted in %s were %s"):format(options.bytes,
+  finding = #fitted == 0 and "no case fitted in " .. options.bytes or
+    ("the table has seconds, and the most objects a thread that fitted in %s were %s"):format(options.bytes,
     study.enumerate(most, function(row) return ("%d on %s"):format(row.per_thread, row.allocator) end)),
   plot = {kind = "line", x = "per_thread", y = "seconds", by = "allocator", logy = true, logx = false,
     xlabel = "objects a thread", size = {6.5, 4}},

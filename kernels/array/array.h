@@ -1,12 +1,14 @@
-// Dense arrays of one or two dimensions, row-major, on either device.
+// Arrays of one or two dimensions on either device: dense and row-major, csr, or row_sparse.
 #pragma once
 
-#include "array/element.h"
+#include "array/storage.h"
+#include "core/cache.h"
 #include "core/memory.h"
 
 #include <stdbool.h>
 
 extern const char *const sbl_dtype_names[];
+extern const char *const sbl_stype_names[];
 
 static inline size_t sbl_dtype_bytes(sbl_dtype dtype) {
   return dtype == SBL_F64 || dtype == SBL_I64 ? 8 : 4;
@@ -21,46 +23,97 @@ static inline sbl_shape sbl_vector_shape(uint64_t length) {
   return (sbl_shape){1, length, 1};
 }
 
-typedef struct {
-  sbl_pool pool;
-  void *data;
-  sbl_shape shape;
-  sbl_dtype dtype;
-  sbl_device device;
-} sbl_array;
+// Storage. An operation allocates its result and its temporaries in the pool that it is given, and
+// a result may share buffers with an operand.
 
-static inline uint64_t sbl_array_count(const sbl_array *array) {
-  return array->shape.rows * array->shape.columns;
+static inline sbl_shape sbl_shape_of(const sbl_storage *a) {
+  return (sbl_shape){a->dimensions, a->rows, a->columns};
 }
 
-// Each function that makes an array takes a zeroed struct, which the caller frees come what may.
-sbl_status sbl_array_zeros(sbl_array *array, sbl_shape shape, sbl_dtype dtype, sbl_device device);
-void sbl_array_free(sbl_array *array);
+static inline sbl_storage sbl_dense_view(sbl_shape shape, sbl_dtype dtype, sbl_device device,
+                                         void *values) {
+  return (sbl_storage){.dtype = dtype,
+                       .device = device,
+                       .dimensions = shape.dimensions,
+                       .rows = shape.rows,
+                       .columns = shape.columns,
+                       .lines = shape.rows,
+                       .entries = shape.rows * shape.columns,
+                       .values = values};
+}
+
+// The stored values as a dense array: the lines of row_sparse, and a vector for csr.
+static inline sbl_storage sbl_values_view(const sbl_storage *a) {
+  sbl_shape shape = a->stype == SBL_CSR ? sbl_vector_shape(a->entries)
+                                        : (sbl_shape){a->dimensions, a->lines, a->columns};
+  return sbl_dense_view(shape, a->dtype, a->device, a->values);
+}
+
+static inline uint64_t sbl_index_count(const sbl_storage *a) {
+  return a->stype == SBL_CSR ? a->entries : a->stype == SBL_ROW_SPARSE ? a->lines : 0;
+}
+
+static inline size_t sbl_offsets_bytes(const sbl_storage *a) {
+  return a->stype == SBL_CSR ? (a->lines + 1) * (a->wide ? 8 : 4) : 0;
+}
+
+static inline size_t sbl_values_bytes(const sbl_storage *a) {
+  return a->entries * sbl_dtype_bytes(a->dtype);
+}
+
+static inline size_t sbl_storage_bytes(const sbl_storage *a) {
+  return sbl_offsets_bytes(a) + sbl_index_count(a) * sizeof *a->indices + sbl_values_bytes(a);
+}
+
+// The first leaves the values of a GPU array unwritten.
+sbl_status sbl_dense_new(sbl_pool *pool, sbl_shape shape, sbl_dtype dtype, sbl_device device,
+                         sbl_storage *result);
+sbl_status sbl_dense_zeros(sbl_pool *pool, sbl_shape shape, sbl_dtype dtype, sbl_device device,
+                           sbl_storage *result);
 
 // On the host. Floats are uniform in [0, 1), and integers in [0, bound).
-sbl_status sbl_array_random(sbl_array *array, sbl_shape shape, sbl_dtype dtype, uint64_t seed,
-                            uint64_t bound);
+sbl_status sbl_dense_random(sbl_pool *pool, sbl_shape shape, sbl_dtype dtype, uint64_t seed,
+                            uint64_t bound, sbl_storage *result);
 
-sbl_status sbl_array_copy(sbl_array *copy, const sbl_array *array, sbl_device device);
-sbl_status sbl_array_move(sbl_array *array, sbl_device device);
+// The same array on `device`. It is copied only if it is elsewhere.
+sbl_status sbl_storage_on(sbl_pool *pool, sbl_storage a, sbl_device device, sbl_storage *result);
 
-// A copy in another type. A value that the type cannot hold is an error.
-sbl_status sbl_array_convert(sbl_array *copy, const sbl_array *array, sbl_dtype dtype);
+// In another type. A value that the type cannot hold is an error.
+sbl_status sbl_storage_astype(sbl_pool *pool, sbl_storage a, sbl_dtype dtype, sbl_storage *result);
 
 // Whether an element of type `dtype` can hold `value`, which is changed to suit that type.
 bool sbl_scalar_convert(sbl_scalar *value, bool is_integer, sbl_dtype dtype);
 
-// The elements where the host can read them: in place, or in a copy that `scratch` owns.
-sbl_status sbl_array_on_host(const sbl_array *array, sbl_pool *scratch, const void **elements);
+// One stored value.
+sbl_status sbl_storage_get(const sbl_storage *a, uint64_t entry, sbl_scalar *value);
+sbl_status sbl_storage_set(const sbl_storage *a, uint64_t entry, sbl_scalar value);
 
-sbl_status sbl_array_get(const sbl_array *array, uint64_t index, sbl_scalar *value);
-sbl_status sbl_array_set(sbl_array *array, uint64_t index, sbl_scalar value);
+typedef struct {
+  char text[96];
+} sbl_storage_text;
 
-// The indices of the `count` largest elements, largest first, ties to the least index, NaN last.
-// `scratch` owns them.
-sbl_status sbl_array_top(const sbl_array *array, uint64_t count, sbl_pool *scratch,
-                         uint64_t **indices);
+// "3x4 csr f32 on cpu", for messages.
+sbl_storage_text sbl_storage_label(const sbl_storage *a);
+
+// An `argument` error that shows both sides, unless they agree in all that `aspects` names.
+enum { SBL_SAME_SHAPE = 1, SBL_SAME_TYPE = 2, SBL_SAME_DEVICE = 4 };
+sbl_status sbl_check_alike(const sbl_storage *a, const sbl_storage *b, unsigned aspects);
+
+// The entries of the `count` largest values, largest first, ties to the first, NaN last.
+sbl_status sbl_storage_top(sbl_pool *pool, sbl_storage a, uint64_t count, uint64_t **entries);
 
 // Counts the elements in each of `bins` bins. Bin i starts at starts[i], and the last has no end.
-sbl_status sbl_array_count_bins(const sbl_array *array, const double *starts, size_t bins,
-                                uint64_t *counts);
+sbl_status sbl_count_bins(sbl_pool *pool, sbl_storage a, const double *starts, size_t bins,
+                          uint64_t *counts);
+
+// An array owns its storage, unless it is a view of another's.
+typedef struct {
+  sbl_pool pool;
+  sbl_storage storage;
+  bool is_view;
+  sbl_cache *cache;
+} sbl_array; // starts as {0}, and is freed come what may
+
+// Gives the array this storage: the buffers that `pool` holds move, and the others are copied.
+sbl_status sbl_array_take(sbl_array *array, sbl_pool *pool, sbl_storage made);
+void sbl_array_free(sbl_array *array);

@@ -22,14 +22,8 @@ typedef struct {
   sbl_scalar constant;
 } sbl_operand;
 
-typedef enum { SBL_ADD, SBL_SUBTRACT, SBL_MULTIPLY, SBL_DIVIDE } sbl_operator;
-
-typedef struct {
-  sbl_operator operation;
-  sbl_operand left, right; // of the output's type
-  void *output;
-  sbl_u64 count;
-} sbl_combine_args;
+// SBL_REPLACE gives its right side.
+typedef enum { SBL_ADD, SBL_SUBTRACT, SBL_MULTIPLY, SBL_DIVIDE, SBL_REPLACE } sbl_operator;
 
 typedef enum {
   SBL_FOLD_SUM,
@@ -87,7 +81,7 @@ SBL_SHARED_CODE sbl_scalar sbl_operand_at(sbl_operand operand, sbl_u64 i) {
   return operand.data ? sbl_element(operand.data, operand.dtype, i) : operand.constant;
 }
 
-// Integers wrap, as Lua's do. They are never divided.
+// Integers wrap, as Lua's do. They are only added, subtracted and multiplied.
 SBL_SHARED_CODE sbl_scalar sbl_operate(sbl_operator operation, int on_integers, sbl_scalar a,
                                        sbl_scalar b) {
   if (on_integers) {
@@ -101,15 +95,9 @@ SBL_SHARED_CODE sbl_scalar sbl_operate(sbl_operator operation, int on_integers, 
     case SBL_SUBTRACT: a.real -= b.real; break;
     case SBL_MULTIPLY: a.real *= b.real; break;
     case SBL_DIVIDE: a.real /= b.real; break;
+    case SBL_REPLACE: return b;
   }
   return a;
-}
-
-SBL_SHARED_CODE void sbl_combine_at(const sbl_combine_args *args, sbl_u64 i) {
-  sbl_dtype dtype = args->left.dtype;
-  sbl_set_element(args->output, dtype, i,
-                  sbl_operate(args->operation, sbl_is_integer(dtype), sbl_operand_at(args->left, i),
-                              sbl_operand_at(args->right, i)));
 }
 
 SBL_SHARED_CODE int sbl_fold_is_integer(const sbl_fold_args *args) {

@@ -29,17 +29,16 @@ static void sift_down(const ranking *top, uint64_t size, uint64_t slot, uint64_t
   heap[slot] = index;
 }
 
-sbl_status sbl_array_top(const sbl_array *array, uint64_t count, sbl_pool *scratch,
-                         uint64_t **indices) {
-  ranking top = {.dtype = array->dtype};
-  SBL_TRY(sbl_array_on_host(array, scratch, &top.elements));
-  SBL_TRY(SBL_NEW(scratch, top.indices, count));
-  *indices = top.indices;
+sbl_status sbl_storage_top(sbl_pool *pool, sbl_storage a, uint64_t count, uint64_t **entries) {
+  SBL_TRY(sbl_storage_on(pool, a, SBL_CPU, &a));
+  ranking top = {.elements = a.values, .dtype = a.dtype};
+  SBL_TRY(SBL_NEW(pool, top.indices, count));
+  *entries = top.indices;
   if (count == 0) return SBL_OK;
 
   for (uint64_t i = count; i-- > 0;)
     sift_down(&top, count, i, i);
-  for (uint64_t i = count; i < sbl_array_count(array) && !sbl_cancelled(); i++)
+  for (uint64_t i = count; i < a.entries && !sbl_cancelled(); i++)
     if (ranks_below(&top, top.indices[0], i)) sift_down(&top, count, 0, i);
   for (uint64_t size = count - 1; size > 0 && !sbl_cancelled(); size--) {
     uint64_t last = top.indices[size];
@@ -59,13 +58,11 @@ static size_t find_bin(const double *starts, size_t bins, double value) {
   return first;
 }
 
-sbl_status sbl_array_count_bins(const sbl_array *array, const double *starts, size_t bins,
-                                uint64_t *counts) {
-  sbl_pool scratch = {0};
-  const void *elements = NULL;
-  sbl_status status = sbl_array_on_host(array, &scratch, &elements);
-  for (uint64_t i = 0; status == SBL_OK && i < sbl_array_count(array) && !sbl_cancelled(); i++)
-    counts[find_bin(starts, bins, sbl_element_real(elements, array->dtype, i))]++;
-  sbl_pool_free(&scratch);
-  return status == SBL_OK ? sbl_cancel_status() : status;
+sbl_status sbl_count_bins(sbl_pool *pool, sbl_storage a, const double *starts, size_t bins,
+                          uint64_t *counts) {
+  counts[find_bin(starts, bins, 0)] += a.rows * a.columns - a.entries;
+  SBL_TRY(sbl_storage_on(pool, sbl_values_view(&a), SBL_CPU, &a));
+  for (uint64_t i = 0; i < a.entries && !sbl_cancelled(); i++)
+    counts[find_bin(starts, bins, sbl_element_real(a.values, a.dtype, i))]++;
+  return sbl_cancel_status();
 }

@@ -14,3 +14,10 @@ sbl_status sbl_library_open(const char *file, const sbl_symbol *symbols, size_t 
   }
   return SBL_OK;
 }
+
+sbl_status sbl_library_open_any(const char *const *files, const sbl_symbol *symbols, size_t count) {
+  sbl_status status = SBL_UNSUPPORTED;
+  for (; *files && status == SBL_UNSUPPORTED; files++)
+    status = sbl_library_open(*files, symbols, count);
+  return status;
+}

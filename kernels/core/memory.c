@@ -142,17 +142,29 @@ sbl_status sbl_clone(sbl_pool *pool, sbl_device device, const void *from, sbl_de
   return SBL_OK;
 }
 
-void sbl_release(sbl_pool *pool, const void *address) {
+// Takes the buffer out of the pool, if it has this size or `bytes` is NULL.
+static buffer *take_out(sbl_pool *pool, const void *address, const size_t *bytes) {
   pthread_mutex_lock(&ledger_lock);
   buffer **link = &pool->buffers;
   while (*link && (*link)->address != address)
     link = &(*link)->next;
-  buffer *entry = *link;
+  buffer *entry = *link && (!bytes || (*link)->bytes == *bytes) ? *link : NULL;
   if (entry) {
     *link = entry->next;
     pool->bytes -= entry->bytes;
   }
   pthread_mutex_unlock(&ledger_lock);
+  return entry;
+}
+
+bool sbl_adopt(sbl_pool *to, sbl_pool *from, const void *address, size_t bytes) {
+  buffer *entry = take_out(from, address, &bytes);
+  if (entry) enter(to, entry, entry->address, bytes, entry->device);
+  return entry;
+}
+
+void sbl_release(sbl_pool *pool, const void *address) {
+  buffer *entry = take_out(pool, address, NULL);
   if (!entry) return;
   if (entry->address != entry)
     sbl_device_backend(entry->device)->release(entry->address, backend_bytes(entry->bytes));

@@ -6,6 +6,7 @@
 
 #include "core/device.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -33,6 +34,9 @@ sbl_status sbl_clone(sbl_pool *pool, sbl_device device, const void *from, sbl_de
 
 // Counts bytes that another allocator will hand out, until the pool is freed.
 sbl_status sbl_charge(sbl_pool *pool, sbl_device device, size_t bytes);
+
+// Moves a buffer to another pool. Returns false unless `from` has one of that address and size.
+bool sbl_adopt(sbl_pool *to, sbl_pool *from, const void *address, size_t bytes);
 
 // Frees one buffer early. Does nothing for an address that the pool does not own.
 void sbl_release(sbl_pool *pool, const void *address);

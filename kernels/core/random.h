@@ -11,6 +11,9 @@ typedef enum {
   SBL_STREAM_EDGES,
   SBL_STREAM_WEIGHTS,
   SBL_STREAM_PERMUTATION,
+  SBL_STREAM_ROWS,
+  SBL_STREAM_COLUMNS,
+  SBL_STREAM_VALUES,
 } sbl_random_stream;
 
 typedef philox4x32_ctr_t sbl_random_bits; // four 32-bit words, in .v

@@ -58,8 +58,7 @@ static void sort_by_digit(sbl_sortable *items, int shift, size_t digits, histogr
   for (size_t part = 0; part < parts; part++)
     move_items(*items, sbl_share_start(count, part, parts), sbl_share_start(count, part + 1, parts),
                shift, digits, counts[part]);
-  *items = (sbl_sortable){items->spare_keys, items->keys, items->spare_values,
-                          items->values,     count,       items->capacity};
+  sbl_sortable_swap(items);
 }
 
 sbl_status sbl_sortable_resize(sbl_sortable *items, sbl_pool *pool, size_t count,

@@ -16,6 +16,11 @@ typedef struct {
 // Sets the count, and replaces the arrays if they are too short for it.
 sbl_status sbl_sortable_resize(sbl_sortable *items, sbl_pool *pool, size_t count, bool with_values);
 
+static inline void sbl_sortable_swap(sbl_sortable *items) {
+  *items = (sbl_sortable){items->spare_keys, items->keys,  items->spare_values,
+                          items->values,     items->count, items->capacity};
+}
+
 // Orders the items by the `bits` bits of their keys that start at `first_bit`.
 sbl_status sbl_radix_sort(sbl_sortable *items, int first_bit, int bits);
 

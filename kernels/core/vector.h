@@ -13,6 +13,8 @@
 #define SBL_EXPAND_JOIN(name, level, bits) SBL_JOIN(name, level, bits)
 #define SBL_SIMD_NAME(name) SBL_EXPAND_JOIN(name, SBL_LEVEL, SBL_REAL_BITS)
 
+#define INLINED static inline __attribute__((always_inline))
+
 #if SBL_REAL_BITS == 32
 typedef float real;
 #else
@@ -106,4 +108,55 @@ static inline double lane_max(doubles values) {
   for (int lane = 1; lane < LANES; lane++)
     most = values[lane] > most ? values[lane] : most;
   return most;
+}
+
+// A whole register of `real`, for sums that stay in that type.
+typedef real packed __attribute__((vector_size(sizeof(doubles))));
+enum { PACKED = sizeof(packed) / sizeof(real) };
+
+#ifdef __AVX2__
+#if SBL_REAL_BITS == 32
+#define FOR_REAL(intrinsic) intrinsic##_ps
+#else
+#define FOR_REAL(intrinsic) intrinsic##_pd
+#endif
+
+INLINED __m256i first_elements(int count) {
+  return _mm256_cmpgt_epi32(_mm256_set1_epi32(count * (int)sizeof(real) / 4),
+                            _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+}
+#endif
+
+// These two touch only the first `count` elements, of which there is one at least.
+INLINED packed load_packed(const real *from, int count) {
+  packed values = {0};
+  if (__builtin_constant_p(count) && count == PACKED) {
+    memcpy(&values, from, sizeof values);
+    return values;
+  }
+#if defined(__AVX512F__)
+  return FOR_REAL(_mm512_maskz_loadu)((1U << count) - 1, from);
+#elif defined(__AVX2__)
+  return FOR_REAL(_mm256_maskload)(from, first_elements(count));
+#else
+#pragma GCC unroll 4
+  for (int i = 0; i < PACKED; i++)
+    values[i] = i < count ? from[i] : 0;
+  return values;
+#endif
+}
+
+INLINED void store_packed(real *to, packed values, int count) {
+  if (__builtin_constant_p(count) && count == PACKED) {
+    memcpy(to, &values, sizeof values);
+    return;
+  }
+#if defined(__AVX512F__)
+  FOR_REAL(_mm512_mask_storeu)(to, (1U << count) - 1, values);
+#else
+  // AVX2's masked store is slow on AMD processors.
+#pragma GCC unroll 8
+  for (int i = 0; i < PACKED; i++)
+    if (i < count) to[i] = values[i];
+#endif
 }

@@ -1,4 +1,4 @@
-// cuSPARSE's product of a CSR matrix and a vector, set up to be repeated.
+// cuSPARSE's product of a CSR matrix with a vector or a dense matrix, set up to be repeated.
 #pragma once
 
 #include "core/memory.h"
@@ -9,33 +9,33 @@
 // Loading the library takes about half a second, so it waits for its first use.
 sbl_status sbl_cusparse_open(void);
 
+// On the GPU. The indices are in range and unique in each row, as cuSPARSE requires.
 typedef struct {
-  uint32_t rows, columns;
-  const uint64_t *offsets;
-  const uint32_t *indices; // in range, ascending and unique in each row, as cuSPARSE requires
-  const void *values;
+  uint64_t rows, columns, entries;
+  void *offsets, *indices, *values;
+  bool wide; // both the offsets and the indices have 64 bits
   bool is_f64;
-} sbl_host_csr;
+} sbl_cusparse_matrix;
 
 typedef struct {
   cusparseSpMatDescr_t matrix; // preprocessing ties a descriptor to one buffer
-  cusparseSpMVAlg_t algorithm;
+  int algorithm;
   void *buffer;
 } sbl_cusparse_plan;
 
 typedef struct {
   sbl_cusparse_plan plan, rival;
   cusparseDnVecDescr_t x, y;
+  cusparseDnMatDescr_t b, c;
   bool is_f64;
 } sbl_cusparse_product; // starts as {0}, and is freed come what may
 
-// Matrices with at least this many entries get 64-bit indices. Tests lower it.
-extern uint64_t sbl_cusparse_wide_entries;
-
-// Uploads the matrix into `pool`, preprocesses it for each CSR algorithm, and keeps the faster.
-sbl_status sbl_cusparse_product_prepare(sbl_cusparse_product *product, const sbl_host_csr *matrix,
-                                        sbl_pool *pool, sbl_pool *scratch);
+// Tries each CSR algorithm, preprocessed, on row-major operands of `width` columns, and keeps the
+// fastest. A width of 1 gives SpMV. It overwrites `output`. The matrix has entries.
+sbl_status sbl_cusparse_product_prepare(sbl_cusparse_product *product,
+                                        const sbl_cusparse_matrix *matrix, uint64_t width,
+                                        void *input, void *output, sbl_pool *pool);
 void sbl_cusparse_product_free(sbl_cusparse_product *product);
 
-// Queues y = matrix * x. A matrix with no entries leaves y as it is.
-sbl_status sbl_cusparse_multiply(const sbl_cusparse_product *product, void *x, void *y);
+// Queues output = matrix * input. A product that was never prepared leaves the output as it is.
+sbl_status sbl_cusparse_multiply(const sbl_cusparse_product *product, void *input, void *output);

@@ -19,6 +19,10 @@
   X(CUSPARSE_INDEX_BASE_ZERO, 0)         \
   X(CUSPARSE_SPMV_CSR_ALG1, 2)           \
   X(CUSPARSE_SPMV_CSR_ALG2, 3)           \
+  X(CUSPARSE_SPMM_CSR_ALG1, 4)           \
+  X(CUSPARSE_SPMM_CSR_ALG2, 6)           \
+  X(CUSPARSE_SPMM_CSR_ALG3, 12)          \
+  X(CUSPARSE_ORDER_ROW, 2)               \
   X(CUDA_R_32F, 0)                       \
   X(CUDA_R_64F, 1)
 
@@ -26,6 +30,12 @@
   (cusparseHandle_t handle, cusparseOperation_t operation, const void *alpha,       \
    cusparseConstSpMatDescr_t matrix, cusparseConstDnVecDescr_t x, const void *beta, \
    cusparseDnVecDescr_t y, cudaDataType compute_type, cusparseSpMVAlg_t algorithm, last)
+
+#define SBL_SPMM_PARAMETERS(last)                                                           \
+  (cusparseHandle_t handle, cusparseOperation_t operation, cusparseOperation_t b_operation, \
+   const void *alpha, cusparseConstSpMatDescr_t matrix, cusparseConstDnMatDescr_t b,        \
+   const void *beta, cusparseDnMatDescr_t c, cudaDataType compute_type,                     \
+   cusparseSpMMAlg_t algorithm, last)
 
 // X(name, whether older libraries lack it, parameters)
 #define SBL_CUSPARSE_CALLS(X)                                                                      \
@@ -41,7 +51,15 @@
   X(cusparseDestroyDnVec, false, (cusparseConstDnVecDescr_t vector))                               \
   X(cusparseSpMV_bufferSize, false, SBL_SPMV_PARAMETERS(size_t *bytes))                            \
   X(cusparseSpMV_preprocess, true, SBL_SPMV_PARAMETERS(void *buffer))                              \
-  X(cusparseSpMV, false, SBL_SPMV_PARAMETERS(void *buffer))
+  X(cusparseSpMV, false, SBL_SPMV_PARAMETERS(void *buffer))                                        \
+  X(cusparseCreateDnMat, false,                                                                    \
+    (cusparseDnMatDescr_t * dense, int64_t rows, int64_t columns, int64_t stride, void *values,    \
+     cudaDataType value_type, cusparseOrder_t order))                                              \
+  X(cusparseDnMatSetValues, false, (cusparseDnMatDescr_t dense, void *values))                     \
+  X(cusparseDestroyDnMat, false, (cusparseConstDnMatDescr_t dense))                                \
+  X(cusparseSpMM_bufferSize, false, SBL_SPMM_PARAMETERS(size_t *bytes))                            \
+  X(cusparseSpMM_preprocess, false, SBL_SPMM_PARAMETERS(void *buffer))                             \
+  X(cusparseSpMM, false, SBL_SPMM_PARAMETERS(void *buffer))
 
 #ifndef CUSPARSE_VERSION // NVIDIA's header defines it, along with all of these
 
@@ -49,11 +67,13 @@
 enum { SBL_CUSPARSE_CONSTANTS(SBL_DECLARE_CUSPARSE_CONSTANT) };
 
 typedef int cusparseStatus_t, cusparseOperation_t, cusparseIndexType_t, cusparseIndexBase_t,
-    cusparseSpMVAlg_t, cudaDataType;
+    cusparseSpMVAlg_t, cusparseSpMMAlg_t, cusparseOrder_t, cudaDataType;
 typedef struct cusparseContext *cusparseHandle_t;
 typedef struct cusparseSpMatDescr *cusparseSpMatDescr_t;
 typedef const struct cusparseSpMatDescr *cusparseConstSpMatDescr_t;
 typedef struct cusparseDnVecDescr *cusparseDnVecDescr_t;
 typedef const struct cusparseDnVecDescr *cusparseConstDnVecDescr_t;
+typedef struct cusparseDnMatDescr *cusparseDnMatDescr_t;
+typedef const struct cusparseDnMatDescr *cusparseConstDnMatDescr_t;
 
 #endif

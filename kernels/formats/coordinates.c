@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LARGEST_SLAB = 16 << 20 };
+enum { LARGEST_SLAB = 16 << 20, BORROWED_BLOCK = 1 << 16 };
 
 static sbl_status cut_from_slab(sbl_coordinates *list, size_t bytes, void *result) {
   bytes = sbl_round_up(bytes, 64);
@@ -34,12 +34,24 @@ sbl_status sbl_coordinates_extend(sbl_coordinates *list, size_t count, bool wide
   *block = (sbl_entry_block){.count = count, .wide = wide};
   if (count == 0) return SBL_OK;
   if (list->block_count == list->block_capacity) SBL_TRY(grow_block_table(list));
-  for (int side = 0; side < SBL_INDICES; side++)
+  for (int side = 0; side < list->index_count; side++)
     SBL_TRY(cut_from_slab(list, count * (wide ? 8 : 4), &block->indices[side]));
   for (int value = 0; value < list->value_count; value++)
     SBL_TRY(cut_from_slab(list, count * sizeof(double), &block->values[value]));
   list->blocks[list->block_count++] = *block;
   list->count += count;
+  return SBL_OK;
+}
+
+sbl_status sbl_coordinates_borrow(sbl_coordinates *list, uint64_t count, uint32_t *rows,
+                                  uint32_t *columns, double *values) {
+  *list = (sbl_coordinates){.index_count = 2, .value_count = values != NULL, .count = count};
+  SBL_TRY(SBL_NEW(&list->pool, list->blocks, sbl_divide_up(count, BORROWED_BLOCK)));
+  for (uint64_t first = 0; first < count; first += BORROWED_BLOCK)
+    list->blocks[list->block_count++] =
+        (sbl_entry_block){.count = sbl_min(BORROWED_BLOCK, count - first),
+                          .indices = {rows + first, columns + first},
+                          .values = {values ? values + first : NULL}};
   return SBL_OK;
 }
 

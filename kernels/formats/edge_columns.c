@@ -214,11 +214,13 @@ sbl_status sbl_plan_edge_rows(const sbl_scanner *scanner, const sbl_preamble *pr
         scanner, sample.number,
         "weighted = true needs a third column, or one that the header calls weight");
   *layout = (sbl_row_layout){.separator = row.separator,
+                             .index_count = 2,
+                             .value_count = weighted,
                              .count = row.count,
                              .padded_count = row.padded_count,
                              .index_names = {"source id", "target id"},
                              .greatest = {INT64_MAX, INT64_MAX},
-                             .values_are_weights = true,
+                             .value_rule = SBL_WEIGHTS,
                              .max_rows = UINT64_MAX};
   for (int side = SOURCE; side <= TARGET; side++) {
     layout->fields[found.position[side]].role = SBL_FIELD_INDEX;

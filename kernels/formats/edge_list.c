@@ -60,7 +60,7 @@ static sbl_status keep_next_row(sbl_scanner *scanner, bool consume, sbl_kept_lin
 static sbl_status parse_kept_row(const sbl_scanner *scanner, const sbl_row_layout *layout,
                                  sbl_kept_line row, sbl_entry *entry) {
   sbl_cause cause;
-  if (sbl_parse_row(layout, row.text, entry, &cause)) return SBL_OK;
+  if (sbl_parse_row(layout, row.text, entry->words, &cause)) return SBL_OK;
   return sbl_bad_input(scanner, row.number, "%s", cause.text);
 }
 
@@ -131,7 +131,6 @@ sbl_status sbl_read_edge_list(sbl_scanner *scanner, const sbl_preamble *preamble
   sbl_row_layout layout;
   sbl_entry edge = {0};
   if (!stands_out) SBL_TRY(read_first_edge(&rows, &layout, &edge));
-  list->value_count = weighted;
   sbl_status status = read_rest(&rows, stands_out ? rows.second : rows.first, list);
   if (status == SBL_OK && sizes_match(found, list)) {
     if (header == SBL_HEADER_PRESENT) return SBL_OK;
@@ -143,6 +142,6 @@ sbl_status sbl_read_edge_list(sbl_scanner *scanner, const sbl_preamble *preamble
   if (stands_out && (status == SBL_OK || status == SBL_INPUT))
     SBL_TRY(read_first_edge(&rows, &layout, &edge));
   SBL_TRY(status);
-  SBL_TRY(sbl_append_entry(list, edge));
+  SBL_TRY(sbl_append_entry(list, &layout, edge));
   return header == SBL_HEADER_UNKNOWN && !has_title ? check_is_list(&rows, &layout, list) : SBL_OK;
 }

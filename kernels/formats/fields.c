@@ -47,12 +47,12 @@ static bool is_comment_mark(char c) {
 }
 
 // A cell that holds a spreadsheet's error is spoilt data, and must not vanish as a comment.
-static bool starts_comment(const char *at, const char *end) {
+bool sbl_starts_comment(sbl_text text) {
   static const char *const errors[] = {"#N/A",   "#DIV/0!", "#REF!", "#VALUE!",
                                        "#NAME?", "#NUM!",   "#NULL!"};
-  if (at == end || !is_comment_mark(*at)) return false;
+  if (text.begin == text.end || !is_comment_mark(*text.begin)) return false;
   for (size_t i = 0; i < SBL_COUNT(errors); i++)
-    if (sbl_text_starts((sbl_text){at, end}, errors[i])) return false;
+    if (sbl_text_starts(text, errors[i])) return false;
   return true;
 }
 
@@ -60,7 +60,7 @@ static bool starts_comment(const char *at, const char *end) {
 static const char *comment_start(sbl_text line) {
   const char *at = skip_blanks(line.begin, line.end);
   if (at < line.end && *at == '"') at++;
-  return starts_comment(at, line.end) ? at : NULL;
+  return sbl_starts_comment((sbl_text){at, line.end}) ? at : NULL;
 }
 
 sbl_line_kind sbl_classify_line(sbl_text line) {
@@ -114,7 +114,8 @@ const char *sbl_split_line(sbl_text line, char separator, sbl_fields *row) {
   row->count = row->padded_count = 0;
   for (const char *at = line.begin;; at++) {
     at = skip_blanks(at, line.end);
-    if (separator == ' ' && (at == line.end || starts_comment(at, line.end))) return NULL;
+    if (separator == ' ' && (at == line.end || sbl_starts_comment((sbl_text){at, line.end})))
+      return NULL;
     if (row->padded_count == SBL_MAX_FIELDS) return "a row may have at most 256 fields";
     sbl_text *field = &row->fields[row->padded_count];
     const char *fault = take_field(&at, line.end, separator, field);

@@ -36,6 +36,8 @@ typedef enum { SBL_LINE_EMPTY, SBL_LINE_COMMENT, SBL_LINE_CONTENT } sbl_line_kin
 // A line of separators alone is empty.
 sbl_line_kind sbl_classify_line(sbl_text line);
 
+bool sbl_starts_comment(sbl_text text);
+
 // What follows a comment's marks.
 sbl_text sbl_comment_text(sbl_text line);
 

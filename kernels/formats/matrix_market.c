@@ -53,7 +53,7 @@ static sbl_status explain_missing_banner(const sbl_mm_header *header, sbl_status
   if (header->has_banner || status != SBL_INPUT) return status;
   return sbl_fail(status,
                   "%s (the file has no %%%%MatrixMarket banner, so its first row must give the "
-                  "sizes; format = \"edges\" reads it as an edge list)",
+                  "sizes; sbl.graph.load with format = \"edges\" reads an edge list)",
                   sbl_message());
 }
 
@@ -105,9 +105,8 @@ sbl_status sbl_mm_read_header(sbl_scanner *scanner, const sbl_preamble *preamble
   return explain_missing_banner(header, read_sizes(scanner, header));
 }
 
-// Returns the number of values kept.
-static int plan_rows(const sbl_mm_header *header, sbl_mm_use use, const sbl_fields *first,
-                     sbl_row_layout *layout) {
+static void plan_rows(const sbl_mm_header *header, sbl_mm_use use, const sbl_fields *first,
+                      sbl_row_layout *layout) {
   int indices = header->is_dense ? 0 : 2 - header->is_vector;
   int values = header->field == SBL_MM_COMPLEX ? 2 : header->field != SBL_MM_PATTERN;
   if (!header->has_banner && first->count == indices) values = 0;
@@ -115,10 +114,12 @@ static int plan_rows(const sbl_mm_header *header, sbl_mm_use use, const sbl_fiel
   *layout = (sbl_row_layout){.separator = first->separator,
                              .count = indices + values,
                              .padded_count = indices + values,
+                             .index_count = 2,
+                             .value_count = keep ? values : 0,
                              .index_names = {"row index", "column index"},
                              .base = 1,
                              .greatest = {header->rows, header->columns},
-                             .values_are_weights = use == SBL_MM_AS_WEIGHTS,
+                             .value_rule = use == SBL_MM_AS_WEIGHTS ? SBL_WEIGHTS : SBL_ANY_VALUES,
                              .max_rows = header->entries};
   for (int i = 0; i < layout->count; i++) {
     layout->fields[i].role = i < indices ? SBL_FIELD_INDEX
@@ -126,7 +127,6 @@ static int plan_rows(const sbl_mm_header *header, sbl_mm_use use, const sbl_fiel
                                          : SBL_FIELD_CHECKED;
     layout->fields[i].slot = (unsigned char)(i < indices ? i : i - indices);
   }
-  return keep ? values : 0;
 }
 
 // A dense file runs down each column in turn, from the diagonal if it has a symmetry.
@@ -162,7 +162,7 @@ static sbl_status read_entries(sbl_scanner *scanner, const sbl_mm_header *header
   SBL_TRY(sbl_scanner_peek_content(scanner, &line));
   if (!line.begin || !sbl_split_numeric_line(line, &first)) first = (sbl_fields){.separator = ' '};
   sbl_row_layout layout;
-  list->value_count = plan_rows(header, use, &first, &layout);
+  plan_rows(header, use, &first, &layout);
   SBL_TRY(sbl_read_rows(scanner, &layout, list));
   if (list->count < header->entries)
     return sbl_bad_input(scanner, header->size_line,

@@ -24,7 +24,7 @@ typedef struct {
 sbl_status sbl_mm_read_header(sbl_scanner *scanner, const sbl_preamble *preamble,
                               sbl_mm_header *header);
 
-typedef enum { SBL_MM_POSITIONS_ONLY, SBL_MM_AS_WEIGHTS } sbl_mm_use;
+typedef enum { SBL_MM_POSITIONS_ONLY, SBL_MM_AS_WEIGHTS, SBL_MM_AS_VALUES } sbl_mm_use;
 
 // Gives the stored entries, counting from 0 and not mirrored. Of a dense file, it gives those that
 // are not zero. A pattern file has no values, whatever the use.

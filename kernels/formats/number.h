@@ -16,3 +16,10 @@ bool sbl_is_number(sbl_text field, char separator);
 
 // Reads the longest prefix that is a plain C number, and returns its end, or NULL.
 const char *sbl_scan_double(const char *begin, const char *end, double *value);
+
+enum { SBL_NUMBER_BYTES = 24 };
+
+// Each writes the shortest text that reads back as the value, with no NUL, and returns its end.
+char *sbl_print_double(char *to, double value);
+char *sbl_print_float(char *to, float value);
+char *sbl_print_integer(char *to, int64_t value);

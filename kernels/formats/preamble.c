@@ -69,22 +69,31 @@ static sbl_status keep_comment(sbl_scanner *scanner, sbl_text line, bool is_firs
   return sbl_keep_line(scanner, text, &preamble->last_comment);
 }
 
+static sbl_status peek_past_comments(sbl_scanner *scanner, bool is_first, sbl_preamble *preamble,
+                                     sbl_text *line) {
+  for (;; is_first = false) {
+    SBL_TRY(sbl_scanner_peek(scanner, line));
+    if (!line->begin || sbl_classify_line(*line) != SBL_LINE_COMMENT) return SBL_OK;
+    SBL_TRY(keep_comment(scanner, *line, is_first, preamble));
+    sbl_scanner_skip(scanner, *line);
+  }
+}
+
+sbl_status sbl_read_comments(sbl_scanner *scanner, sbl_preamble *preamble) {
+  *preamble = (sbl_preamble){0};
+  sbl_text line;
+  return peek_past_comments(scanner, true, preamble, &line);
+}
+
 sbl_status sbl_read_preamble(sbl_scanner *scanner, bool (*is_header)(sbl_text line),
                              sbl_preamble *preamble) {
   *preamble = (sbl_preamble){0};
   sbl_kept_line first_title = {0};
-  int titles = 0;
-  for (bool is_first = true;; is_first = false) {
+  for (int titles = 0;;) {
     sbl_text line;
     sbl_fields row;
-    SBL_TRY(sbl_scanner_peek(scanner, &line));
-    if (!line.begin) return SBL_OK;
-    if (sbl_classify_line(line) == SBL_LINE_COMMENT) {
-      SBL_TRY(keep_comment(scanner, line, is_first, preamble));
-      sbl_scanner_skip(scanner, line);
-      continue;
-    }
-    if (preamble->banner.text.begin) return SBL_OK;
+    SBL_TRY(peek_past_comments(scanner, titles == 0, preamble, &line));
+    if (!line.begin || preamble->banner.text.begin) return SBL_OK;
     if (sbl_split_numeric_line(line, &row))
       return check_last_title(scanner, preamble->header, &row);
     if (titles == 0) SBL_TRY(sbl_keep_line(scanner, line, &first_title));

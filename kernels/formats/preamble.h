@@ -15,6 +15,9 @@ typedef struct {
   sbl_kept_line header;        // the last line above the data that is no comment
 } sbl_preamble;
 
+// Reads up to the first line that is no comment.
+sbl_status sbl_read_comments(sbl_scanner *scanner, sbl_preamble *preamble);
+
 // Reads up to the first row that starts with a number. A line for which `is_header` holds ends the
 // preamble too, since the rows under it may start with text.
 sbl_status sbl_read_preamble(sbl_scanner *scanner, bool (*is_header)(sbl_text line),

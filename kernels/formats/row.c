@@ -3,10 +3,8 @@
 #include "formats/number.h"
 
 #include <float.h>
-#include <stdio.h>
+#include <math.h>
 #include <string.h>
-
-#define REFUSE(cause, ...) (snprintf((cause)->text, sizeof(cause)->text, __VA_ARGS__), false)
 
 static bool is_weight(double value) {
   return value >= 0 && value <= DBL_MAX;
@@ -15,40 +13,40 @@ static bool is_weight(double value) {
 static bool parse_index(const sbl_row_layout *layout, int slot, sbl_text field, uint64_t *index,
                         sbl_cause *cause) {
   const char *name = layout->index_names[slot];
-  if (field.begin == field.end) return REFUSE(cause, "the %s is missing", name);
+  if (field.begin == field.end) return SBL_REFUSE(cause, "the %s is missing", name);
   const char *fault = sbl_parse_index(field, layout->separator, index);
-  if (fault) return REFUSE(cause, "%s '%s' %s", name, sbl_text_excerpt(field).text, fault);
-  if (*index < layout->base) return REFUSE(cause, "%s is 0, but this format counts from 1", name);
+  if (fault) return SBL_REFUSE(cause, "%s '%s' %s", name, sbl_text_excerpt(field).text, fault);
+  if (*index < layout->base)
+    return SBL_REFUSE(cause, "%s is 0, but this format counts from 1", name);
   if (*index > layout->greatest[slot])
-    return REFUSE(cause, "%s %lu is past the declared size of %lu", name, *index,
-                  layout->greatest[slot]);
+    return SBL_REFUSE(cause, "%s %lu is past the declared size of %lu", name, *index,
+                      layout->greatest[slot]);
   *index -= layout->base;
   return true;
 }
 
 static bool parse_value(const sbl_row_layout *layout, sbl_text field, double *value,
                         sbl_cause *cause) {
-  const char *name = layout->values_are_weights ? "weight" : "value";
-  if (field.begin == field.end) return REFUSE(cause, "the %s is missing", name);
+  const char *name = layout->value_rule == SBL_WEIGHTS ? "weight" : "value";
+  if (field.begin == field.end) return SBL_REFUSE(cause, "the %s is missing", name);
   const char *fault = sbl_parse_real(field, layout->separator, value);
-  if (!fault && layout->values_are_weights && !is_weight(*value))
-    fault = *value < 0 ? "is negative" : "is not finite";
-  return !fault || REFUSE(cause, "%s '%s' %s", name, sbl_text_excerpt(field).text, fault);
+  if (!fault && layout->value_rule == SBL_WEIGHTS && *value < 0) fault = "is negative";
+  if (!fault && layout->value_rule != SBL_ANY_VALUES && !isfinite(*value)) fault = "is not finite";
+  return !fault || SBL_REFUSE(cause, "%s '%s' %s", name, sbl_text_excerpt(field).text, fault);
 }
 
 static const char *separator_name(char separator) {
   return separator == ',' ? "commas" : separator == ';' ? "semicolons" : "white space";
 }
 
-bool sbl_parse_row(const sbl_row_layout *layout, sbl_text line, sbl_entry *entry,
-                   sbl_cause *cause) {
+bool sbl_parse_row(const sbl_row_layout *layout, sbl_text line, sbl_word *entry, sbl_cause *cause) {
   sbl_fields row;
   const char *fault = sbl_split_line(line, layout->separator, &row);
-  if (fault) return REFUSE(cause, "%s", fault);
+  if (fault) return SBL_REFUSE(cause, "%s", fault);
   if (row.count != layout->count && row.padded_count != layout->padded_count)
-    return REFUSE(cause, "expected %d field%s separated by %s, but found %d in '%s'", layout->count,
-                  layout->count == 1 ? "" : "s", separator_name(layout->separator), row.count,
-                  sbl_text_excerpt(line).text);
+    return SBL_REFUSE(cause, "expected %d field%s separated by %s, but found %d in '%s'",
+                      layout->count, layout->count == 1 ? "" : "s",
+                      separator_name(layout->separator), row.count, sbl_text_excerpt(line).text);
 
   for (int i = 0; i < layout->padded_count; i++) {
     sbl_text field = i < row.count ? row.fields[i] : (sbl_text){line.end, line.end};
@@ -57,9 +55,11 @@ bool sbl_parse_row(const sbl_row_layout *layout, sbl_text line, sbl_entry *entry
     bool good = true;
     switch (layout->fields[i].role) {
       case SBL_FIELD_INDEX:
-        good = parse_index(layout, slot, field, &entry->indices[slot], cause);
+        good = parse_index(layout, slot, field, &entry[slot].index, cause);
         break;
-      case SBL_FIELD_VALUE: good = parse_value(layout, field, &entry->values[slot], cause); break;
+      case SBL_FIELD_VALUE:
+        good = parse_value(layout, field, &entry[layout->index_count + slot].value, cause);
+        break;
       case SBL_FIELD_CHECKED: good = parse_value(layout, field, &unused, cause); break;
       default: break;
     }
@@ -128,11 +128,11 @@ static inline const char *skip_word(const char *at, char separator) {
 static inline const char *scan_value(const sbl_row_layout *layout, const char *at, const char *end,
                                      double *value) {
   at = sbl_scan_double(at, end, value);
-  return is_weight(layout->values_are_weights ? *value : __builtin_fabs(*value)) ? at : NULL;
+  return is_weight(layout->value_rule == SBL_WEIGHTS ? *value : __builtin_fabs(*value)) ? at : NULL;
 }
 
 static inline const char *scan_plain_row(const sbl_row_layout *layout, const char *at,
-                                         const char *end, sbl_entry *entry) {
+                                         const char *end, sbl_word *entry) {
   char separator = layout->separator;
   for (int i = 0;;) {
     int slot = layout->fields[i].slot;
@@ -141,9 +141,9 @@ static inline const char *scan_plain_row(const sbl_row_layout *layout, const cha
       uint64_t index = 0;
       at = scan_index(at, &index);
       if (index < layout->base || index > layout->greatest[slot]) return NULL;
-      entry->indices[slot] = index - layout->base;
+      entry[slot].index = index - layout->base;
     } else if (role == SBL_FIELD_VALUE) {
-      at = scan_value(layout, at, end, &entry->values[slot]);
+      at = scan_value(layout, at, end, &entry[layout->index_count + slot].value);
     } else {
       at = role == SBL_FIELD_CHECKED ? skip_number(at) : skip_word(at, separator);
     }
@@ -160,13 +160,14 @@ static inline const char *scan_plain_row(const sbl_row_layout *layout, const cha
 }
 
 size_t sbl_parse_plain_rows(const sbl_row_layout *layout, const char **cursor, const char *end,
-                            sbl_entry *entries, size_t room) {
+                            sbl_word *entries, size_t room) {
   const char *at = *cursor;
+  size_t stride = (size_t)layout->index_count + layout->value_count;
   size_t count = 0;
   for (; count < room && at < end; count++) {
     while (sbl_is_blank(*at))
       at++;
-    const char *next = scan_plain_row(layout, at, end, &entries[count]);
+    const char *next = scan_plain_row(layout, at, end, entries + count * stride);
     if (!next) break;
     at = next;
   }

@@ -4,6 +4,8 @@
 #include "formats/coordinates.h"
 #include "formats/fields.h"
 
+#include <stdio.h>
+
 typedef enum {
   SBL_FIELD_IGNORED, // any text
   SBL_FIELD_CHECKED, // a number, which is not kept
@@ -11,32 +13,43 @@ typedef enum {
   SBL_FIELD_VALUE,
 } sbl_field_role;
 
+// Weights are finite and not negative.
+typedef enum { SBL_ANY_VALUES, SBL_FINITE_VALUES, SBL_WEIGHTS } sbl_value_rule;
+
 typedef struct {
   char separator;
   int count, padded_count; // as in sbl_fields; a row must agree with one of them
   struct {
     unsigned char role, slot; // slot: which index or value
   } fields[SBL_MAX_FIELDS];
-  const char *index_names[SBL_INDICES];
+  int index_count, value_count; // of an entry; an index that no field gives is 0
+  const char *index_names[SBL_MAX_INDICES];
   uint64_t base; // the least index, which is stored as 0
-  uint64_t greatest[SBL_INDICES];
-  bool values_are_weights; // finite and not negative
+  uint64_t greatest[SBL_MAX_INDICES];
+  sbl_value_rule value_rule;
   uint64_t max_rows;
 } sbl_row_layout;
 
+// An entry is its indices and then its values, a word each.
+typedef union {
+  uint64_t index;
+  double value;
+} sbl_word;
+
 typedef struct {
-  uint64_t indices[SBL_INDICES];
-  double values[SBL_MAX_VALUES];
+  sbl_word words[SBL_MAX_INDICES + SBL_MAX_VALUES];
 } sbl_entry;
 
 typedef struct {
   char text[512];
 } sbl_cause;
 
+#define SBL_REFUSE(cause, ...) (snprintf((cause)->text, sizeof(cause)->text, __VA_ARGS__), false)
+
 // Reads any row that the rules allow, or gives the cause.
-bool sbl_parse_row(const sbl_row_layout *layout, sbl_text line, sbl_entry *entry, sbl_cause *cause);
+bool sbl_parse_row(const sbl_row_layout *layout, sbl_text line, sbl_word *entry, sbl_cause *cause);
 
 // The quick way, for rows as programs write them. `*cursor` is in a padded chunk. Reads at most
 // `room` rows, and stops at the first line that needs sbl_parse_row. Returns the count.
 size_t sbl_parse_plain_rows(const sbl_row_layout *layout, const char **cursor, const char *end,
-                            sbl_entry *entries, size_t room);
+                            sbl_word *entries, size_t room);

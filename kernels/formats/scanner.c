@@ -32,7 +32,7 @@ static bool has_magic(sbl_text text, const char *magic) {
   return sbl_text_length(text) >= strlen(magic) && memcmp(text.begin, magic, strlen(magic)) == 0;
 }
 
-static const char *not_plain_text(sbl_text start) {
+const char *sbl_not_plain_text(sbl_text start) {
   static const char *const packed[] = {"\x1f\x8b", "BZh9", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd",
                                        "PK\x03\x04"};
   size_t length = sbl_text_length(start);
@@ -40,6 +40,7 @@ static const char *not_plain_text(sbl_text start) {
   for (size_t i = 0; i < SBL_COUNT(packed); i++)
     if (has_magic(start, packed[i]))
       return "the file is compressed; unpack it, or pipe it in, as in <(zcat FILE)";
+  if (has_magic(start, "\x93NUMPY")) return "this is a .npy file, which sbl.load reads";
   if (has_magic(start, "\xff\xfe") || has_magic(start, "\xfe\xff") ||
       (length > 3 && !start.begin[0] != !start.begin[1] && !start.begin[2] != !start.begin[3]))
     return "the file is UTF-16; save it as UTF-8";
@@ -63,7 +64,7 @@ sbl_status sbl_scanner_open(sbl_scanner *scanner, const char *path) {
   scanner->unread = (sbl_text){scanner->buffer, scanner->buffer};
   SBL_TRY(fill(scanner, scanner->buffer, &scanner->unread));
   if (has_magic(scanner->unread, "\xef\xbb\xbf")) scanner->unread.begin += 3;
-  const char *refusal = not_plain_text(scanner->unread);
+  const char *refusal = sbl_not_plain_text(scanner->unread);
   return refusal ? sbl_bad_input(scanner, 0, "%s", refusal) : SBL_OK;
 }
 

@@ -32,6 +32,9 @@ sbl_status sbl_scanner_peek_content(sbl_scanner *scanner, sbl_text *line);
 // Moves past the line just shown.
 void sbl_scanner_skip(sbl_scanner *scanner, sbl_text line);
 
+// What a file that starts so is instead, or NULL.
+const char *sbl_not_plain_text(sbl_text start);
+
 bool sbl_scanner_finished(const sbl_scanner *scanner);
 
 // Moves whole lines, each with its ending, to `chunk`, which holds capacity + SBL_CHUNK_PADDING

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -44,4 +45,9 @@ sbl_status sbl_stream_read(sbl_stream *stream, char *buffer, size_t capacity, si
     stream->ended = got == 0;
   }
   return SBL_OK;
+}
+
+bool sbl_has_extension(const char *path, const char *extension) {
+  const char *dot = strrchr(path, '.');
+  return dot && strcasecmp(dot, extension) == 0;
 }

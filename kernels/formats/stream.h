@@ -17,5 +17,8 @@ typedef struct {
 sbl_status sbl_stream_open(sbl_stream *stream, const char *path);
 void sbl_stream_close(sbl_stream *stream);
 
+// Whether the name ends so, in any letter case.
+bool sbl_has_extension(const char *path, const char *extension);
+
 // Fills the buffer, unless the input ends first.
 sbl_status sbl_stream_read(sbl_stream *stream, char *buffer, size_t capacity, size_t *length);

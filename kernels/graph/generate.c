@@ -113,6 +113,7 @@ static sbl_status generate(sbl_graph *graph, const generator *kind, recipe made,
   SBL_TRY(sbl_memory_check(SBL_CPU, sbl_graph_build_bytes(vertices, edges, weighted)));
   *graph = (sbl_graph){.vertices = (uint32_t)vertices, .first_id = 1, .undirected = true};
 
+  list->index_count = 2;
   list->value_count = weighted;
   while (list->count < edges) {
     sbl_entry_block block;

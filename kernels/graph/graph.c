@@ -19,19 +19,14 @@ sbl_status sbl_graph_copy(sbl_graph *copy, const sbl_graph *graph) {
   return CLONE(ids, graph->vertices);
 }
 
-void sbl_graph_drop_cache(sbl_graph *graph) {
-  if (graph->cache) graph->cache->release(graph->cache);
-  graph->cache = NULL;
-}
-
 void sbl_graph_free(sbl_graph *graph) {
-  sbl_graph_drop_cache(graph);
+  sbl_cache_drop(&graph->cache);
   sbl_pool_free(&graph->pool);
   *graph = (sbl_graph){0};
 }
 
 size_t sbl_graph_bytes(const sbl_graph *graph) {
-  return graph->pool.bytes + (graph->cache ? graph->cache->bytes(graph->cache) : 0);
+  return graph->pool.bytes + sbl_cache_bytes(graph->cache);
 }
 
 bool sbl_graph_find(const sbl_graph *graph, int64_t id, uint32_t *vertex) {

@@ -1,15 +1,10 @@
 // A directed graph in host memory, stored by in-edges. Vertices count from 0, in order of id.
 #pragma once
 
+#include "core/cache.h"
 #include "core/memory.h"
 
 #include <stdbool.h>
-
-// What a kernel has prepared from a graph, and left with it for the next call.
-typedef struct sbl_graph_cache {
-  size_t (*bytes)(const struct sbl_graph_cache *cache);
-  void (*release)(struct sbl_graph_cache *cache);
-} sbl_graph_cache;
 
 typedef struct {
   sbl_pool pool;
@@ -24,13 +19,12 @@ typedef struct {
   int64_t first_id;
   bool undirected;   // it was made with both directions of each edge
   sbl_device device; // where its kernels run
-  sbl_graph_cache *cache;
+  sbl_cache *cache;
 } sbl_graph;
 
 // Each function that makes a graph takes a zeroed struct, which the caller frees come what may.
 sbl_status sbl_graph_copy(sbl_graph *copy, const sbl_graph *graph);
 void sbl_graph_free(sbl_graph *graph);
-void sbl_graph_drop_cache(sbl_graph *graph);
 size_t sbl_graph_bytes(const sbl_graph *graph);
 
 static inline uint32_t sbl_graph_in_degree(const sbl_graph *graph, uint32_t vertex) {

@@ -4,14 +4,10 @@
 #include "formats/matrix_market.h"
 #include "graph/build.h"
 
-#include <string.h>
-#include <strings.h>
-
 static bool is_matrix_market(const char *path, const sbl_preamble *preamble,
                              sbl_graph_format format) {
   if (format != SBL_GRAPH_ANY_FORMAT) return format == SBL_GRAPH_MATRIX_MARKET;
-  const char *extension = strrchr(path, '.');
-  return preamble->banner.text.begin || (extension && strcasecmp(extension, ".mtx") == 0);
+  return preamble->banner.text.begin || sbl_has_extension(path, ".mtx");
 }
 
 static sbl_status check_matrix(const sbl_scanner *scanner, const sbl_mm_header *header,

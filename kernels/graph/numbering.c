@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+enum { ENDS = 2 }; // of an edge
+
 typedef struct {
   sbl_pool pool;
   uint64_t count;
@@ -26,7 +28,7 @@ static sbl_status mark_ids(numbering *ids, const sbl_coordinates *edges, uint64_
 #pragma omp parallel for schedule(dynamic)
   for (size_t b = 0; b < edges->block_count; b++) {
     const sbl_entry_block block = edges->blocks[b];
-    for (int side = 0; side < SBL_INDICES && !sbl_cancelled(); side++)
+    for (int side = 0; side < ENDS && !sbl_cancelled(); side++)
       for (size_t i = 0; i < block.count; i++) {
         uint64_t id = sbl_block_index(&block, side, i);
         uint64_t bit = 1ULL << id % 64;
@@ -44,15 +46,14 @@ static sbl_status mark_ids(numbering *ids, const sbl_coordinates *edges, uint64_
 static sbl_status sort_ids(numbering *ids, const sbl_coordinates *edges, uint64_t largest) {
   sbl_sortable items = {0};
   uint64_t *starts = NULL;
-  SBL_TRY(sbl_sortable_resize(&items, &ids->pool, SBL_INDICES * edges->count, false));
+  SBL_TRY(sbl_sortable_resize(&items, &ids->pool, ENDS * edges->count, false));
   SBL_TRY(SBL_NEW(&ids->pool, starts, edges->block_count));
   for (size_t b = 1; b < edges->block_count; b++)
-    starts[b] = starts[b - 1] + SBL_INDICES * edges->blocks[b - 1].count;
+    starts[b] = starts[b - 1] + ENDS * edges->blocks[b - 1].count;
 #pragma omp parallel for schedule(dynamic)
   for (size_t b = 0; b < edges->block_count; b++)
-    for (size_t i = 0; i < SBL_INDICES * edges->blocks[b].count; i++)
-      items.keys[starts[b] + i] =
-          sbl_block_index(&edges->blocks[b], (int)(i % SBL_INDICES), i / SBL_INDICES);
+    for (size_t i = 0; i < ENDS * edges->blocks[b].count; i++)
+      items.keys[starts[b] + i] = sbl_block_index(&edges->blocks[b], (int)(i % ENDS), i / ENDS);
   SBL_TRY(sbl_radix_sort(&items, 0, sbl_bit_width(largest)));
   sbl_release(&ids->pool, items.spare_keys);
 
@@ -101,7 +102,7 @@ static sbl_status list_ids(sbl_graph *graph, const numbering *ids, uint64_t larg
 // A wide block is narrowed in place: each write lands on bytes that were already read.
 static void renumber_block(const sbl_graph *graph, const numbering *ids, sbl_entry_block *block) {
   const sbl_entry_block old = *block;
-  for (int side = 0; side < SBL_INDICES; side++)
+  for (int side = 0; side < ENDS; side++)
     for (size_t i = 0; i < old.count; i++) {
       uint64_t id = sbl_block_index(&old, side, i);
       uint32_t vertex = graph->ids ? rank_of(ids, id) : (uint32_t)(id - (uint64_t)graph->first_id);

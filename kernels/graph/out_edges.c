@@ -1,44 +1,26 @@
 // Each vertex's out-degree and total weight, from a graph that is stored by in-edges.
 #include "core/cancel.h"
 #include "core/integers.h"
-#include "core/threads.h"
 #include "graph/build.h"
+#include "graph/matrix.h"
+#include "sparse/inspect.h"
 
 #include <math.h>
 
 enum { EDGES_BETWEEN_POLLS = 1 << 16, LOOK_AHEAD = 32 };
 
-// Each part of the edges is tallied on its own, since atomic additions would fight over the hubs.
-// There are few enough parts that the tallies take no more memory than the edges.
 static sbl_status count_out_degrees(sbl_graph *graph, sbl_pool *scratch) {
-  size_t n = graph->vertices;
-  SBL_TRY(SBL_NEW(&graph->pool, graph->out_degrees, n));
-  size_t parts = graph->undirected ? 0 : sbl_clamp(graph->edges / n, 1, sbl_threads());
-  uint32_t *tallies = NULL;
-  SBL_TRY(SBL_NEW(scratch, tallies, parts * n));
+  SBL_TRY(SBL_NEW(&graph->pool, graph->out_degrees, graph->vertices));
+  if (!graph->undirected)
+    return sbl_count_columns(scratch, sbl_graph_in_edges(graph), graph->out_degrees);
 #pragma omp parallel for schedule(static)
-  for (size_t part = 0; part < parts; part++) {
-    uint32_t *tally = tallies + part * n;
-    const uint32_t *sources = graph->sources;
-    uint64_t end = sbl_share_start(graph->edges, part + 1, parts);
-    for (uint64_t e = sbl_share_start(graph->edges, part, parts); e < end && !sbl_cancelled();)
-      for (uint64_t stop = sbl_min(e + EDGES_BETWEEN_POLLS, end); e < stop; e++) {
-        if (e + LOOK_AHEAD < end) __builtin_prefetch(tally + sources[e + LOOK_AHEAD], 1);
-        tally[sources[e]]++;
-      }
-  }
-#pragma omp parallel for schedule(static)
-  for (uint32_t v = 0; v < n; v++) {
-    uint32_t degree = graph->undirected ? sbl_graph_in_degree(graph, v) : 0;
-    for (size_t part = 0; part < parts; part++)
-      degree += tallies[part * n + v];
-    graph->out_degrees[v] = degree;
-  }
-  sbl_release(scratch, tallies);
-  return sbl_cancel_status();
+  for (uint32_t v = 0; v < graph->vertices; v++)
+    graph->out_degrees[v] = sbl_graph_in_degree(graph, v);
+  return SBL_OK;
 }
 
-// As above, but the parts do not depend on the threads, so that the totals' last bits do not.
+// Each part of the edges has its own totals. The parts do not depend on the threads, so that the
+// last bits do not.
 static sbl_status total_out_weights(sbl_graph *graph, sbl_pool *scratch) {
   size_t n = graph->vertices;
   size_t parts = (size_t)1 << sbl_bit_width(sbl_min(graph->edges / n / 4, 31));

@@ -150,8 +150,9 @@ static sbl_status allocate_vectors(sbl_pagerank_job *job) {
   return options->personalization ? place_teleport(job) : SBL_OK;
 }
 
-static sbl_status run_kernel(sbl_graph *graph, const kernel *chosen, sbl_pagerank_job *job,
-                             sbl_array *ranks, sbl_pagerank_result *result) {
+static sbl_status run_kernel(sbl_pool *pool, sbl_graph *graph, const kernel *chosen,
+                             sbl_pagerank_job *job, sbl_storage *ranks,
+                             sbl_pagerank_result *result) {
   const sbl_pagerank_options *options = job->options;
   bool cut_for_team = options->device == SBL_CPU && chosen->split == NO_SPLIT;
   sbl_pagerank_layout_key key = {chosen->prepare,
@@ -167,9 +168,9 @@ static sbl_status run_kernel(sbl_graph *graph, const kernel *chosen, sbl_pageran
                                   .setup_seconds = job->layout->seconds};
   SBL_TRY(split_rows(job, chosen->split, result));
   SBL_TRY(allocate_vectors(job));
-  SBL_TRY(
-      sbl_array_zeros(ranks, sbl_vector_shape(graph->vertices), options->dtype, options->device));
-  job->output = ranks->data;
+  SBL_TRY(sbl_dense_zeros(pool, sbl_vector_shape(graph->vertices), options->dtype, options->device,
+                          ranks));
+  job->output = ranks->values;
   job->state = (sbl_pagerank_state){.damping = options->damping,
                                     .tolerance = options->tolerance,
                                     .uniform_share = 1.0 / graph->vertices,
@@ -187,25 +188,25 @@ static sbl_status run_kernel(sbl_graph *graph, const kernel *chosen, sbl_pageran
   return options->verify ? sbl_pagerank_verify(job, ranks, result) : SBL_OK;
 }
 
-static sbl_status run_reference(const sbl_graph *graph, const sbl_pagerank_options *options,
-                                sbl_array *ranks, sbl_pagerank_result *result) {
+static sbl_status run_reference(sbl_pool *pool, const sbl_graph *graph,
+                                const sbl_pagerank_options *options, sbl_storage *ranks,
+                                sbl_pagerank_result *result) {
   SBL_TRY(check_tunings(options, options->threads == 1 ? 1U << SBL_THREADS : 0));
   *result = (sbl_pagerank_result){.kernel_used = "reference", .device = SBL_CPU};
-  sbl_array exact = {0};
-  sbl_status status = sbl_array_zeros(&exact, sbl_vector_shape(graph->vertices), SBL_F64, SBL_CPU);
-  if (status == SBL_OK) status = sbl_pagerank_reference(graph, options, exact.data, result);
-  if (status == SBL_OK) status = sbl_array_convert(ranks, &exact, options->dtype);
-  for (uint32_t v = 0; status == SBL_OK && options->verify && v < graph->vertices; v++)
+  sbl_storage exact;
+  SBL_TRY(sbl_dense_zeros(pool, sbl_vector_shape(graph->vertices), SBL_F64, SBL_CPU, &exact));
+  SBL_TRY(sbl_pagerank_reference(graph, options, exact.values, result));
+  SBL_TRY(sbl_storage_astype(pool, exact, options->dtype, ranks));
+  for (uint32_t v = 0; options->verify && v < graph->vertices; v++)
     result->error +=
-        fabs(sbl_element_real(ranks->data, ranks->dtype, v) - ((double *)exact.data)[v]);
-  sbl_array_free(&exact);
-  return status == SBL_OK ? sbl_array_move(ranks, options->device) : status;
+        fabs(sbl_element_real(ranks->values, ranks->dtype, v) - ((double *)exact.values)[v]);
+  return sbl_storage_on(pool, *ranks, options->device, ranks);
 }
 
-sbl_status sbl_pagerank(sbl_graph *graph, const sbl_pagerank_options *options, sbl_array *ranks,
-                        sbl_pagerank_result *result) {
+sbl_status sbl_pagerank(sbl_pool *pool, sbl_graph *graph, const sbl_pagerank_options *options,
+                        sbl_storage *ranks, sbl_pagerank_result *result) {
   const char *name = options->kernel;
-  if (strcmp(name, "reference") == 0) return run_reference(graph, options, ranks, result);
+  if (strcmp(name, "reference") == 0) return run_reference(pool, graph, options, ranks, result);
   if (strcmp(name, "auto") == 0)
     name = options->device == SBL_CPU ? sbl_pagerank_cpu_choice(graph, options->dtype) : "classes";
   const kernel *chosen = find_kernel(name, options->device);
@@ -218,7 +219,7 @@ sbl_status sbl_pagerank(sbl_graph *graph, const sbl_pagerank_options *options, s
   int team = sbl_threads();
   if (options->threads) sbl_set_threads(options->threads);
   sbl_pagerank_job job = {.graph = graph, .options = options};
-  sbl_status status = run_kernel(graph, chosen, &job, ranks, result);
+  sbl_status status = run_kernel(pool, graph, chosen, &job, ranks, result);
   sbl_pool_free(&job.pool);
   sbl_set_threads(team);
   return status;

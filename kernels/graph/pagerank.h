@@ -59,9 +59,9 @@ typedef struct {
   uint32_t thread_vertices, block_vertices;
 } sbl_pagerank_result;
 
-// `ranks` is a zeroed array, which the caller frees come what may. It ends on options->device.
-sbl_status sbl_pagerank(sbl_graph *graph, const sbl_pagerank_options *options, sbl_array *ranks,
-                        sbl_pagerank_result *result);
+// `ranks` is allocated in `pool`, on options->device.
+sbl_status sbl_pagerank(sbl_pool *pool, sbl_graph *graph, const sbl_pagerank_options *options,
+                        sbl_storage *ranks, sbl_pagerank_result *result);
 
 // Scales weights that are finite and not negative to sum to 1. False if all are zero.
 bool sbl_pagerank_normalize(double *weights, uint32_t count);

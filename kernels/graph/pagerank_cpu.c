@@ -15,15 +15,14 @@ SBL_SIMD_TABLE(sbl_pagerank_loops, sbl_pagerank_loop_tables);
 enum {
   UPDATE_ROWS = 2048,
   DEFAULT_CHUNK = 256,
-  HUB_CHUNK = 16,     // the `block` half of a split has few rows, and long ones
-  SUMS_PADDING = 512, // keeps one thread's prefetches out of the next one's sums
+  HUB_CHUNK = 16, // the `block` half of a split has few rows, and long ones
 };
 
 typedef struct solver {
   sbl_pagerank_job *job;
   const sbl_pagerank_loops *loops;
   void (*iterate)(const struct solver *run); // run by every thread of the team
-  sbl_pagerank_tile_loop *sum_tile;
+  sbl_tile_loop *sum_tile;                   // NULL when the tiles have no cells
   double *sums; // for all rows, or for one tile a thread; zero at the start
   size_t sums_stride, pieces;
   sbl_pagerank_totals *totals;
@@ -67,8 +66,10 @@ static void iterate_tiles(const solver *run) {
   for (uint32_t t = 0; t < cut->count; t++) {
     const sbl_tile *tile = &cut->tiles[t];
     if (sbl_cancelled()) continue;
-    if (job->state.iterations >= 0)
-      run->sum_tile(job->layout->rows, cut, tile, job->vectors.contributions, sums);
+    if (job->state.iterations >= 0 && run->sum_tile)
+      run->sum_tile(cut, tile, job->vectors.contributions, sums);
+    else if (job->state.iterations >= 0)
+      run->loops->direct(job->layout->rows, tile, job->vectors.contributions, sums);
     run->totals[t] =
         run->loops->update(&job->vectors, &job->state, tile->first_row, tile->rows, sums);
   }
@@ -121,21 +122,21 @@ sbl_status sbl_pagerank_cpu_rows(sbl_pagerank_job *job) {
   return solve(&run, job->vectors.vertices);
 }
 
-static sbl_status solve_by_tiles(sbl_pagerank_job *job, sbl_pagerank_tile_loop *sum_tile) {
+static sbl_status solve_by_tiles(sbl_pagerank_job *job, sbl_tile_loop *sum_tile) {
   const sbl_tiles *cut = job->layout->form;
   solver run = {.job = job,
                 .loops = loops_for(job),
                 .iterate = iterate_tiles,
                 .sum_tile = sum_tile,
-                .sums_stride = sbl_round_up(cut->most_rows, SUMS_PADDING) + SUMS_PADDING,
+                .sums_stride = sbl_tile_sums_stride(cut),
                 .pieces = cut->count};
   return solve(&run, run.sums_stride * (size_t)sbl_threads());
 }
 
 sbl_status sbl_pagerank_cpu_direct(sbl_pagerank_job *job) {
-  return solve_by_tiles(job, loops_for(job)->direct);
+  return solve_by_tiles(job, NULL);
 }
 
 sbl_status sbl_pagerank_cpu_tiled(sbl_pagerank_job *job) {
-  return solve_by_tiles(job, loops_for(job)->tiled);
+  return solve_by_tiles(job, sbl_tile_loop_for(job->options->dtype));
 }

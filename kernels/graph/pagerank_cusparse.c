@@ -1,8 +1,10 @@
 // The vendor baseline: cuSPARSE multiplies the ranks by the matrix of shares, and one kernel of
 // ours does the rest of the iteration.
 #include "core/cancel.h"
-#include "cuda/cusparse.h"
+#include "graph/matrix.h"
 #include "graph/pagerank_cuda.h"
+#include "sparse/assemble.h"
+#include "sparse/product.h"
 
 static void release_product(void *form) {
   sbl_cusparse_product_free(form);
@@ -23,9 +25,16 @@ sbl_status sbl_pagerank_prepare_cusparse(sbl_pagerank_layout *layout, sbl_pool *
   SBL_TRY(SBL_NEW(&layout->pool, product, 1));
   layout->form = product;
   layout->release_form = release_product;
-  sbl_host_csr matrix = {graph->vertices, graph->vertices, graph->offsets,
-                         graph->sources,  shares,          dtype == SBL_F64};
-  return sbl_cusparse_product_prepare(product, &matrix, &layout->pool, scratch);
+  sbl_storage matrix = sbl_graph_in_edges(graph);
+  matrix.dtype = dtype;
+  matrix.values = shares;
+  sbl_storage x;
+  sbl_storage y;
+  SBL_TRY(sbl_finish_csr(scratch, dtype, &matrix));
+  SBL_TRY(sbl_storage_on(&layout->pool, matrix, SBL_CUDA, &matrix));
+  SBL_TRY(sbl_dense_zeros(scratch, sbl_vector_shape(graph->vertices), dtype, SBL_CUDA, &x));
+  SBL_TRY(sbl_dense_zeros(scratch, sbl_vector_shape(graph->vertices), dtype, SBL_CUDA, &y));
+  return sbl_plan_cusparse(&layout->pool, (sbl_product_operands){matrix, x, y}, product);
 }
 
 static sbl_status queue_iteration(const sbl_pagerank_gpu *run) {

@@ -33,7 +33,7 @@ sbl_status sbl_pagerank_reference(const sbl_graph *graph, const sbl_pagerank_opt
                                   double *ranks, sbl_pagerank_result *result);
 
 // Sets result->error, and fails with SBL_VERIFY if the ranks or the residual are too far off.
-sbl_status sbl_pagerank_verify(sbl_pagerank_job *job, const sbl_array *ranks,
+sbl_status sbl_pagerank_verify(sbl_pagerank_job *job, const sbl_storage *ranks,
                                sbl_pagerank_result *result);
 
 static inline bool sbl_pagerank_finished(const sbl_pagerank_job *job) {

@@ -7,18 +7,18 @@
 
 #include <string.h>
 
-static size_t layout_bytes(const sbl_graph_cache *cache) {
+static size_t layout_bytes(const sbl_cache *cache) {
   return ((const sbl_pagerank_layout *)cache)->pool.bytes;
 }
 
-static void release_layout(sbl_graph_cache *cache) {
+static void release_layout(sbl_cache *cache) {
   sbl_pagerank_layout *layout = (sbl_pagerank_layout *)cache;
   if (layout->release_form) layout->release_form(layout->form);
   sbl_pool pool = layout->pool; // the layout itself is in it
   sbl_pool_free(&pool);
 }
 
-static bool has_key(const sbl_graph_cache *cache, sbl_pagerank_layout_key b) {
+static bool has_key(const sbl_cache *cache, sbl_pagerank_layout_key b) {
   if (!cache || cache->release != release_layout) return false;
   sbl_pagerank_layout_key a = ((const sbl_pagerank_layout *)cache)->key;
   return a.prepare == b.prepare && a.device == b.device && a.dtype == b.dtype &&
@@ -30,7 +30,7 @@ sbl_status sbl_pagerank_layout_for(sbl_graph *graph, sbl_pagerank_layout_key key
                                    sbl_pagerank_layout **result) {
   *result = (sbl_pagerank_layout *)graph->cache;
   if (has_key(graph->cache, key)) return SBL_OK;
-  sbl_graph_drop_cache(graph);
+  sbl_cache_drop(&graph->cache);
 
   double start = sbl_now();
   sbl_pool pool = {0};

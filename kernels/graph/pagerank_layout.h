@@ -36,7 +36,7 @@ typedef struct {
 } sbl_pagerank_answer;
 
 struct sbl_pagerank_layout {
-  sbl_graph_cache cache;
+  sbl_cache cache;
   sbl_pool pool;
   const sbl_graph *graph;
   sbl_pagerank_layout_key key;

@@ -110,15 +110,15 @@ static sbl_status find_answer(sbl_pagerank_job *job, int64_t iterations) {
   return SBL_OK;
 }
 
-sbl_status sbl_pagerank_verify(sbl_pagerank_job *job, const sbl_array *ranks,
+sbl_status sbl_pagerank_verify(sbl_pagerank_job *job, const sbl_storage *ranks,
                                sbl_pagerank_result *result) {
   const sbl_pagerank_answer *answer = &job->layout->answer;
-  const void *found = NULL;
+  sbl_storage found;
   SBL_TRY(find_answer(job, result->iterations));
-  SBL_TRY(sbl_array_on_host(ranks, &job->pool, &found));
+  SBL_TRY(sbl_storage_on(&job->pool, *ranks, SBL_CPU, &found));
   result->error = 0;
   for (uint32_t v = 0; v < job->graph->vertices; v++)
-    result->error += fabs(sbl_element_real(found, ranks->dtype, v) - answer->ranks[v]);
+    result->error += fabs(sbl_element_real(found.values, ranks->dtype, v) - answer->ranks[v]);
 
   // Each iteration adds its own rounding, and damps what came before. In f64 the allowance is for
   // the reference's plain sums over all vertices.

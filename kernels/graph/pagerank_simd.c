@@ -4,9 +4,6 @@
 #include "graph/pagerank_loops.h"
 
 // Each loop is written once, and inlined with `shares` known to be NULL or not.
-#define INLINED static inline __attribute__((always_inline))
-
-enum { PREFETCH_BYTES = 2048 };
 
 INLINED void thread_rows(sbl_pagerank_rows rows, const real *shares, const real *contributions,
                          const uint32_t *list, uint32_t first, uint32_t end, double *sums) {
@@ -88,82 +85,12 @@ INLINED void direct_rows(sbl_pagerank_rows rows, const real *shares, const sbl_t
   }
 }
 
-static void sum_direct(sbl_pagerank_rows rows, const sbl_tiles *cut, const sbl_tile *tile,
-                       const void *contributions, double *sums) {
-  (void)cut;
+static void sum_direct(sbl_pagerank_rows rows, const sbl_tile *tile, const void *contributions,
+                       double *sums) {
   if (rows.shares)
     direct_rows(rows, rows.shares, tile, contributions, sums);
   else
     direct_rows(rows, NULL, tile, contributions, sums);
-}
-
-// A batch does all its loads before its first store. Where the processor may not let a load pass a
-// store with an unknown address, as in most clouds, that is a third faster.
-INLINED void add_singles(const sbl_single_edge *singles, uint32_t count, const real *shares,
-                         const real *segment, double *sums) {
-  enum { BATCH = 8 };
-  uint32_t i = 0;
-  for (; i + BATCH <= count; i += BATCH) {
-    uint32_t rows[BATCH];
-    double terms[BATCH];
-    __builtin_prefetch((const char *)(singles + i) + PREFETCH_BYTES);
-#pragma GCC unroll 8
-    for (int k = 0; k < BATCH; k++) {
-      uint32_t packed;
-      memcpy(&packed, &singles[i + k], sizeof packed);
-      rows[k] = packed & 0xffff;
-      terms[k] = segment[packed >> 16] * (shares ? shares[i + k] : 1);
-    }
-#pragma GCC unroll 8
-    for (int k = 0; k < BATCH; k++)
-      sums[rows[k]] += terms[k];
-  }
-  for (; i < count; i++)
-    sums[singles[i].row] += segment[singles[i].source] * (shares ? shares[i] : 1);
-}
-
-INLINED real group_sum(const sbl_edge_group *group, const real *shares, const real *segment) {
-  real pairs[SBL_GROUP_EDGES / 2];
-#pragma GCC unroll 4
-  for (size_t k = 0; k < SBL_GROUP_EDGES / 2; k++) {
-    uint32_t two; // one load for two indices, since loads are what runs out first
-    memcpy(&two, &group->sources[2 * k], sizeof two);
-    pairs[k] = segment[two & 0xffff] * (shares ? shares[2 * k] : 1) +
-               segment[two >> 16] * (shares ? shares[2 * k + 1] : 1);
-  }
-  return (pairs[0] + pairs[1]) + (pairs[2] + pairs[3]);
-}
-
-INLINED void add_groups(const sbl_edge_group *groups, uint32_t count, const real *shares,
-                        const real *segment, double *sums) {
-  for (size_t g = 0; g < count; g++) {
-    __builtin_prefetch((const char *)(groups + g) + PREFETCH_BYTES);
-    sums[groups[g].row] +=
-        group_sum(&groups[g], shares ? shares + g * SBL_GROUP_EDGES : NULL, segment);
-  }
-}
-
-// The singles go first: they stream the segment into the cache, where the groups then find it.
-INLINED void add_cell(const sbl_tile_cell *cell, const sbl_single_edge *room, const real *shares,
-                      const real *segment, double *sums) {
-  uint32_t grouped = cell->groups * SBL_GROUP_EDGES;
-  add_singles(room + grouped, cell->edges - grouped, shares ? shares + grouped : NULL, segment,
-              sums);
-  add_groups((const sbl_edge_group *)room, cell->groups, shares, segment, sums);
-}
-
-static void sum_tiled(sbl_pagerank_rows rows, const sbl_tiles *cut, const sbl_tile *tile,
-                      const void *contributions, double *sums) {
-  (void)rows;
-  memset(sums, 0, tile->rows * sizeof *sums);
-  for (const sbl_tile_cell *cell = tile->cells; cell < tile->cells + tile->cell_count; cell++) {
-    const sbl_single_edge *room = (const sbl_single_edge *)cut->edges + cell->first_edge;
-    const real *segment = (const real *)contributions + cell->first_source;
-    if (cut->shares)
-      add_cell(cell, room, (const real *)cut->shares + cell->first_edge, segment, sums);
-    else
-      add_cell(cell, room, NULL, segment, sums);
-  }
 }
 
 typedef struct {
@@ -223,4 +150,4 @@ static sbl_pagerank_totals update(const sbl_pagerank_vectors *vectors,
 }
 
 const sbl_pagerank_loops SBL_SIMD_NAME(sbl_pagerank_loop_tables) = {by_thread, by_block, sum_direct,
-                                                                    sum_tiled, update};
+                                                                    update};

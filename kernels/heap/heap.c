@@ -31,11 +31,9 @@ sbl_status sbl_heap_create(sbl_heap *heap, sbl_allocator allocator, size_t bytes
                     sbl_allocator_names[allocator]);
   *heap = (sbl_heap){
       .device = device, .coalesce = coalesce, .view = {.allocator = allocator, .bytes = bytes}};
-  if (bytes > SBL_MAX_HEAP_BYTES) {
-    SBL_TRY(sbl_memory_check(device, bytes));
+  if (bytes > SBL_MAX_HEAP_BYTES)
     return sbl_fail(SBL_ARGUMENT, "a heap may have at most %s",
                     sbl_size_text(SBL_MAX_HEAP_BYTES).text);
-  }
   if (allocator != SBL_SYSTEM) return SBL_NEW_ON(&heap->pool, device, heap->region, bytes);
   return device == SBL_CUDA ? size_device_malloc(bytes) : sbl_charge(&heap->pool, device, bytes);
 }

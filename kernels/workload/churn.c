@@ -4,7 +4,7 @@
 
 SBL_CHURN_PASSES
 
-enum { MIXED = SBL_CHURN_CLASSES, ROUNDS_AT_THE_BRIM = 3 };
+enum { MIXED = SBL_CHURN_CLASSES, ROUNDS_AT_THE_BRIM = 3, PASS_REQUESTS = 1 << 20 };
 
 static const sbl_class_type classes[SBL_CHURN_CLASSES] = {
     {"Tiny", true, {{"first", 8}, {"padding", 4}, {"last", 4}}},
@@ -96,7 +96,11 @@ static sbl_status run_phases(stress *test, const sbl_churn_options *options) {
   SBL_TRY(sbl_allocate_zeroed(&run->pool, run->device, 1, sizeof test->tally, &test->args.tally));
 
   run->account = &test->result->times.seconds;
-  SBL_TRY(replace(test, MIXED, places, options->rounds));
+  uint64_t pass_rounds = sbl_divide_up(PASS_REQUESTS, places); // Ctrl-C is seen between passes
+  for (uint64_t done = 0; done < options->rounds; done += pass_rounds, test->args.seed += places)
+    SBL_TRY(replace(test, MIXED, places, sbl_min(pass_rounds, options->rounds - done)));
+  if (test->result->refusals && !test->result->allocations)
+    return sbl_fail(SBL_OOM, "out of memory: this heap has room for none of churn's objects");
   run->account = NULL;
   SBL_TRY(empty_out(test, places));
   for (unsigned class_id = 0; class_id < SBL_CHURN_CLASSES && sbl_heap_capacity(run->heap, 0);

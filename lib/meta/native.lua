@@ -37,14 +37,9 @@
 ---@field in_timed_call fun(): boolean
 ---@field flush_caches fun()
 ---@field reclaim fun() drops garbage and cached layouts
----@field array fun(values: number[]|number[][], options: sbl.ArrayOptions?): sbl.Array
----@field zeros fun(shape: integer[]|integer, options: sbl.ArrayOptions?): sbl.Array
----@field random fun(shape: integer[]|integer, options: sbl.RandomOptions?): sbl.Array
----@field allclose fun(a: sbl.Array, b: sbl.Array, options: {rtol: number?, atol: number?}?): boolean
----@field count_bins fun(array: sbl.Array, starts: sbl.Array): sbl.Array
 ---@field load_graph fun(path: string, options: sbl.GraphOptions?): sbl.Graph
----@field kernels fun(operation: "pagerank", device: sbl.Device?): string[]
----@field array_methods sbl.Array
+---@field graph_from fun(a: sbl.Array, options: sbl.GraphOptions?): sbl.Graph
+---@field kernels fun(operation: string, device: sbl.Device?): string[]
 ---@field graph_methods sbl.Graph
 local native = {}
 

@@ -101,4 +101,11 @@ function display.record(fields)
   return setmetatable(fields, record_metatable)
 end
 
+---@generic F: function
+---@param work F returns a plain table
+---@return F whose table prints its fields
+function display.recording(work)
+  return function(...) return display.record(work(...)) end
+end
+
 return display

@@ -14,7 +14,10 @@ end
 function Heap:summary()
   local size, facts = native.size_text, stats(self)
   local title = ("%s heap of %s on %s"):format(self.allocator, size(self.bytes), self.device)
-  if not facts.blocks then return title end
+  if not facts.blocks then
+    return ("%s: %s of data, and %s of overhead beside it"):format(title, size(facts.data_bytes),
+      size(facts.overhead_bytes))
+  end
   local capacities = {}
   for i, class in ipairs(facts.classes) do
     capacities[i] = ("%d of class %s (%d bytes, %d a block)"):format(

@@ -24,6 +24,10 @@ end
 ---@return string
 function Array:summary()
   local shape = self.shape
+  if self.stype ~= "dense" then
+    return ("%s array %s %s on %s: %d entries (%.3g%%), %s"):format(self.stype, table.concat(shape, "x"), self.dtype,
+      self.device, self.nnz, 100 * self.nnz / math.max(shape[1] * shape[2], 1), native.size_text(self.bytes))
+  end
   local values = first_few(shape[1], function(i)
     if not shape[2] then return numbers.brief(self[i]) end
     return first_few(shape[2], function(j) return numbers.brief(self:get(i, j)) end)
@@ -72,11 +76,16 @@ function Array:histogram(options)
   local least = check.finite(self:min(), "the least value")
   local most = check.finite(self:max(), "the greatest value")
   local edges = log and doubling_edges(least, most) or even_edges(least, most, bins)
-  local starts <close> = native.array(table.move(edges, 1, #edges - 1, 1, {}), {device = "cpu"})
-  local counts <close> = native.count_bins(self, starts)
+  local counts <close> = native.count_bins(self, table.move(edges, 1, #edges - 1, 1, {}))
   local rows = {}
   for i = 1, #counts do rows[i] = {lo = edges[i], hi = edges[i + 1], count = counts[i]} end
   return require("sbl.results").new(rows, {"lo", "hi", "count"})
+end
+
+---@param options sbl.SpyOptions?
+---@return string? path
+function Array:spy(options)
+  return require("sbl.figure.spy")(self, options)
 end
 
 ---@return string
@@ -86,8 +95,6 @@ function Graph:summary()
     native.size_text(self.bytes))
 end
 
--- Their results print their fields.
-for _, name in ipairs({"describe", "pagerank"}) do
-  local method = Graph[name]
-  Graph[name] = function(...) return display.record(method(...)) end
-end
+Array.describe = display.recording(Array.describe)
+Graph.describe = display.recording(Graph.describe)
+Graph.pagerank = display.recording(Graph.pagerank)

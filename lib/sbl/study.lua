@@ -42,7 +42,7 @@ function study.summarize(measured, options)
   local relative = reshape.normalize(measured,
     {within = results.union({"input"}, options.within or {}), baseline = options.baseline})
   local means = {"relative", "relative_lo", "relative_hi", "seconds", "setup_seconds", "iterations",
-    "edges_per_second"}
+    "edges_per_second", "flops", "bandwidth"}
   return reshape.group(relative, {by = table.move(keys, 2, #keys, 1, {}), geomean = present(relative, means),
     max = present(relative, {"error"})})
 end
@@ -54,7 +54,7 @@ end
 ---@return string
 function study.fastest(summary, columns, baseline)
   local ok = summary:filter(results.is_ok)
-  if #ok == 0 then return "no case was measured on every graph" end
+  if #ok == 0 then return "no case was measured on every input" end
   local best, rivals = summary:best("relative"), #summary:ties("relative") - 1
   if #summary == 1 then return reshape.describe(best, columns) .. " is the only case" end
   local doubt = not best.relative_lo and "one run a case gives no measure of the noise" or
@@ -78,22 +78,49 @@ function study.fastest_of_each(summary, group, columns, baseline)
   return table.concat(clauses, ";\n")
 end
 
----Saves and prints the table, the figure and the finding.
+---"a takes 1, b 2 and c 3", in the order of the rows.
+---@param rows sbl.Results
+---@param describe fun(row: sbl.Row): string
+---@return string
+function study.enumerate(rows, describe)
+  local parts = {}
+  for i, row in ipairs(rows) do parts[i] = describe(row) end
+  local last = table.remove(parts)
+  return #parts > 0 and table.concat(parts, ", ") .. " and " .. last or last or "nothing"
+end
+
+---@param name string
+---@param rows sbl.Results those that are drawn
+---@param shown sbl.Results
+---@param finding string
+---@param plot sbl.PlotOptions
+local function finish(name, rows, shown, finding, plot)
+  if not host.is_worker then native.write_file(folder.out("finding.txt"), finding .. "\n") end
+  print(shown)
+  print("\n" .. finding .. "\n")
+  if #rows:filter(results.is_ok) == 0 then return end
+  rows:plot(plot)
+  plot.file = folder.out(name .. ".svg")
+  rows:plot(plot)
+end
+
+---Ends a study of many inputs: it saves and prints the table, the figure and the finding.
 ---@param ending {name: string, measured: sbl.Results, summary: sbl.Results, plot: sbl.PlotOptions, finding: string}
 function study.conclude(ending)
   local measured, summary = ending.measured, ending.summary
   local inputs, device = reshape.partition(measured, {"input"}), measured[#measured].device
-  local scope = #inputs == 1 and "On " .. measured[1].input or ("By the geometric mean over %d graphs"):format(#inputs)
-  local finding = ("%s (%s), %s."):format(scope, device, ending.finding)
+  local scope = #inputs == 1 and "On " .. measured[1].input or ("By the geometric mean over %d inputs"):format(#inputs)
   measured:save(folder.out(ending.name .. ".csv"))
   summary:save(folder.out(ending.name .. "-summary.csv"))
-  if not host.is_worker then native.write_file(folder.out("finding.txt"), finding .. "\n") end
-  print(summary)
-  print("\n" .. finding .. "\n")
-  if #summary:filter(results.is_ok) == 0 then return end
-  summary:plot(ending.plot)
-  ending.plot.file = folder.out(ending.name .. ".svg")
-  summary:plot(ending.plot)
+  finish(ending.name, summary, summary, ("%s (%s), %s."):format(scope, device, ending.finding), ending.plot)
+end
+
+---The same for any other study. `shown` is printed in place of the rows.
+---@param ending {name: string, rows: sbl.Results, shown: sbl.Results?, plot: sbl.PlotOptions, finding: string}
+function study.report(ending)
+  local finding = ("On %s, %s."):format(sbl.remember("device", native.device_label), ending.finding)
+  ending.rows:save(folder.out(ending.name .. ".csv"))
+  finish(ending.name, ending.rows, ending.shown or ending.rows, finding, ending.plot)
 end
 
 return study

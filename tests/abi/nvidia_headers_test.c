@@ -1,8 +1,10 @@
 // sbl declares the CUDA calls itself, and the emulator knows only those declarations. Here NVIDIA's
 // own headers come first, so a wrong constant or signature fails to compile.
+#include <cublas_v2.h>
 #include <cuda.h>
 #include <cusparse.h>
 
+#include "cuda/cublas_api.h"
 #include "cuda/cusparse_api.h"
 #include "cuda/driver_api.h"
 #include "tests/support/unit_test.h"
@@ -15,7 +17,10 @@
 #define SAME_DRIVER_CALL(name, symbol, parameters) SAME_SIGNATURE(CUresult, name, parameters)
 #define SAME_CUSPARSE_CALL(name, optional, parameters) \
   SAME_SIGNATURE(cusparseStatus_t, name, parameters)
+#define SAME_CUBLAS_CALL(name, parameters) SAME_SIGNATURE(cublasStatus_t, name, parameters)
 
+SBL_CUBLAS_CONSTANTS(SAME_VALUE)
+SBL_CUBLAS_CALLS(SAME_CUBLAS_CALL)
 SBL_DRIVER_CONSTANTS(SAME_VALUE)
 SBL_DRIVER_CALLS(SAME_DRIVER_CALL)
 SBL_CUSPARSE_CONSTANTS(SAME_VALUE)

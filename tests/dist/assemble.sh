@@ -36,7 +36,11 @@ for module in lfs.so system term; do
   notice_for "$compiled/$module"
 done
 
-ldd "$build/sbl" "$build"/tests/unit/* "$build/emulator/libcuda.so.1" | awk '$2 == "=>" && $3 ~ /^\// { print $3 }' |
+blas=$(echo /usr/lib/*/openblas-openmp/libopenblas.so.0) # opened at run time, so ldd does not list it
+{
+  echo "$blas"
+  ldd "$build/sbl" "$build"/tests/unit/* "$build/emulator/libcuda.so.1" "$blas" | awk '$2 == "=>" && $3 ~ /^\// { print $3 }'
+} |
   sort -u | grep -Ev '/lib(c|m|dl|pthread|rt)\.so' | while read -r library; do
   cp -L "$library" "$dist/lib/"
   notice_for "$library"

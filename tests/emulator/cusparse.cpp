@@ -21,11 +21,15 @@ struct cusparseSpMatDescr {
   mutable cusparseSpMVAlg_t preprocessed_algorithm;
 };
 
-struct cusparseDnVecDescr {
-  int64_t size;
+// Row-major. A vector is one column.
+struct Dense {
+  int64_t size, width;
   void *values;
   cudaDataType type;
 };
+
+struct cusparseDnVecDescr : Dense {};
+struct cusparseDnMatDescr : Dense {};
 
 namespace {
 
@@ -51,7 +55,7 @@ bool on_device(const void *address, size_t bytes) {
 
 struct Product {
   cusparseSpMatDescr matrix;
-  cusparseDnVecDescr x, y;
+  Dense x, y;
   double alpha, beta;
 
   int64_t index(const void *array, int64_t i) const {
@@ -80,52 +84,65 @@ const char *check_structure(const Product &product) {
 }
 
 // In the compute type, and as a tree, as a parallel sum would be.
-template <typename Real> Real sum_terms(const Product &product, int64_t begin, int64_t end) {
+template <typename Real>
+Real sum_terms(const Product &product, int64_t column, int64_t begin, int64_t end) {
   if (end - begin > 1) {
     int64_t middle = begin + (end - begin) / 2;
-    return sum_terms<Real>(product, begin, middle) + sum_terms<Real>(product, middle, end);
+    return sum_terms<Real>(product, column, begin, middle) +
+           sum_terms<Real>(product, column, middle, end);
   }
   if (begin == end) return 0;
   return static_cast<const Real *>(product.matrix.values)[begin] *
-         static_cast<const Real *>(product.x.values)[product.index(product.matrix.indices, begin)];
+         static_cast<const Real *>(
+             product.x
+                 .values)[product.index(product.matrix.indices, begin) * product.x.width + column];
 }
 
 template <typename Real> const char *multiply(void *context) {
   const auto &product = *static_cast<const Product *>(context);
   const cusparseSpMatDescr &matrix = product.matrix;
+  int64_t width = product.x.width;
   Use y_use = product.beta == 0 ? Use::Write : Use::Read;
   if (emulator_use_memory(matrix.offsets, (matrix.rows + 1) * matrix.index_bytes, Use::Read) ||
       emulator_use_memory(matrix.indices, matrix.entries * matrix.index_bytes, Use::Read) ||
       emulator_use_memory(matrix.values, matrix.entries * sizeof(Real), Use::Read) ||
-      emulator_use_memory(product.x.values, matrix.columns * sizeof(Real), Use::Read) ||
-      emulator_use_memory(product.y.values, matrix.rows * sizeof(Real), y_use))
+      emulator_use_memory(product.x.values, matrix.columns * width * sizeof(Real), Use::Read) ||
+      emulator_use_memory(product.y.values, matrix.rows * width * sizeof(Real), y_use))
     return "an operand is freed, too short, not on the device or never written";
   if (const char *wrong = check_structure(product)) return wrong;
   auto *y = static_cast<Real *>(product.y.values);
-  for (int64_t row = 0; row < matrix.rows; row++) {
-    Real sum = sum_terms<Real>(product, product.index(matrix.offsets, row),
-                               product.index(matrix.offsets, row + 1));
-    y[row] =
-        static_cast<Real>(product.alpha * sum + (product.beta == 0 ? 0 : product.beta * y[row]));
+  for (int64_t i = 0; i < matrix.rows * width; i++) {
+    Real sum = sum_terms<Real>(product, i % width, product.index(matrix.offsets, i / width),
+                               product.index(matrix.offsets, i / width + 1));
+    y[i] = static_cast<Real>(product.alpha * sum + (product.beta == 0 ? 0 : product.beta * y[i]));
   }
   return nullptr;
 }
 
-cusparseStatus_t check_product(const char *call, cusparseHandle_t handle,
-                               cusparseOperation_t operation, const void *alpha,
-                               cusparseConstSpMatDescr_t matrix, cusparseConstDnVecDescr_t x,
-                               const void *beta, cusparseDnVecDescr_t y, cudaDataType compute_type,
-                               cusparseSpMVAlg_t algorithm) {
-  REQUIRE(handle && alpha && matrix && x && beta && y, "an argument is null");
-  REQUIRE(operation == CUSPARSE_OPERATION_NON_TRANSPOSE, "only the plain product is emulated");
-  REQUIRE(algorithm == CUSPARSE_SPMV_CSR_ALG1 || algorithm == CUSPARSE_SPMV_CSR_ALG2,
-          "not a CSR algorithm");
+// What SpMV and SpMM are both given.
+struct Call {
+  const char *name;
+  bool is_emulated; // its operations and algorithm are
+  const void *alpha, *beta;
+  cusparseConstSpMatDescr_t matrix;
+  const Dense *x, *y;
+  cudaDataType compute_type;
+  int algorithm;
+};
+
+cusparseStatus_t check_product(const Call &given) {
+  const auto &[call, is_emulated, alpha, beta, matrix, x, y, compute_type, algorithm] = given;
+  REQUIRE(alpha && matrix && x && beta && y, "an argument is null");
+  REQUIRE(is_emulated, "it needs a handle, a plain product and a CSR algorithm");
   REQUIRE(!on_device(alpha, 1) && !on_device(beta, 1), "alpha and beta belong on the host");
-  REQUIRE(x->size == matrix->columns && y->size == matrix->rows, "the sizes do not match");
+  REQUIRE(x->size == matrix->columns && y->size == matrix->rows && x->width == y->width,
+          "the sizes do not match");
   REQUIRE(matrix->type == compute_type && x->type == compute_type && y->type == compute_type,
           "the types differ");
   REQUIRE(x->values != y->values, "x and y are the same memory");
-  return CUSPARSE_STATUS_SUCCESS;
+  // The real library also declines some combinations, and sbl must then pass over that algorithm.
+  bool is_declined = algorithm == CUSPARSE_SPMM_CSR_ALG3 && matrix->index_bytes == 8;
+  return is_declined ? CUSPARSE_STATUS_NOT_SUPPORTED : CUSPARSE_STATUS_SUCCESS;
 }
 
 cusparseStatus_t check_buffer(const char *call, cusparseConstSpMatDescr_t matrix,
@@ -138,10 +155,62 @@ cusparseStatus_t check_buffer(const char *call, cusparseConstSpMatDescr_t matrix
   return CUSPARSE_STATUS_SUCCESS;
 }
 
-#define CHECK_PRODUCT()                                                                            \
-  if (cusparseStatus_t status = check_product(__func__, handle, operation, alpha, matrix, x, beta, \
-                                              y, compute_type, algorithm))                         \
-  return status
+cusparseStatus_t size_buffer(const Call &given, size_t *bytes) {
+  if (cusparseStatus_t status = check_product(given)) return status;
+  *bytes = given.matrix->buffer_bytes[given.algorithm] =
+      given.matrix->entries / 64 + 16 * given.algorithm;
+  return CUSPARSE_STATUS_SUCCESS;
+}
+
+cusparseStatus_t preprocess(const Call &given, void *buffer) {
+  if (cusparseStatus_t status = check_product(given)) return status;
+  given.matrix->preprocessed_buffer = nullptr;
+  if (cusparseStatus_t status = check_buffer(given.name, given.matrix, given.algorithm, buffer))
+    return status;
+  given.matrix->preprocessed_buffer = buffer;
+  given.matrix->preprocessed_algorithm = given.algorithm;
+  return CUSPARSE_STATUS_SUCCESS;
+}
+
+cusparseStatus_t queue_product(const Call &given, void *buffer) {
+  if (cusparseStatus_t status = check_product(given)) return status;
+  if (cusparseStatus_t status = check_buffer(given.name, given.matrix, given.algorithm, buffer))
+    return status;
+  bool is_f64 = given.compute_type == CUDA_R_64F;
+  auto read = [=](const void *scalar) -> double {
+    return is_f64 ? *static_cast<const double *>(scalar) : *static_cast<const float *>(scalar);
+  };
+  int error = emulator_queue_library_call(
+      given.name, is_f64 ? multiply<double> : multiply<float>,
+      new Product{*given.matrix, *given.x, *given.y, read(given.alpha), read(given.beta)},
+      [](void *product) { delete static_cast<Product *>(product); });
+  return error ? CUSPARSE_STATUS_EXECUTION_FAILED : CUSPARSE_STATUS_SUCCESS;
+}
+
+cusparseStatus_t set_values(const char *call, Dense *dense, void *values) {
+  REQUIRE(dense && is_real(dense->type) &&
+              on_device(values, dense->size * dense->width * value_bytes(dense->type)),
+          "the values are too short, or not on the device");
+  dense->values = values;
+  return CUSPARSE_STATUS_SUCCESS;
+}
+
+#define SPMV_CALL                                                                         \
+  Call {                                                                                  \
+    __func__,                                                                             \
+        handle &&operation == CUSPARSE_OPERATION_NON_TRANSPOSE &&                         \
+            (algorithm == CUSPARSE_SPMV_CSR_ALG1 || algorithm == CUSPARSE_SPMV_CSR_ALG2), \
+        alpha, beta, matrix, x, y, compute_type, algorithm                                \
+  }
+
+#define SPMM_CALL                                                                            \
+  Call {                                                                                     \
+    __func__,                                                                                \
+        handle &&operation == CUSPARSE_OPERATION_NON_TRANSPOSE &&b_operation == operation && \
+            (algorithm == CUSPARSE_SPMM_CSR_ALG1 || algorithm == CUSPARSE_SPMM_CSR_ALG2 ||   \
+             algorithm == CUSPARSE_SPMM_CSR_ALG3),                                           \
+        alpha, beta, matrix, b, c, compute_type, algorithm                                   \
+  }
 
 } // namespace
 
@@ -180,18 +249,25 @@ cusparseStatus_t cusparseDestroySpMat(cusparseConstSpMatDescr_t matrix) {
 
 cusparseStatus_t cusparseCreateDnVec(cusparseDnVecDescr_t *vector, int64_t size, void *values,
                                      cudaDataType value_type) {
+  *vector = new cusparseDnVecDescr{{size, 1, nullptr, value_type}};
+  return set_values(__func__, *vector, values);
+}
+
+cusparseStatus_t cusparseCreateDnMat(cusparseDnMatDescr_t *dense, int64_t rows, int64_t columns,
+                                     int64_t stride, void *values, cudaDataType value_type,
+                                     cusparseOrder_t order) {
   const char *call = __func__;
-  REQUIRE(is_real(value_type) && on_device(values, size * value_bytes(value_type)),
-          "the values are too short, or not on the device");
-  *vector = new cusparseDnVecDescr{size, values, value_type};
-  return CUSPARSE_STATUS_SUCCESS;
+  REQUIRE(order == CUSPARSE_ORDER_ROW && stride == columns, "only packed rows are emulated");
+  *dense = new cusparseDnMatDescr{{rows, columns, nullptr, value_type}};
+  return set_values(call, *dense, values);
 }
 
 cusparseStatus_t cusparseDnVecSetValues(cusparseDnVecDescr_t vector, void *values) {
-  const char *call = __func__;
-  REQUIRE(vector && on_device(values, 1), "the values are not on the device");
-  vector->values = values;
-  return CUSPARSE_STATUS_SUCCESS;
+  return set_values(__func__, vector, values);
+}
+
+cusparseStatus_t cusparseDnMatSetValues(cusparseDnMatDescr_t dense, void *values) {
+  return set_values(__func__, dense, values);
 }
 
 cusparseStatus_t cusparseDestroyDnVec(cusparseConstDnVecDescr_t vector) {
@@ -199,31 +275,31 @@ cusparseStatus_t cusparseDestroyDnVec(cusparseConstDnVecDescr_t vector) {
   return CUSPARSE_STATUS_SUCCESS;
 }
 
-cusparseStatus_t cusparseSpMV_bufferSize SBL_SPMV_PARAMETERS(size_t *bytes) {
-  CHECK_PRODUCT();
-  *bytes = matrix->buffer_bytes[algorithm] = matrix->entries / 64 + 16 * algorithm;
+cusparseStatus_t cusparseDestroyDnMat(cusparseConstDnMatDescr_t dense) {
+  delete dense;
   return CUSPARSE_STATUS_SUCCESS;
+}
+
+cusparseStatus_t cusparseSpMV_bufferSize SBL_SPMV_PARAMETERS(size_t *bytes) {
+  return size_buffer(SPMV_CALL, bytes);
 }
 
 cusparseStatus_t cusparseSpMV_preprocess SBL_SPMV_PARAMETERS(void *buffer) {
-  CHECK_PRODUCT();
-  matrix->preprocessed_buffer = nullptr;
-  if (cusparseStatus_t status = check_buffer(__func__, matrix, algorithm, buffer)) return status;
-  matrix->preprocessed_buffer = buffer;
-  matrix->preprocessed_algorithm = algorithm;
-  return CUSPARSE_STATUS_SUCCESS;
+  return preprocess(SPMV_CALL, buffer);
 }
 
 cusparseStatus_t cusparseSpMV SBL_SPMV_PARAMETERS(void *buffer) {
-  CHECK_PRODUCT();
-  if (cusparseStatus_t status = check_buffer(__func__, matrix, algorithm, buffer)) return status;
-  bool is_f64 = compute_type == CUDA_R_64F;
-  auto read = [=](const void *scalar) -> double {
-    return is_f64 ? *static_cast<const double *>(scalar) : *static_cast<const float *>(scalar);
-  };
-  int error =
-      emulator_queue_library_call(__func__, is_f64 ? multiply<double> : multiply<float>,
-                                  new Product{*matrix, *x, *y, read(alpha), read(beta)},
-                                  [](void *product) { delete static_cast<Product *>(product); });
-  return error ? CUSPARSE_STATUS_EXECUTION_FAILED : CUSPARSE_STATUS_SUCCESS;
+  return queue_product(SPMV_CALL, buffer);
+}
+
+cusparseStatus_t cusparseSpMM_bufferSize SBL_SPMM_PARAMETERS(size_t *bytes) {
+  return size_buffer(SPMM_CALL, bytes);
+}
+
+cusparseStatus_t cusparseSpMM_preprocess SBL_SPMM_PARAMETERS(void *buffer) {
+  return preprocess(SPMM_CALL, buffer);
+}
+
+cusparseStatus_t cusparseSpMM SBL_SPMM_PARAMETERS(void *buffer) {
+  return queue_product(SPMM_CALL, buffer);
 }

@@ -104,12 +104,17 @@ static sbl_status early_timing(const char *kernel, fault_args args) {
 
 static sbl_status multiply(uint32_t last_column) {
   static sbl_cusparse_product product;
-  const uint64_t offsets[] = {0, 1, 3};
+  const uint32_t offsets[] = {0, 1, 3};
   const uint32_t columns[] = {1, 0, last_column};
   const float values[] = {1, 2, 3};
   SBL_TRY(sbl_cusparse_open());
-  return sbl_cusparse_product_prepare(
-      &product, &(sbl_host_csr){2, 2, offsets, columns, values, false}, &pool, &pool);
+  sbl_cusparse_matrix matrix = {2, 2, 3};
+  float *x = NULL;
+  SBL_TRY(sbl_clone(&pool, SBL_CUDA, offsets, SBL_CPU, sizeof offsets, &matrix.offsets));
+  SBL_TRY(sbl_clone(&pool, SBL_CUDA, columns, SBL_CPU, sizeof columns, &matrix.indices));
+  SBL_TRY(sbl_clone(&pool, SBL_CUDA, values, SBL_CPU, sizeof values, &matrix.values));
+  SBL_TRY(sbl_allocate_zeroed(&pool, SBL_CUDA, 4, sizeof *x, &x));
+  return sbl_cusparse_product_prepare(&product, &matrix, 1, x, x + 2, &pool);
 }
 
 static sbl_status column_out_of_range(const char *kernel, fault_args args) {

@@ -227,7 +227,7 @@ describe("isolate", function()
     local project = runs.project [[
       sbl.sweep{isolate = true, keep_going = true, run = function()
         local parent = io.open("/proc/self/stat"):read("a"):match("%) . (%d+)")
-        io.popen(("kill -INT %d %d"):format(parent, own_id())):close()
+        io.popen(("kill -INT %d %d 2>/dev/null"):format(parent, own_id())):close()
         while true do end
       end}]]
     local ran = project.run("--out run x.lua")

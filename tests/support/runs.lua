@@ -45,6 +45,17 @@ function runs.project(source)
   return project
 end
 
+-- Runs a recipe, checks that it leaves its finding and figure and replays on the CPU, and gives its table.
+function runs.recipe(recipe, words, stem, ending)
+  local project = runs.project("")
+  local command = ("--out run %s %s"):format(recipe, words)
+  local out = project.output(command)
+  support.contains(out, project.read("run/finding.txt"))
+  assert.is_true(project.has("run/" .. stem .. ".gp"))
+  assert.equal(out, project.output("--device cpu --resume " .. command))
+  return sbl.results.load(("%s/run/%s%s.csv"):format(project.folder, stem, ending or ""))
+end
+
 -- A bare machine has only a shell and coreutils. Specs that need more use `pending` in place of `it`.
 function runs.has_program(name)
   return support.shell("command -v " .. name).status == 0

@@ -10,12 +10,13 @@
 static void check_kernel(sbl_graph *graph, sbl_pagerank_options options) {
   const int teams[] = {1, 2, 5};
   for (size_t team = 0; team < SBL_COUNT(teams); team++) {
-    sbl_array ranks = {0};
+    sbl_pool pool = {0};
+    sbl_storage ranks;
     sbl_pagerank_result result;
     options.threads = teams[team];
-    assert_ok(sbl_pagerank(graph, &options, &ranks, &result));
+    assert_ok(sbl_pagerank(&pool, graph, &options, &ranks, &result));
     assert_true(result.error < (options.dtype == SBL_F32 ? 3e-7 : 1e-11));
-    sbl_array_free(&ranks);
+    sbl_pool_free(&pool);
   }
 }
 
@@ -46,10 +47,11 @@ static void matches_the_reference(void **state) {
 static void verification_catches_wrong_answers(void **state) {
   (void)state;
   sbl_graph graph = {0};
-  sbl_array ranks = {0};
+  sbl_pool pool = {0};
+  sbl_storage ranks;
   sbl_pagerank_result result;
   assert_ok(sbl_graph_generate(&graph, "kron:6", &(sbl_graph_options){.seed = 1}));
-  assert_ok(sbl_pagerank(&graph, &sbl_pagerank_defaults, &ranks, &result));
+  assert_ok(sbl_pagerank(&pool, &graph, &sbl_pagerank_defaults, &ranks, &result));
   sbl_pagerank_job job = {.graph = &graph,
                           .options = &sbl_pagerank_defaults,
                           .layout = (sbl_pagerank_layout *)graph.cache};
@@ -58,11 +60,11 @@ static void verification_catches_wrong_answers(void **state) {
   sbl_pagerank_result stopped_early = result;
   stopped_early.residual = 1e-3;
   assert_int_equal(sbl_pagerank_verify(&job, &ranks, &stopped_early), SBL_VERIFY);
-  ((float *)ranks.data)[3] += 1e-4F;
+  ((float *)ranks.values)[3] += 1e-4F;
   assert_int_equal(sbl_pagerank_verify(&job, &ranks, &result), SBL_VERIFY);
-  ((float *)ranks.data)[3] = NAN;
+  ((float *)ranks.values)[3] = NAN;
   assert_int_equal(sbl_pagerank_verify(&job, &ranks, &result), SBL_VERIFY);
-  sbl_array_free(&ranks);
+  sbl_pool_free(&pool);
   sbl_graph_free(&graph);
 }
 

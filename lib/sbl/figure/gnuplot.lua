@@ -87,16 +87,17 @@ local function run(commands, folder)
 end
 
 ---Without gnuplot, the script and its data are left all the same.
----@param figure sbl.Figure
 ---@param path string
+---@param layout {width: number, height: number, points: number}
+---@param build fun(source: string): string, string gives the commands and the data, which they find at `source`
 ---@return string? path nil if there was no gnuplot to draw it
-function gnuplot.write(figure, path)
+function gnuplot.draw(path, layout, build)
   local folder, name = path:match("^(.-)([^/]*)$")
   if name:find("%c") then check.fail("a figure's name cannot hold a control character: %q", name) end
   local first_line = ("# Run gnuplot on this file, in its folder, to draw %s\n"):format(name)
-  local stem, layout = script_stem(folder, name, first_line), layout_of(figure)
+  local stem = script_stem(folder, name, first_line)
   -- The ./ keeps gnuplot from running a name that starts with < or | as a command.
-  local commands, data = Script.build(figure, Script.quote_path("./" .. stem .. ".dat"), layout)
+  local commands, data = build(Script.quote_path("./" .. stem .. ".dat"))
   local set_terminal = terminal(files.extension(name), layout.width, layout.height, layout.points)
   native.write_file(folder .. stem .. ".dat", data)
   native.write_file(folder .. stem .. ".gp",
@@ -109,6 +110,14 @@ function gnuplot.write(figure, path)
   end
   native.write_file(path, picture)
   return path
+end
+
+---@param figure sbl.Figure
+---@param path string
+---@return string? path
+function gnuplot.write(figure, path)
+  local layout = layout_of(figure)
+  return gnuplot.draw(path, layout, function(source) return Script.build(figure, source, layout) end)
 end
 
 return gnuplot

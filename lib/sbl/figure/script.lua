@@ -38,6 +38,7 @@ local function quote(text)
   if not utf8.len(text) then text = text:gsub("[\128-\255]", function(byte) return "\\" .. byte:byte() end) end
   return Script.quote_path(text)
 end
+Script.quote = quote
 
 ---@param value number?
 ---@return string

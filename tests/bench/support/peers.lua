@@ -24,12 +24,16 @@ function peers.on_path(program)
 end
 
 -- Gives the numbers that the command printed.
-function peers.scipy(...)
+function peers.python(script, ...)
   local values = {}
-  for word in peers.run(peers.build .. "/peers/bin/python", "tests/bench/scipy_peer.py", ...):gmatch("%S+") do
+  for word in peers.run(peers.build .. "/peers/bin/python", "tests/bench/" .. script, ...):gmatch("%S+") do
     values[#values + 1] = tonumber(word) or word
   end
   return table.unpack(values)
+end
+
+function peers.scipy(...)
+  return peers.python("scipy_peer.py", ...)
 end
 
 -- A file's path in the build folder; the file is removed when the value is closed.

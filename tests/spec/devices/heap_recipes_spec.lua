@@ -1,14 +1,7 @@
 local runs = require("runs")
-local support = require("support")
 
 local function run(name, words)
-  local project = runs.project("")
-  local command = ("--out run heap-%s %s"):format(name, words)
-  local out = project.output(command)
-  support.contains(out, project.read("run/finding.txt"))
-  assert.is_true(project.has("run/" .. name .. ".gp"))
-  assert.equal(out, project.output("--device cpu --resume " .. command))
-  return sbl.results.load(("%s/run/%s.csv"):format(project.folder, name))
+  return runs.recipe("heap-" .. name, words, name)
 end
 
 describe("the recipe", function()
@@ -37,6 +30,15 @@ describe("the recipe", function()
     local slots = rows:pivot{rows = "step", columns = "slots_of", values = "slots"}
     assert.equal(4, #slots)
     for _, row in ipairs(slots) do assert.is_true(row.soa > row.objects and row.bitmap == row.objects) end
+  end)
+
+  it("heap-fragmentation goes on past an allocator that runs out", function()
+    local rows = run("fragmentation", "--size 16 --steps 1 --bytes 16KiB --allocators scatter+coalesce,bitmap")
+    assert.same({"objects", "bitmap", "objects", "bitmap"}, runs.column(rows, "slots_of"))
+  end)
+
+  it("heap-bisect does not take a heap that cannot be made for one that is too small", function()
+    runs.project("").refuses("--memory-limit 1MiB heap-bisect --size 8 --allocators soa", "1 GiB cannot be made")
   end)
 
   it("heap-compare has every allocator, and plain arrays for nbody", function()

@@ -92,7 +92,7 @@ describe("a heap", function()
     support.raises("argument", 'did you mean "slab"', sbl.heap, {allocator = "slap", bytes = BYTES})
     support.raises("argument", "needs bytes", sbl.heap, {})
     for _, bytes in ipairs({0, -1, 1.5, "lots"}) do support.raises("argument", "", sbl.heap, {bytes = bytes}) end
-    support.raises("oom", "out of memory", sbl.heap, {bytes = "100TiB"})
+    support.raises("argument", "at most 256 GiB", sbl.heap, {bytes = "100TiB"})
     local heap = sbl.heap{bytes = BYTES}
     support.raises("argument", "2^31 - 1 cells", workloads.wator, heap, {width = 65536, height = 65536})
     support.raises("argument", "a heap first", workloads.wator, {width = 8})

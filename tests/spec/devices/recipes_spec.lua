@@ -20,7 +20,7 @@ describe("the recipe", function()
       local command = ("--out run pagerank-%s kron:3 grid:3 --repeats 2 %s"):format(name, words)
       local out = project.output("--threads 2 " .. command)
       support.contains(out, project.read("run/finding.txt"))
-      support.contains(out, "By the geometric mean over 2 graphs")
+      support.contains(out, "By the geometric mean over 2 inputs")
 
       local measured = sbl.results.load(("%s/run/%s.csv"):format(project.folder, name))
       local summary = sbl.results.load(("%s/run/%s-summary.csv"):format(project.folder, name))

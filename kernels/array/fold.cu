@@ -1,11 +1,6 @@
 #include "array/element.h"
 #include "cuda/kernel.cuh"
 
-SBL_KERNEL(array_combine, sbl_combine_args) {
-  for (sbl_u64 i = grid_thread(); i < args.count; i += grid_threads())
-    sbl_combine_at(&args, i);
-}
-
 SBL_KERNEL(array_fold, sbl_fold_args) {
   sbl_u64 part = grid_thread();
   if (part < args.parts) args.partials[part] = sbl_fold_range(&args, part, args.count, args.parts);

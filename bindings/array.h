@@ -1,0 +1,33 @@
+// What the bindings of arrays share, and what others need of them.
+#pragma once
+
+#include "array/array.h"
+#include "bindings/native.h"
+#include "bindings/run.h"
+
+// Making a Lua value may run a finalizer that closes an array. So a binding reads its options,
+// begins its result, and only then looks at the arrays that it was given.
+sbl_storage sbl_check_array(lua_State *L, int index);
+sbl_storage sbl_check_dense(lua_State *L, int index, const char *what);
+sbl_storage sbl_check_writable(lua_State *L, int index, const char *what);
+
+// Pushes a scratch pool, which it returns, and then an empty array.
+sbl_pool *sbl_begin_array(lua_State *L);
+// Gives the array on top of the stack what was made in that pool, or raises. Returns 1.
+int sbl_end_array(lua_State *L, sbl_pool *pool, sbl_status status, const sbl_storage *made);
+// The same, after moving it to `device`.
+int sbl_end_array_on(lua_State *L, sbl_pool *pool, sbl_status status, const sbl_storage *made,
+                     sbl_device device);
+
+void sbl_push_scalar(lua_State *L, sbl_scalar value, sbl_dtype dtype);
+sbl_status sbl_to_scalar(lua_State *L, int index, sbl_dtype dtype, sbl_scalar *value);
+
+sbl_shape sbl_check_shape(lua_State *L, int index);
+sbl_dtype sbl_dtype_option(sbl_options options);
+sbl_dtype sbl_real_dtype_option(sbl_options options, sbl_dtype fallback);
+
+// The array at `index`, or a list there as an f64 vector in `pool`.
+sbl_storage sbl_check_numbers(lua_State *L, int index, const char *what, sbl_pool *pool);
+
+extern const luaL_Reg sbl_array_makers[], sbl_array_operations[], sbl_array_operators[],
+    sbl_array_functions[], sbl_product_functions[];

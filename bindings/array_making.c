@@ -1,0 +1,242 @@
+// Making arrays: from nothing, from Lua's tables, from generators and from files.
+#include "array/fold.h"
+#include "array/npy_file.h"
+#include "bindings/array.h"
+#include "graph/load.h"
+#include "graph/matrix.h"
+#include "sparse/assemble.h"
+#include "sparse/files.h"
+#include "sparse/generate.h"
+#include "sparse/sparse.h"
+
+sbl_shape sbl_check_shape(lua_State *L, int index) {
+  if (lua_type(L, index) == LUA_TNUMBER)
+    return sbl_vector_shape((uint64_t)sbl_check_integer(L, index, "a length", 0, INT64_MAX));
+  lua_Unsigned dimensions = lua_istable(L, index) ? lua_rawlen(L, index) : 0;
+  if (dimensions < 1 || dimensions > 2)
+    sbl_argument_error(L, "a shape is {length} or {rows, columns}");
+  uint64_t extents[2] = {1, 1};
+  for (int i = 0; i < (int)dimensions; i++) {
+    lua_rawgeti(L, index, i + 1);
+    extents[i] = (uint64_t)sbl_check_integer(L, -1, "an extent of the shape", 0, INT64_MAX);
+    lua_pop(L, 1);
+  }
+  return (sbl_shape){(int)dimensions, extents[0], extents[1]};
+}
+
+sbl_dtype sbl_dtype_option(sbl_options options) {
+  return sbl_choice_option(options, "dtype", SBL_F64, sbl_dtype_names);
+}
+
+sbl_dtype sbl_real_dtype_option(sbl_options options, sbl_dtype fallback) {
+  static const char *const names[] = {[SBL_F64] = "f64", [SBL_F32] = "f32", NULL};
+  return sbl_choice_option(options, "dtype", fallback, names);
+}
+
+static const char *const making_options[] = {"dtype", "device", NULL};
+
+static int zeros(lua_State *L) {
+  sbl_shape shape = sbl_check_shape(L, 1);
+  sbl_options options = sbl_check_options(L, 2, "sbl.zeros", making_options);
+  sbl_dtype dtype = sbl_dtype_option(options);
+  sbl_device device = sbl_device_option(options);
+  sbl_pool *pool = sbl_begin_array(L);
+  sbl_storage made;
+  return sbl_end_array(L, pool, sbl_dense_zeros(pool, shape, dtype, device, &made), &made);
+}
+
+static int random_array(lua_State *L) {
+  static const char *const names[] = {"dtype", "device", "seed", "below", NULL};
+  sbl_shape shape = sbl_check_shape(L, 1);
+  sbl_options options = sbl_check_options(L, 2, "sbl.random", names);
+  sbl_dtype dtype = sbl_dtype_option(options);
+  sbl_device device = sbl_device_option(options);
+  uint64_t seed = sbl_seed_option(options);
+  int64_t most = dtype == SBL_I32 ? 1LL << 31 : INT64_MAX;
+  int64_t below = sbl_integer_option(options, "below", 0, 1, most);
+  if (below && !sbl_is_integer(dtype)) sbl_argument_error(L, "below is for i32 and i64 arrays");
+  sbl_pool *pool = sbl_begin_array(L);
+  sbl_storage made;
+  sbl_status status =
+      sbl_dense_random(pool, shape, dtype, seed, (uint64_t)(below ? below : most), &made);
+  return sbl_end_array_on(L, pool, status, &made, device);
+}
+
+static sbl_status copy_list(lua_State *L, int list, const sbl_storage *a, uint64_t first,
+                            uint64_t count) {
+  for (uint64_t i = 0; i < count; i++) {
+    sbl_scalar value = {0};
+    lua_rawgeti(L, list, (lua_Integer)i + 1);
+    if (sbl_to_scalar(L, -1, a->dtype, &value) != SBL_OK)
+      return sbl_fail(SBL_ARGUMENT, "element %lu: %s", i + 1, sbl_message());
+    sbl_set_element(a->values, a->dtype, first + i, value);
+    lua_pop(L, 1);
+  }
+  return SBL_OK;
+}
+
+static sbl_status copy_table(lua_State *L, const sbl_storage *a) {
+  sbl_shape shape = sbl_shape_of(a);
+  if (shape.dimensions == 1) return copy_list(L, 1, a, 0, shape.rows);
+  for (uint64_t row = 0; row < shape.rows; row++) {
+    if (lua_rawgeti(L, 1, (lua_Integer)row + 1) != LUA_TTABLE || lua_rawlen(L, -1) != shape.columns)
+      return sbl_fail(SBL_ARGUMENT, "row %lu is not a list of %lu numbers, as row 1 is", row + 1,
+                      shape.columns);
+    if (copy_list(L, lua_gettop(L), a, row * shape.columns, shape.columns) != SBL_OK)
+      return sbl_fail(SBL_ARGUMENT, "row %lu, %s", row + 1, sbl_message());
+    lua_pop(L, 1);
+  }
+  return SBL_OK;
+}
+
+static int from_table(lua_State *L) {
+  if (!lua_istable(L, 1))
+    sbl_argument_error(L, "sbl.array takes a list of numbers or of rows, got %s",
+                       sbl_show_value(L, 1));
+  sbl_options options = sbl_check_options(L, 2, "sbl.array", making_options);
+  sbl_dtype dtype = sbl_dtype_option(options);
+  sbl_device device = sbl_device_option(options);
+  sbl_shape shape = sbl_vector_shape(lua_rawlen(L, 1));
+  if (lua_rawgeti(L, 1, 1) == LUA_TTABLE) shape = (sbl_shape){2, shape.rows, lua_rawlen(L, -1)};
+  sbl_pool *pool = sbl_begin_array(L);
+  sbl_storage made;
+  sbl_check(L, sbl_dense_new(pool, shape, dtype, SBL_CPU, &made));
+  sbl_check(L, copy_table(L, &made));
+  return sbl_end_array_on(L, pool, SBL_OK, &made, device);
+}
+
+sbl_storage sbl_check_numbers(lua_State *L, int index, const char *what, sbl_pool *pool) {
+  if (sbl_test_object(L, index, &sbl_array_type)) return sbl_check_dense(L, index, what);
+  if (!lua_istable(L, index))
+    sbl_argument_error(L, "%s must be a list or an array, got %s", what, sbl_show_value(L, index));
+  sbl_storage list;
+  sbl_check(L,
+            sbl_dense_new(pool, sbl_vector_shape(lua_rawlen(L, index)), SBL_F64, SBL_CPU, &list));
+  if (copy_list(L, lua_absindex(L, index), &list, 0, list.rows) != SBL_OK)
+    sbl_argument_error(L, "%s, %s", what, sbl_message());
+  return list;
+}
+
+static const char *const sparse_stypes[] = {"csr", "row_sparse", NULL};
+
+static sbl_stype stype_option(sbl_options options) {
+  return SBL_CSR + sbl_choice_option(options, "stype", 0, sparse_stypes);
+}
+
+static int push_required(sbl_options options, const char *call, const char *name) {
+  if (!sbl_push_option(options, name)) sbl_argument_error(options.L, "%s needs %s", call, name);
+  return lua_gettop(options.L);
+}
+
+static uint64_t largest_position(lua_State *L, const sbl_storage *positions) {
+  sbl_scalar largest = {0};
+  if (positions->entries) sbl_check(L, sbl_array_fold(positions, SBL_FOLD_MAX, &largest));
+  double value = sbl_is_integer(positions->dtype) ? (double)largest.integer : largest.real;
+  return value >= 0 && value < INT32_MAX ? (uint64_t)ceil(value) : INT32_MAX;
+}
+
+static int from_triples(lua_State *L) {
+  static const char *const names[] = {"rows",  "cols",  "values", "shape",
+                                      "stype", "dtype", "device", NULL};
+  sbl_options options = sbl_check_options(L, 1, "sbl.sparse.coo", names);
+  sbl_dtype dtype = sbl_real_dtype_option(options, SBL_F64);
+  sbl_stype stype = stype_option(options);
+  sbl_device device = sbl_device_option(options);
+  sbl_shape shape =
+      sbl_push_option(options, "shape") ? sbl_check_shape(L, lua_gettop(L)) : (sbl_shape){0};
+  int rows_at = push_required(options, "sbl.sparse.coo", "rows");
+  int columns_at = push_required(options, "sbl.sparse.coo", "cols");
+  int values_at = sbl_push_option(options, "values") ? lua_gettop(L) : 0;
+
+  sbl_pool *pool = sbl_begin_array(L);
+  sbl_storage rows = sbl_check_numbers(L, rows_at, "rows", pool);
+  sbl_storage columns = sbl_check_numbers(L, columns_at, "cols", pool);
+  sbl_storage made = values_at ? sbl_check_numbers(L, values_at, "values", pool) : rows;
+  if (!shape.dimensions)
+    shape = (sbl_shape){2, largest_position(L, &rows), largest_position(L, &columns)};
+  sbl_storage values = made;
+  sbl_check(L, sbl_csr_from_triples(pool, shape, rows, columns, values_at ? &values : NULL, dtype,
+                                    &made));
+  return sbl_end_array_on(L, pool, sbl_tostype(pool, made, stype, &made), &made, device);
+}
+
+static int random_sparse(lua_State *L) {
+  static const char *const names[] = {"shape", "density", "stype", "distribution",
+                                      "dtype", "device",  "seed",  NULL};
+  static const char *const distributions[] = {"uniform", "powerlaw", NULL};
+  sbl_options options = sbl_check_options(L, 1, "sbl.sparse.random", names);
+  sbl_sparse_recipe recipe = {.stype = stype_option(options),
+                              .dtype = sbl_real_dtype_option(options, SBL_F64),
+                              .powerlaw =
+                                  sbl_choice_option(options, "distribution", 0, distributions),
+                              .seed = sbl_seed_option(options)};
+  recipe.shape = sbl_check_shape(L, push_required(options, "sbl.sparse.random", "shape"));
+  recipe.density =
+      sbl_check_number(L, push_required(options, "sbl.sparse.random", "density"), "density", 0, 1);
+  sbl_device device = sbl_device_option(options);
+  sbl_pool *pool = sbl_begin_array(L);
+  sbl_storage made;
+  return sbl_end_array_on(L, pool, sbl_sparse_random(pool, recipe, &made), &made, device);
+}
+
+// A generated graph is undirected, so its in-edges are its matrix as they stand.
+static sbl_status generate_matrix(sbl_pool *pool, const char *name, sbl_dtype dtype, uint64_t seed,
+                                  sbl_storage *made) {
+  sbl_graph graph = {0};
+  sbl_status status =
+      sbl_graph_generate(&graph, name, &(sbl_graph_options){.weighted = true, .seed = seed});
+  *made = sbl_graph_in_edges(&graph);
+  sbl_adopt(pool, &graph.pool, made->offsets, sbl_offsets_bytes(made));
+  sbl_adopt(pool, &graph.pool, made->indices, made->entries * sizeof *made->indices);
+  sbl_adopt(pool, &graph.pool, made->values, sbl_values_bytes(made));
+  sbl_graph_free(&graph);
+  return status == SBL_OK ? sbl_finish_csr(pool, dtype, made) : status;
+}
+
+static int load_sparse(lua_State *L) {
+  static const char *const names[] = {"dtype", "device", "format", "columns", "base", "seed", NULL};
+  static const char *const formats[] = {"auto", "mtx", "libsvm", NULL};
+  const char *path = sbl_check_string(L, 1, "the matrix's path");
+  sbl_options given = sbl_check_options(L, 2, "sbl.sparse.load", names);
+  sbl_matrix_options options = {.format = sbl_choice_option(given, "format", 0, formats),
+                                .dtype = sbl_real_dtype_option(given, SBL_F64)};
+  options.libsvm.base = (int)sbl_integer_option(given, "base", -1, 0, 1);
+  options.libsvm.columns = (uint64_t)sbl_integer_option(given, "columns", 0, 1, INT32_MAX);
+  uint64_t seed = sbl_seed_option(given);
+  sbl_device device = sbl_device_option(given);
+  sbl_reclaim_before_reading(L, path);
+  sbl_pool *pool = sbl_begin_array(L);
+  sbl_storage made;
+  sbl_storage labels = {0};
+  sbl_status status = sbl_graph_is_generated(path)
+                          ? generate_matrix(pool, path, options.dtype, seed, &made)
+                          : sbl_read_matrix(pool, path, options, &made, &labels);
+  sbl_end_array_on(L, pool, status, &made, device);
+  if (!labels.values) return 1;
+  sbl_new_object(L, &sbl_array_type);
+  return 1 + sbl_end_array_on(L, pool, SBL_OK, &labels, device);
+}
+
+static int load_dense(lua_State *L) {
+  const char *path = sbl_check_string(L, 1, "the array's path");
+  sbl_options options = sbl_check_options(L, 2, "sbl.load", making_options);
+  int dtype = sbl_choice_option(options, "dtype", -1, sbl_dtype_names);
+  sbl_device device = sbl_device_option(options);
+  sbl_reclaim_before_reading(L, path);
+  sbl_pool *pool = sbl_begin_array(L);
+  sbl_storage made;
+  if (sbl_has_extension(path, ".mtx")) {
+    sbl_matrix_options matrix = {SBL_MATRIX_MARKET, SBL_F64, {.base = -1}};
+    sbl_check(L, sbl_read_matrix(pool, path, matrix, &made, &(sbl_storage){0}));
+    sbl_check(L, sbl_tostype(pool, made, SBL_DENSE, &made));
+  } else {
+    sbl_check(L, sbl_read_npy(pool, path, &made));
+  }
+  sbl_status status = dtype < 0 ? SBL_OK : sbl_storage_astype(pool, made, dtype, &made);
+  return sbl_end_array_on(L, pool, status, &made, device);
+}
+
+const luaL_Reg sbl_array_makers[] = {{"array", from_table},        {"zeros", zeros},
+                                     {"random", random_array},     {"load_dense", load_dense},
+                                     {"sparse_coo", from_triples}, {"random_sparse", random_sparse},
+                                     {"load_sparse", load_sparse}, {0}};

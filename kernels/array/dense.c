@@ -1,0 +1,83 @@
+#include "array/dense.h"
+
+#include "array/blas.h"
+#include "array/dense_steps.h"
+#include "core/integers.h"
+#include "core/sort.h"
+#include "cuda/cublas.h"
+
+sbl_status sbl_combine_values(sbl_pool *pool, sbl_operator operation, sbl_operand left,
+                              sbl_operand right, sbl_storage *result) {
+  SBL_TRY(sbl_allocate(pool, result->device, result->entries, sbl_dtype_bytes(result->dtype),
+                       &result->values));
+  return dense_combine(result->device, (sbl_combine_args){sbl_each(result->device, result->entries),
+                                                          operation, left, right, result->values});
+}
+
+sbl_status sbl_dense_transpose(sbl_pool *pool, sbl_storage a, sbl_storage *result) {
+  *result = a;
+  if (a.dimensions == 1) return SBL_OK;
+  SBL_TRY(sbl_dense_new(pool, (sbl_shape){2, a.columns, a.rows}, a.dtype, a.device, result));
+  sbl_work work = sbl_each(a.device, sbl_divide_up(a.rows, SBL_STRIP_ROWS) * a.columns);
+  return dense_transpose(
+      a.device, (sbl_transpose_args){work, a.dtype, a.rows, a.columns, a.values, result->values});
+}
+
+// Each round leaves a partial sum for every SBL_PART_TERMS terms of the last.
+sbl_status sbl_dense_sums(sbl_pool *pool, sbl_storage a, int axis, double divisor, sbl_dtype dtype,
+                          sbl_storage *result) {
+  sbl_partial_sum_args args = {.input = {a.values, a.dtype},
+                               .sums = axis == 1 ? a.columns : a.rows,
+                               .terms = axis == 1 ? a.rows : a.columns,
+                               .sum_stride = axis == 1 ? 1 : a.columns,
+                               .term_stride = axis == 1 ? a.columns : 1};
+  for (;;) {
+    uint64_t parts = sbl_max(sbl_divide_up(args.terms, SBL_PART_TERMS), 1);
+    args.work = (sbl_work){parts * args.sums, a.device == SBL_CPU ? 256 : 1};
+    args.divisor = parts == 1 ? divisor : 1;
+    args.output_dtype = parts == 1 || sbl_is_integer(dtype) ? dtype : SBL_F64;
+    SBL_TRY(sbl_dense_new(pool, sbl_vector_shape(args.work.items), args.output_dtype, a.device,
+                          result));
+    args.output = result->values;
+    SBL_TRY(dense_partial_sums(a.device, args));
+    if (parts == 1) return SBL_OK;
+    args = (sbl_partial_sum_args){.input = {args.output, args.output_dtype},
+                                  .sums = args.sums,
+                                  .terms = parts,
+                                  .sum_stride = 1,
+                                  .term_stride = args.sums};
+  }
+}
+
+sbl_status sbl_scan(sbl_pool *pool, sbl_device device, uint64_t *numbers, uint64_t count,
+                    uint64_t *total) {
+  *total = device == SBL_CPU ? sbl_prefix_sum(numbers, count) : 0;
+  if (device == SBL_CPU || count == 0) return SBL_OK;
+  if (count == 1) {
+    SBL_TRY(sbl_copy(total, SBL_CPU, numbers, device, sizeof *total));
+    return sbl_zero(numbers, device, sizeof *numbers);
+  }
+  sbl_scan_args args = {{count, 32}, numbers, NULL};
+  SBL_TRY(SBL_NEW_ON(pool, device, args.totals, sbl_piece_count(args.work)));
+  SBL_TRY(scan_totals(device, args));
+  SBL_TRY(sbl_scan(pool, device, args.totals, sbl_piece_count(args.work), total));
+  SBL_TRY(scan_pieces(device, args));
+  sbl_release(pool, args.totals);
+  return SBL_OK;
+}
+
+sbl_status sbl_dense_multiply(sbl_storage a, bool transpose_a, sbl_storage b, sbl_storage out) {
+  if (out.entries == 0 || b.rows == 0)
+    return sbl_zero(out.values, out.device, sbl_values_bytes(&out));
+  if (sbl_max(out.rows, sbl_max(b.rows, b.columns)) > INT32_MAX)
+    return sbl_fail(SBL_ARGUMENT, "a dense product is limited to 2^31 - 1 rows and columns");
+  sbl_gemm product = {.is_f64 = a.dtype == SBL_F64,
+                      .transpose_a = transpose_a,
+                      .rows = (int)out.rows,
+                      .columns = (int)b.columns,
+                      .inner = (int)b.rows,
+                      .a = a.values,
+                      .b = b.values,
+                      .out = out.values};
+  return a.device == SBL_CPU ? sbl_blas_multiply(product) : sbl_cublas_multiply(product);
+}

@@ -1,0 +1,1 @@
+#include "array/dense_steps.h"

@@ -1,0 +1,85 @@
+#include "array/npy_file.h"
+
+#include "array/dense.h"
+#include "formats/npy.h"
+
+#include <string.h>
+
+static sbl_dtype dtype_for(sbl_npy_header header) {
+  if (header.kind == 'f') return header.item_bytes == 8 ? SBL_F64 : SBL_F32;
+  return header.item_bytes + (header.kind == 'u') > 4 ? SBL_I64 : SBL_I32;
+}
+
+static double half_value(uint64_t bits) {
+  int exponent = (int)(bits >> 10 & 31);
+  double fraction = (double)(bits & 1023);
+  double magnitude = exponent == 31 ? (fraction ? NAN : INFINITY)
+                     : exponent     ? ldexp(1024 + fraction, exponent - 25)
+                                    : ldexp(fraction, -24);
+  return bits >> 15 ? -magnitude : magnitude;
+}
+
+// In place, from the last item, since none becomes shorter. False if one is past the range of i64.
+static bool convert_items(sbl_npy_header header, const sbl_storage *a) {
+  size_t bytes = sbl_dtype_bytes(a->dtype);
+  int unused_bits = 64 - 8 * header.item_bytes;
+  for (uint64_t i = a->entries; i-- > 0;) {
+    uint64_t bits = 0;
+    memcpy(&bits, (char *)a->values + i * header.item_bytes, header.item_bytes);
+    if (header.big_endian) bits = __builtin_bswap64(bits) >> unused_bits;
+    if (header.kind == 'u' && bits > INT64_MAX) return false;
+    if (header.kind == 'i') bits = (uint64_t)((int64_t)(bits << unused_bits) >> unused_bits);
+    if (header.kind == 'f' && header.item_bytes == 2)
+      sbl_set_real(a->values, a->dtype, i, half_value(bits));
+    else
+      memcpy((char *)a->values + i * bytes, &bits, bytes);
+  }
+  return true;
+}
+
+static sbl_status read_array(sbl_pool *pool, sbl_stream *stream, sbl_storage *result) {
+  sbl_npy_header header;
+  SBL_TRY(sbl_npy_read_header(stream, &header));
+  bool by_columns = header.fortran_order && header.dimensions == 2;
+  sbl_shape stored = {header.dimensions == 2 ? 2 : 1, header.extents[by_columns],
+                      header.extents[!by_columns]};
+  SBL_TRY(sbl_dense_new(pool, stored, dtype_for(header), SBL_CPU, result));
+  size_t wanted = result->entries * header.item_bytes;
+  size_t length = 0;
+  size_t more = 0;
+  SBL_TRY(sbl_stream_read(stream, result->values, wanted, &length));
+  SBL_TRY(sbl_stream_read(stream, &(char){0}, 1, &more));
+  if (length < wanted || more)
+    return sbl_fail(SBL_INPUT, "%s: the header declares %zu bytes of data, but the file has %s",
+                    stream->path, wanted, more ? "more" : "fewer");
+  if ((header.big_endian || header.kind == 'u' || header.item_bytes < 4) &&
+      !convert_items(header, result))
+    return sbl_fail(SBL_INPUT, "%s: an unsigned integer is past the limit of 2^63 - 1",
+                    stream->path);
+  return by_columns ? sbl_dense_transpose(pool, *result, result) : SBL_OK;
+}
+
+sbl_status sbl_read_npy(sbl_pool *pool, const char *path, sbl_storage *result) {
+  sbl_stream stream = {0};
+  sbl_status status = sbl_stream_open(&stream, path);
+  if (status == SBL_OK) status = read_array(pool, &stream, result);
+  sbl_stream_close(&stream);
+  return status == SBL_OOM ? sbl_fail(status, "%s: %s", path, sbl_message()) : status;
+}
+
+sbl_status sbl_write_npy(sbl_pool *pool, sbl_storage a, const char *path) {
+  if (a.stype != SBL_DENSE)
+    return sbl_fail(
+        SBL_ARGUMENT,
+        "a .npy file holds a dense array: save it as .mtx, or convert it with tostype(\"dense\")");
+  SBL_TRY(sbl_storage_on(pool, a, SBL_CPU, &a));
+  sbl_npy_header header = {.kind = sbl_is_integer(a.dtype) ? 'i' : 'f',
+                           .item_bytes = (int)sbl_dtype_bytes(a.dtype),
+                           .dimensions = a.dimensions,
+                           .extents = {a.rows, a.columns}};
+  sbl_output output;
+  SBL_TRY(sbl_output_open(&output, path));
+  sbl_status status = sbl_npy_write_header(&output, header);
+  if (status == SBL_OK) status = sbl_output_write(&output, a.values, sbl_values_bytes(&a));
+  return sbl_output_close(&output, status);
+}

@@ -1,0 +1,8 @@
+// Dense arrays from and to numpy's .npy files.
+#pragma once
+
+#include "array/array.h"
+
+// On the host. A type that sbl lacks becomes the least that holds it, and a scalar a vector of one.
+sbl_status sbl_read_npy(sbl_pool *pool, const char *path, sbl_storage *result);
+sbl_status sbl_write_npy(sbl_pool *pool, sbl_storage a, const char *path);

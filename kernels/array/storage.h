@@ -1,0 +1,106 @@
+// An array's buffers and their form, as operations on either device take and give them.
+//
+// All three forms are lines of entries. A line is a row, except that row_sparse stores only some.
+#pragma once
+
+#include "array/element.h"
+
+typedef enum { SBL_DENSE, SBL_CSR, SBL_ROW_SPARSE } sbl_stype;
+
+typedef struct {
+  sbl_stype stype;
+  sbl_dtype dtype;
+  int device;
+  int dimensions;        // 1 only if it is dense, and then there is one column
+  int wide;              // whether the offsets have 64 bits
+  sbl_u64 rows, columns; // below 2^31 if it is sparse
+  sbl_u64 lines, entries;
+  void *offsets;    // csr: where each row's entries begin, and then their count
+  sbl_u32 *indices; // ascending and unique. csr: each row's columns; row_sparse: the lines' rows
+  void *values;
+} sbl_storage;
+
+SBL_SHARED_CODE sbl_u64 sbl_offset(const sbl_storage *a, sbl_u64 line) {
+  if (a->stype != SBL_CSR) return line * a->columns;
+  return a->wide ? ((const sbl_u64 *)a->offsets)[line] : ((const sbl_u32 *)a->offsets)[line];
+}
+
+SBL_SHARED_CODE void sbl_set_offset(const sbl_storage *a, sbl_u64 line, sbl_u64 entry) {
+  if (a->wide)
+    ((sbl_u64 *)a->offsets)[line] = entry;
+  else
+    ((sbl_u32 *)a->offsets)[line] = (sbl_u32)entry;
+}
+
+SBL_SHARED_CODE sbl_u64 sbl_line_row(const sbl_storage *a, sbl_u64 line) {
+  return a->stype == SBL_ROW_SPARSE ? a->indices[line] : line;
+}
+
+SBL_SHARED_CODE sbl_u64 sbl_entry_column(const sbl_storage *a, sbl_u64 line, sbl_u64 entry) {
+  return a->stype == SBL_CSR ? a->indices[entry] : entry - line * a->columns;
+}
+
+// The first position from `first` whose number is at least `wanted`, or else `end`.
+SBL_SHARED_CODE sbl_u64 sbl_lower_bound(const sbl_u32 *sorted, sbl_u64 first, sbl_u64 end,
+                                        sbl_u64 wanted) {
+  while (first < end) {
+    sbl_u64 middle = first + (end - first) / 2;
+    if (sorted[middle] < wanted)
+      first = middle + 1;
+    else
+      end = middle;
+  }
+  return first;
+}
+
+// The line that holds a row, or a->lines if none does.
+SBL_SHARED_CODE sbl_u64 sbl_row_line(const sbl_storage *a, sbl_u64 row) {
+  if (a->stype != SBL_ROW_SPARSE) return row;
+  sbl_u64 line = sbl_lower_bound(a->indices, 0, a->lines, row);
+  return line < a->lines && a->indices[line] == row ? line : a->lines;
+}
+
+// Work is balanced along the path that visits each entry, and each line's end after its entries.
+// So neither one enormous row nor a great many empty ones fall to one thread.
+SBL_SHARED_CODE sbl_u64 sbl_path_length(const sbl_storage *a) {
+  return a->lines + a->entries;
+}
+
+typedef struct {
+  sbl_u64 line, entry;
+} sbl_place;
+
+SBL_SHARED_CODE sbl_place sbl_place_at(const sbl_storage *a, sbl_u64 position) {
+  sbl_u64 line = a->stype == SBL_CSR ? 0 : position / (a->columns + 1);
+  for (sbl_u64 span = a->stype == SBL_CSR ? a->lines + 1 : 0; span > 1; span -= span / 2)
+    if (line + span / 2 + sbl_offset(a, line + span / 2) <= position) line += span / 2;
+  sbl_place place = {line, position - line};
+  return place;
+}
+
+// The entries of one line that lie within a part of the path. A part is walked as
+//   for (sbl_stretch s = sbl_first_stretch(a, from, to); s.is_valid; sbl_next_stretch(a, &s))
+typedef struct {
+  sbl_u64 line, first, end;
+  int ends_line, is_valid;
+  sbl_place to;
+} sbl_stretch;
+
+SBL_SHARED_CODE void sbl_measure_stretch(const sbl_storage *a, sbl_stretch *s) {
+  s->ends_line = s->line < s->to.line;
+  s->end = s->ends_line ? sbl_offset(a, s->line + 1) : s->to.entry;
+  s->is_valid = s->ends_line || s->first < s->end;
+}
+
+SBL_SHARED_CODE sbl_stretch sbl_first_stretch(const sbl_storage *a, sbl_u64 from, sbl_u64 to) {
+  sbl_place start = sbl_place_at(a, from);
+  sbl_stretch s = {start.line, start.entry, 0, 0, 0, sbl_place_at(a, to)};
+  sbl_measure_stretch(a, &s);
+  return s;
+}
+
+SBL_SHARED_CODE void sbl_next_stretch(const sbl_storage *a, sbl_stretch *s) {
+  s->line++;
+  s->first = s->end;
+  sbl_measure_stretch(a, s);
+}

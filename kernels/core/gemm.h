@@ -1,0 +1,12 @@
+// A dense product, as a BLAS library is asked for it.
+#pragma once
+
+#include <stdbool.h>
+
+// Row-major, with no gaps between rows. No extent is 0.
+typedef struct {
+  bool is_f64, transpose_a;
+  int rows, columns, inner; // out is rows by columns, and b is inner by columns
+  const void *a, *b;
+  void *out;
+} sbl_gemm;

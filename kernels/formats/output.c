@@ -1,0 +1,103 @@
+#include "formats/output.h"
+
+#include "core/cancel.h"
+#include "core/integers.h"
+#include "core/memory.h"
+#include "core/threads.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <omp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { BYTES_BETWEEN_POLLS = 16 << 20, CHUNK_ITEMS = 1 << 14 };
+
+static sbl_status outcome(const sbl_output *output, int error) {
+  return error ? sbl_fail(SBL_IO, "cannot write %s: %s", output->path, strerror(error)) : SBL_OK;
+}
+
+sbl_status sbl_output_open(sbl_output *output, const char *path) {
+  *output = (sbl_output){.path = path};
+  struct stat facts;
+  bool exists = stat(path, &facts) == 0;
+  if (strlen(path) >= PATH_MAX) return outcome(output, ENAMETOOLONG);
+  if (exists && !S_ISREG(facts.st_mode)) {
+    output->descriptor = open(path, O_WRONLY | O_CLOEXEC);
+  } else {
+    if (!realpath(path, output->target)) // so that a link stays a link
+      snprintf(output->target, sizeof output->target, "%s", path);
+    snprintf(output->beside, sizeof output->beside, "%s.%d.part", output->target, (int)getpid());
+    unlink(output->beside);
+    output->descriptor = open(output->beside, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                              exists ? facts.st_mode & 0777 : 0666);
+  }
+  return outcome(output, output->descriptor < 0 ? errno : 0);
+}
+
+sbl_status sbl_output_close(sbl_output *output, sbl_status status) {
+  bool replaces = output->beside[0];
+  if (status == SBL_OK && replaces && fsync(output->descriptor) != 0)
+    status = outcome(output, errno);
+  if (close(output->descriptor) != 0 && status == SBL_OK) status = outcome(output, errno);
+  if (status == SBL_OK && replaces && rename(output->beside, output->target) != 0)
+    status = outcome(output, errno);
+  if (status != SBL_OK && replaces) unlink(output->beside);
+  return status;
+}
+
+int sbl_write_all(int descriptor, const char *bytes, size_t length) {
+  for (size_t done = 0; done < length;) {
+    ssize_t written = write(descriptor, bytes + done, length - done);
+    if (written >= 0)
+      done += (size_t)written;
+    else if (errno != EINTR)
+      return errno;
+  }
+  return 0;
+}
+
+// A short write ignores Ctrl-C, so that a script can still save its results after one.
+sbl_status sbl_output_write(sbl_output *output, const void *bytes, size_t length) {
+  for (size_t done = 0; done < length; done += BYTES_BETWEEN_POLLS) {
+    if (done) SBL_TRY(sbl_cancel_status());
+    SBL_TRY(outcome(output, sbl_write_all(output->descriptor, (const char *)bytes + done,
+                                          sbl_min(length - done, BYTES_BETWEEN_POLLS))));
+  }
+  return SBL_OK;
+}
+
+sbl_status sbl_output_print(sbl_output *output, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  int written = vdprintf(output->descriptor, format, arguments);
+  va_end(arguments);
+  return outcome(output, written < 0 ? errno : 0);
+}
+
+sbl_status sbl_output_items(sbl_output *output, uint64_t count, size_t item_bytes,
+                            sbl_item_printer *print, const void *context) {
+  uint64_t chunks = sbl_divide_up(count, CHUNK_ITEMS);
+  int threads = (int)sbl_clamp(chunks, 1, sbl_threads());
+  size_t chunk_bytes = sbl_min(count, CHUNK_ITEMS) * item_bytes;
+  sbl_pool pool = {0};
+  char *texts = NULL;
+  SBL_TRY(SBL_NEW(&pool, texts, chunk_bytes * threads));
+  _Atomic sbl_status status = SBL_OK;
+#pragma omp parallel for ordered schedule(static, 1) num_threads(threads)
+  for (uint64_t chunk = 0; chunk < chunks; chunk++) {
+    if (status != SBL_OK || sbl_cancelled()) continue;
+    char *text = texts + chunk_bytes * omp_get_thread_num();
+    char *end =
+        print(context, chunk * CHUNK_ITEMS, sbl_min((chunk + 1) * CHUNK_ITEMS, count), text);
+#pragma omp ordered
+    if (status == SBL_OK)
+      sbl_keep_failure(&status, sbl_output_write(output, text, (size_t)(end - text)));
+  }
+  sbl_pool_free(&pool);
+  return status == SBL_OK ? sbl_cancel_status() : status;
+}

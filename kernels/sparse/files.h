@@ -1,0 +1,20 @@
+// Arrays from and to files. They are read onto the host.
+#pragma once
+
+#include "array/array.h"
+#include "formats/libsvm.h"
+
+typedef enum { SBL_ANY_MATRIX_FORMAT, SBL_MATRIX_MARKET, SBL_LIBSVM } sbl_matrix_format;
+
+typedef struct {
+  sbl_matrix_format format;
+  sbl_dtype dtype;
+  sbl_libsvm_options libsvm;
+} sbl_matrix_options;
+
+// Gives csr. `labels` gets values only from a LibSVM file.
+sbl_status sbl_read_matrix(sbl_pool *pool, const char *path, sbl_matrix_options options,
+                           sbl_storage *csr, sbl_storage *labels);
+
+// A dense array is written in the `array` format, and a sparse one in `coordinate`.
+sbl_status sbl_write_matrix_market(sbl_pool *pool, sbl_storage a, const char *path);

@@ -1,0 +1,205 @@
+#include "sparse/inspect.h"
+
+#include "core/cancel.h"
+#include "core/integers.h"
+#include "core/threads.h"
+#include "cuda/step.h"
+
+static sbl_status read_word(const sbl_storage *a, const void *words, bool wide, uint64_t position,
+                            uint64_t *word) {
+  sbl_storage view = sbl_dense_view(sbl_vector_shape(position + 1), wide ? SBL_I64 : SBL_I32,
+                                    a->device, (void *)words);
+  sbl_scalar value = {0};
+  SBL_TRY(sbl_storage_get(&view, position, &value));
+  *word = (uint64_t)value.integer;
+  return SBL_OK;
+}
+
+// sbl_lower_bound, on the array's indices. `is_found` tells whether `wanted` is there.
+static sbl_status find_index(const sbl_storage *a, uint64_t *first, uint64_t end, uint64_t wanted,
+                             bool *is_found) {
+  *is_found = false;
+  while (*first < end) {
+    uint64_t middle = *first + (end - *first) / 2;
+    uint64_t index = 0;
+    SBL_TRY(read_word(a, a->indices, false, middle, &index));
+    *is_found |= index == wanted;
+    if (index < wanted)
+      *first = middle + 1;
+    else
+      end = middle;
+  }
+  return SBL_OK;
+}
+
+sbl_status sbl_row_start(const sbl_storage *a, uint64_t row, sbl_place *start) {
+  bool is_found = false;
+  start->line = a->stype == SBL_ROW_SPARSE ? 0 : row;
+  if (a->stype == SBL_CSR) return read_word(a, a->offsets, a->wide, row, &start->entry);
+  if (a->stype == SBL_ROW_SPARSE) SBL_TRY(find_index(a, &start->line, a->lines, row, &is_found));
+  start->entry = start->line * a->columns;
+  return SBL_OK;
+}
+
+static sbl_status row_entries(const sbl_storage *a, uint64_t row, uint64_t *first, uint64_t *end) {
+  sbl_place place;
+  SBL_TRY(sbl_row_start(a, row, &place));
+  *first = place.entry;
+  SBL_TRY(sbl_row_start(a, row + 1, &place));
+  *end = place.entry;
+  return SBL_OK;
+}
+
+sbl_status sbl_get_element(const sbl_storage *a, uint64_t row, uint64_t column, sbl_scalar *value) {
+  uint64_t entry = 0;
+  uint64_t end = 0;
+  SBL_TRY(row_entries(a, row, &entry, &end));
+  bool is_stored = entry < end;
+  if (a->stype == SBL_CSR)
+    SBL_TRY(find_index(a, &entry, end, column, &is_stored));
+  else
+    entry += column;
+  *value = (sbl_scalar){0};
+  return is_stored ? sbl_storage_get(a, entry, value) : SBL_OK;
+}
+
+sbl_status sbl_get_row(sbl_pool *pool, const sbl_storage *a, uint64_t row, sbl_storage *result) {
+  uint64_t first = 0;
+  uint64_t end = 0;
+  SBL_TRY(row_entries(a, row, &first, &end));
+  *result = sbl_dense_view(sbl_vector_shape(end - first), a->dtype, SBL_CPU, NULL);
+  SBL_TRY(sbl_clone(pool, SBL_CPU, (char *)a->values + first * sbl_dtype_bytes(a->dtype), a->device,
+                    sbl_values_bytes(result), &result->values));
+  return sbl_clone(pool, SBL_CPU, a->stype == SBL_CSR ? a->indices + first : NULL, a->device,
+                   (end - first) * sizeof *a->indices, &result->indices);
+}
+
+sbl_status sbl_read_positions(sbl_pool *pool, sbl_storage positions, const char *what,
+                              uint64_t extent, uint32_t **result) {
+  if (positions.stype != SBL_DENSE || positions.dimensions != 1)
+    return sbl_fail(SBL_ARGUMENT, "%s must be a list or a 1-D array, not %s", what,
+                    sbl_storage_label(&positions).text);
+  SBL_TRY(sbl_storage_on(pool, positions, SBL_CPU, &positions));
+  SBL_TRY(SBL_NEW(pool, *result, positions.entries));
+  uint64_t bad = positions.entries;
+#pragma omp parallel for schedule(static) reduction(min : bad) if (bad > 1 << 14)
+  for (uint64_t i = 0; i < positions.entries; i++) {
+    double position = sbl_element_real(positions.values, positions.dtype, i);
+    if (position >= 1 && position <= (double)extent && position == (uint32_t)position)
+      (*result)[i] = (uint32_t)position - 1;
+    else
+      bad = sbl_min(bad, i);
+  }
+  if (bad == positions.entries) return SBL_OK;
+  return sbl_fail(SBL_ARGUMENT, "%s[%lu] is %.17g, but must be a whole number from 1 to %lu", what,
+                  bad + 1, sbl_element_real(positions.values, positions.dtype, bad), extent);
+}
+
+// The entry of an element, or a->entries if it is not stored. On the host.
+static uint64_t entry_of(const sbl_storage *a, uint64_t row, uint64_t column) {
+  uint64_t line = sbl_row_line(a, row);
+  if (line == a->lines) return a->entries;
+  if (a->stype != SBL_CSR) return line * a->columns + column;
+  uint64_t end = sbl_offset(a, line + 1);
+  uint64_t entry = sbl_lower_bound(a->indices, sbl_offset(a, line), end, column);
+  return entry < end && a->indices[entry] == column ? entry : a->entries;
+}
+
+static void describe_stretch(const sbl_storage *a, sbl_stretch s, sbl_array_facts *facts) {
+  uint64_t row = sbl_line_row(a, s.line);
+  if (s.ends_line) {
+    uint64_t length = s.end - sbl_offset(a, s.line);
+    facts->shortest_row = sbl_min(facts->shortest_row, length);
+    facts->longest_row = sbl_max(facts->longest_row, length);
+    facts->empty_rows += length == 0;
+  }
+  for (uint64_t e = s.first; e < s.end; e++) {
+    uint64_t column = sbl_entry_column(a, s.line, e);
+    double value = sbl_element_real(a->values, a->dtype, e);
+    facts->stored_zeros += value == 0;
+    facts->diagonal += row == column;
+    facts->bandwidth = sbl_max(facts->bandwidth, sbl_max(row, column) - sbl_min(row, column));
+    if (!facts->symmetric && !facts->pattern_symmetric) continue;
+    uint64_t mirror = entry_of(a, column, row);
+    facts->pattern_symmetric &= mirror < a->entries;
+    facts->symmetric &=
+        value == (mirror < a->entries ? sbl_element_real(a->values, a->dtype, mirror) : 0);
+  }
+}
+
+static void join_facts(sbl_array_facts *all, sbl_array_facts part) {
+  *all = (sbl_array_facts){sbl_min(all->shortest_row, part.shortest_row),
+                           sbl_max(all->longest_row, part.longest_row),
+                           all->empty_rows + part.empty_rows,
+                           all->stored_zeros + part.stored_zeros,
+                           all->diagonal + part.diagonal,
+                           sbl_max(all->bandwidth, part.bandwidth),
+                           all->symmetric && part.symmetric,
+                           all->pattern_symmetric && part.pattern_symmetric};
+}
+
+sbl_status sbl_describe(sbl_pool *pool, sbl_storage a, sbl_array_facts *facts) {
+  SBL_TRY(sbl_storage_on(pool, a, SBL_CPU, &a));
+  const sbl_array_facts nothing = {.shortest_row = a.lines < a.rows || !a.rows ? 0 : a.columns,
+                                   .symmetric = a.rows == a.columns,
+                                   .pattern_symmetric = a.rows == a.columns};
+  sbl_work work = sbl_runs(SBL_CPU, sbl_path_length(&a));
+  *facts = nothing;
+  facts->empty_rows = a.rows - a.lines;
+#pragma omp parallel
+  {
+    sbl_array_facts own = nothing;
+#pragma omp for schedule(dynamic) nowait
+    for (uint64_t p = 0; p < sbl_piece_count(work); p++) {
+      sbl_piece piece = sbl_piece_at(work, p);
+      for (sbl_stretch s = sbl_first_stretch(&a, piece.first, piece.end);
+           s.is_valid && !sbl_cancelled(); sbl_next_stretch(&a, &s))
+        describe_stretch(&a, s, &own);
+    }
+#pragma omp critical
+    join_facts(facts, own);
+  }
+  return sbl_cancel_status();
+}
+
+sbl_status sbl_count_cells(sbl_pool *pool, sbl_storage a, uint64_t grid_rows, uint64_t grid_columns,
+                           uint64_t *counts) {
+  SBL_TRY(sbl_storage_on(pool, a, SBL_CPU, &a));
+  for (uint64_t line = 0; line < a.lines && !sbl_cancelled(); line++) {
+    uint64_t *cells = counts + sbl_line_row(&a, line) * grid_rows / a.rows * grid_columns;
+    for (uint64_t e = sbl_offset(&a, line), end = sbl_offset(&a, line + 1); e < end; e++)
+      cells[sbl_entry_column(&a, line, e) * grid_columns / a.columns] +=
+          a.stype != SBL_DENSE || sbl_element_real(a.values, a.dtype, e) != 0;
+  }
+  return sbl_cancel_status();
+}
+
+// Each part of the entries is tallied on its own, since atomic additions would fight over the long
+// columns. There are few enough parts that the tallies take no more memory than the indices.
+sbl_status sbl_count_columns(sbl_pool *pool, sbl_storage csr, uint32_t *counts) {
+  enum { ENTRIES_BETWEEN_POLLS = 1 << 16, LOOK_AHEAD = 32 };
+  size_t n = csr.columns;
+  size_t parts = sbl_clamp(csr.entries / sbl_max(n, 1), 1, sbl_threads());
+  uint32_t *tallies = NULL;
+  SBL_TRY(SBL_NEW(pool, tallies, parts * n));
+#pragma omp parallel for schedule(static)
+  for (size_t part = 0; part < parts; part++) {
+    uint32_t *tally = tallies + part * n;
+    const uint32_t *columns = csr.indices;
+    uint64_t end = sbl_share_start(csr.entries, part + 1, parts);
+    for (uint64_t e = sbl_share_start(csr.entries, part, parts); e < end && !sbl_cancelled();)
+      for (uint64_t stop = sbl_min(e + ENTRIES_BETWEEN_POLLS, end); e < stop; e++) {
+        if (e + LOOK_AHEAD < end) __builtin_prefetch(tally + columns[e + LOOK_AHEAD], 1);
+        tally[columns[e]]++;
+      }
+  }
+#pragma omp parallel for schedule(static)
+  for (size_t column = 0; column < n; column++) {
+    uint32_t count = 0;
+    for (size_t part = 0; part < parts; part++)
+      count += tallies[part * n + column];
+    counts[column] = count;
+  }
+  sbl_release(pool, tallies);
+  return sbl_cancel_status();
+}

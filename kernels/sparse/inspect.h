@@ -1,0 +1,31 @@
+// Looking into an array of any storage type from the host.
+#pragma once
+
+#include "array/array.h"
+
+// These three read a few words from the array's device.
+
+// The first line that holds `row` or a later one, and where its entries begin.
+sbl_status sbl_row_start(const sbl_storage *a, uint64_t row, sbl_place *start);
+sbl_status sbl_get_element(const sbl_storage *a, uint64_t row, uint64_t column, sbl_scalar *value);
+// The values that a row stores, as a vector on the host. For csr, its `indices` are their columns.
+sbl_status sbl_get_row(sbl_pool *pool, const sbl_storage *a, uint64_t row, sbl_storage *result);
+
+// Checks a user's positions, which count from 1 up to `extent`, and gives them from 0, on the host.
+sbl_status sbl_read_positions(sbl_pool *pool, sbl_storage positions, const char *what,
+                              uint64_t extent, uint32_t **result);
+
+typedef struct {
+  uint64_t shortest_row, longest_row, empty_rows, stored_zeros, diagonal, bandwidth;
+  bool symmetric, pattern_symmetric;
+} sbl_array_facts;
+
+sbl_status sbl_describe(sbl_pool *pool, sbl_storage a, sbl_array_facts *facts);
+
+// Counts the entries in each cell of a grid laid over the array. Those of a dense array are its
+// elements that are not zero.
+sbl_status sbl_count_cells(sbl_pool *pool, sbl_storage a, uint64_t grid_rows, uint64_t grid_columns,
+                           uint64_t *counts);
+
+// Counts the entries in each column of csr on the host.
+sbl_status sbl_count_columns(sbl_pool *pool, sbl_storage csr, uint32_t *counts);

@@ -1,0 +1,94 @@
+#include "sparse/parts.h"
+
+#include "array/dense.h"
+#include "core/integers.h"
+
+uint64_t sbl_most_narrow_entries = INT32_MAX;
+
+sbl_status sbl_check_sparse_form(sbl_shape shape, sbl_dtype dtype) {
+  if (shape.dimensions != 2)
+    return sbl_fail(SBL_ARGUMENT,
+                    "a sparse array has two dimensions; reshape{n, 1} makes a column");
+  if (sbl_is_integer(dtype))
+    return sbl_fail(SBL_ARGUMENT, "a sparse array holds f32 or f64, not %s (astype converts)",
+                    sbl_dtype_names[dtype]);
+  if (shape.rows > INT32_MAX || shape.columns > INT32_MAX)
+    return sbl_fail(SBL_ARGUMENT, "%lu by %lu is past the limit of 2^31 - 1 rows or columns",
+                    shape.rows, shape.columns);
+  return SBL_OK;
+}
+
+sbl_status sbl_csr_new(sbl_pool *pool, const sbl_storage *like, uint64_t rows, uint64_t columns,
+                       uint64_t entries, sbl_storage *result) {
+  sbl_storage csr = {.stype = SBL_CSR,
+                     .dtype = like->dtype,
+                     .device = like->device,
+                     .dimensions = 2,
+                     .wide = entries > sbl_most_narrow_entries,
+                     .rows = rows,
+                     .columns = columns,
+                     .lines = rows,
+                     .entries = entries};
+  if (entries < 1ULL << 58) SBL_TRY(sbl_memory_check(csr.device, sbl_storage_bytes(&csr)));
+  SBL_TRY(SBL_NEW_ON(pool, csr.device, csr.indices, entries));
+  SBL_TRY(sbl_allocate(pool, csr.device, entries, sbl_dtype_bytes(csr.dtype), &csr.values));
+  SBL_TRY(sbl_allocate_zeroed(pool, csr.device, sbl_offsets_bytes(&csr), 1, &csr.offsets));
+  *result = csr;
+  return SBL_OK;
+}
+
+sbl_status sbl_row_sparse_zeros(sbl_pool *pool, const sbl_storage *like, uint32_t *ids,
+                                uint64_t lines, sbl_storage *result) {
+  uint64_t rows = like->rows;
+  SBL_TRY(sbl_dense_zeros(pool, (sbl_shape){2, lines, like->columns}, like->dtype, like->device,
+                          result));
+  result->stype = SBL_ROW_SPARSE;
+  result->rows = rows;
+  result->indices = ids;
+  return SBL_OK;
+}
+
+sbl_status sbl_tally_begin(sbl_pool *pool, sbl_device device, uint64_t counts, sbl_tally *tally) {
+  tally->filling = false;
+  return sbl_allocate_zeroed(pool, device, counts, sizeof *tally->counts, &tally->counts);
+}
+
+sbl_status sbl_tally_sum(sbl_pool *pool, sbl_device device, uint64_t counts, sbl_tally *tally,
+                         uint64_t *total) {
+  tally->filling = true;
+  return sbl_scan(pool, device, tally->counts, counts, total);
+}
+
+sbl_status sbl_filter(sbl_pool *pool, sbl_filter_args filter, sbl_storage *result) {
+  const sbl_storage *from = &filter.from;
+  filter.work = sbl_path_work(from);
+  // Longer runs on a GPU keep the counts small beside the array.
+  filter.work.grain = sbl_max(filter.work.grain, 64);
+  uint64_t pieces = sbl_piece_count(filter.work);
+  uint64_t kept = 0;
+  SBL_TRY(sbl_tally_begin(pool, from->device, pieces, &filter.tally));
+  SBL_TRY(sparse_filter(from->device, filter));
+  SBL_TRY(sbl_tally_sum(pool, from->device, pieces, &filter.tally, &kept));
+  SBL_TRY(sbl_csr_new(pool, from, from->lines, from->columns, kept, &filter.to));
+  SBL_TRY(sparse_filter(from->device, filter));
+  sbl_release(pool, filter.tally.counts);
+  *result = filter.to;
+  return SBL_OK;
+}
+
+sbl_status sbl_make_set(sbl_pool *pool, sbl_device device, const uint32_t *sorted, uint64_t count,
+                        uint64_t bound, const sbl_set_word **set) {
+  sbl_set_args args = {sbl_runs(device, sbl_divide_up(bound, 32)), sorted, count, NULL};
+  SBL_TRY(SBL_NEW_ON(pool, device, args.set, args.work.items));
+  *set = args.set;
+  return sparse_make_set(device, args);
+}
+
+sbl_status sbl_spread_rows(sbl_pool *pool, sbl_storage packed, const uint32_t *ids, uint64_t rows,
+                           sbl_storage *result) {
+  *result = packed;
+  result->rows = result->lines = rows;
+  SBL_TRY(sbl_allocate(pool, packed.device, sbl_offsets_bytes(result), 1, &result->offsets));
+  return sparse_move_offsets(packed.device, (sbl_offsets_args){sbl_runs(packed.device, rows + 1),
+                                                               packed, *result, ids, 0});
+}

@@ -1,0 +1,48 @@
+// The parts that sparse operations are built from.
+#pragma once
+
+#include "sparse/convert_steps.h"
+#include "sparse/sparse.h"
+
+// With `like`'s type and device. The offsets are zero, and the rest is for the caller to fill.
+sbl_status sbl_csr_new(sbl_pool *pool, const sbl_storage *like, uint64_t rows, uint64_t columns,
+                       uint64_t entries, sbl_storage *result);
+
+// `like`'s shape, type and device, with zeros in the rows `ids`.
+sbl_status sbl_row_sparse_zeros(sbl_pool *pool, const sbl_storage *like, uint32_t *ids,
+                                uint64_t lines, sbl_storage *result);
+
+// The two halves of a step that runs twice: before its counting, and between that and its filling.
+sbl_status sbl_tally_begin(sbl_pool *pool, sbl_device device, uint64_t counts, sbl_tally *tally);
+sbl_status sbl_tally_sum(sbl_pool *pool, sbl_device device, uint64_t counts, sbl_tally *tally,
+                         uint64_t *total);
+
+static inline sbl_work sbl_path_work(const sbl_storage *a) {
+  return sbl_runs(a->device, sbl_path_length(a));
+}
+
+// Runs sparse_filter, given all of its arguments but the work, the tally and `to`.
+sbl_status sbl_filter(sbl_pool *pool, sbl_filter_args filter, sbl_storage *result);
+
+// The set of `count` ascending numbers below `bound`.
+sbl_status sbl_make_set(sbl_pool *pool, sbl_device device, const uint32_t *sorted, uint64_t count,
+                        uint64_t bound, const sbl_set_word **set);
+
+static inline sbl_status sbl_scatter(sbl_operator operation, sbl_storage from, sbl_storage to) {
+  return sparse_scatter(to.device, (sbl_scatter_args){sbl_path_work(&from), operation, from, to});
+}
+
+// Moves row i of the csr array `packed` to row ids[i] of one with `rows` rows.
+sbl_status sbl_spread_rows(sbl_pool *pool, sbl_storage packed, const uint32_t *ids, uint64_t rows,
+                           sbl_storage *result);
+
+// The transpose of a csr array without its empty rows. `ids` are the rows that it has.
+sbl_status sbl_transpose_packed(sbl_pool *pool, sbl_storage a, sbl_storage *packed, uint32_t **ids);
+
+// Zeros in the rows that either row_sparse array has, or with `intersect` both.
+sbl_status sbl_merge_rows(sbl_pool *pool, sbl_storage a, sbl_storage b, bool intersect,
+                          sbl_storage *result);
+
+// The rows of `a` that are among `count` ascending ones, which are on its device.
+sbl_status sbl_retain_sorted(sbl_pool *pool, sbl_storage a, uint32_t *rows, uint64_t count,
+                             sbl_storage *result);

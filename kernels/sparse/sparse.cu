@@ -1,0 +1,2 @@
+#include "sparse/merge_steps.h"
+#include "sparse/transpose_steps.h"

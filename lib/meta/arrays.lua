@@ -1,0 +1,104 @@
+---@meta
+-- Arrays, which bindings/array*.c and product.c define.
+
+---@alias sbl.Stype "dense"|"csr"|"row_sparse"
+---@alias sbl.Real "f64"|"f32"
+
+---@class sbl.Array
+---@field shape integer[]
+---@field dtype sbl.Dtype
+---@field stype sbl.Stype
+---@field nnz integer
+---@field device sbl.Device
+---@field bytes integer
+---@field offsets sbl.Array? of csr
+---@field indices sbl.Array? of a sparse array
+---@field values sbl.Array? the same
+---@field [integer] number
+---@field get fun(self: sbl.Array, row: integer, column: integer?): number
+---@field set fun(self: sbl.Array, ...: number) the position, then the value
+---@field row fun(self: sbl.Array, row: integer): integer[], number[]
+---@field totable fun(self: sbl.Array): number[]|number[][]
+---@field to fun(self: sbl.Array, device: sbl.Device): sbl.Array
+---@field astype fun(self: sbl.Array, dtype: sbl.Dtype): sbl.Array
+---@field tostype fun(self: sbl.Array, stype: sbl.Stype): sbl.Array
+---@field reshape fun(self: sbl.Array, shape: integer[]): sbl.Array
+---@field prune fun(self: sbl.Array): sbl.Array
+---@field transpose fun(self: sbl.Array): sbl.Array
+---@field slice fun(self: sbl.Array, first: integer, last: integer?): sbl.Array
+---@field retain fun(self: sbl.Array, rows: integer[]|sbl.Array): sbl.Array
+---@field sum fun(self: sbl.Array, axis: integer|{axis: integer}|nil): any a number, or with an axis an array
+---@field mean fun(self: sbl.Array, axis: integer|{axis: integer}|nil): any
+---@field min fun(self: sbl.Array): number
+---@field max fun(self: sbl.Array): number
+---@field norm fun(self: sbl.Array, p: number?): number
+---@field describe fun(self: sbl.Array): table<string, number|boolean>
+---@field save fun(self: sbl.Array, path: string): string
+---@field close fun(self: sbl.Array)
+---@operator len: integer
+---@operator unm: sbl.Array
+---@operator add(sbl.Array|number): sbl.Array
+---@operator sub(sbl.Array|number): sbl.Array
+---@operator mul(sbl.Array|number): sbl.Array
+---@operator div(sbl.Array|number): sbl.Array
+
+---@class sbl.ArrayOptions
+---@field dtype sbl.Dtype?
+---@field device sbl.Device?
+
+---@class sbl.RandomOptions: sbl.ArrayOptions
+---@field seed integer?
+---@field below integer? the bound of an integer array
+
+---@class sbl.CooOptions: sbl.ArrayOptions
+---@field rows integer[]|sbl.Array
+---@field cols integer[]|sbl.Array
+---@field values number[]|sbl.Array|nil
+---@field shape integer[]?
+---@field stype "csr"|"row_sparse"|nil
+
+---@class sbl.SparseRandomOptions: sbl.ArrayOptions
+---@field shape number[]
+---@field density number
+---@field stype "csr"|"row_sparse"|nil
+---@field distribution "uniform"|"powerlaw"|nil
+---@field seed integer?
+
+---@class sbl.SparseLoadOptions: sbl.ArrayOptions
+---@field format "auto"|"mtx"|"libsvm"|nil
+---@field columns integer?
+---@field base 0|1|nil
+---@field seed integer?
+
+---@class sbl.ProductOptions
+---@field kernel string?
+---@field out sbl.Array?
+---@field verify boolean?
+
+---@class sbl.ProductResult
+---@field output sbl.Array
+---@field seconds number
+---@field setup_seconds number
+---@field flops number
+---@field bytes integer
+---@field bandwidth number
+---@field kernel_used string
+---@field device string
+---@field error number?
+
+---@class sbl.Native
+---@field array fun(values: number[]|number[][], options: sbl.ArrayOptions?): sbl.Array
+---@field zeros fun(shape: integer[]|integer, options: sbl.ArrayOptions?): sbl.Array
+---@field random fun(shape: integer[]|integer, options: sbl.RandomOptions?): sbl.Array
+---@field load_dense fun(path: string, options: sbl.ArrayOptions?): sbl.Array
+---@field load_sparse fun(path: string, options: sbl.SparseLoadOptions?): sbl.Array, sbl.Array?
+---@field sparse_coo fun(options: sbl.CooOptions): sbl.Array
+---@field random_sparse fun(options: sbl.SparseRandomOptions): sbl.Array
+---@field allclose fun(a: sbl.Array, b: sbl.Array, options: {rtol: number?, atol: number?}?): boolean
+---@field dot fun(a: sbl.Array, b: sbl.Array, options: {transpose_a: boolean?, out: sbl.Array?}?): sbl.Array
+---@field spmv fun(a: sbl.Array, x: sbl.Array, options: sbl.ProductOptions?): sbl.ProductResult
+---@field spmm fun(a: sbl.Array, b: sbl.Array, options: sbl.ProductOptions?): sbl.ProductResult
+---@field count_bins fun(array: sbl.Array, starts: number[]): sbl.Array
+---@field count_cells fun(array: sbl.Array, grid: integer[]): sbl.Array
+---@field widen_offsets fun(most_narrow_entries: integer?) for tests
+---@field array_methods sbl.Array

@@ -1,0 +1,36 @@
+-- Every result is checked against the serial reference. Set-up is paid once for a matrix, and is
+-- not in the times.
+local study = require("sbl.study")
+local options = sbl.options{
+  description = "How do the SpMV or SpMM kernels compare on your matrices, and with cuSPARSE?",
+  inputs = {default = {"kron:18", "uniform:18", "grid:1000"}, help = "Matrix Market or LibSVM files, or generators"},
+  {"width", 1, "columns of the dense operand; above 1 it is SpMM"},
+  {"dtype", "f32", "or f64"},
+  {"repeats", 7, "runs of each case"},
+}
+
+local operation = options.width == 1 and "spmv" or "spmm"
+local kernels = sbl.remember("kernels", function() return sbl.kernels(operation) end)
+local measured = sbl.sweep{
+  inputs = options.inputs, axes = {{kernel = kernels}},
+  repeats = options.repeats, warmup = 1, shuffle = false, -- a matrix keeps only its last kernel's layout
+  load = function(path)
+    local matrix = sbl.sparse.load(path, {dtype = options.dtype})
+    local shape = {matrix.shape[2], options.width > 1 and options.width or nil}
+    return {matrix = matrix, right = sbl.random(shape, {dtype = options.dtype})}
+  end,
+  run = function(p, on)
+    local checked = sbl[operation](on.matrix, on.right, {kernel = p.kernel, verify = true})
+    -- The check has emptied the caches and let the threads sleep, so a second run is the one timed.
+    local result = sbl[operation](on.matrix, on.right, {kernel = p.kernel, out = checked.output})
+    result.error = checked.error
+    return result
+  end,
+}
+
+local summary = study.summarize(measured, {baseline = {kernel = "rows"}})
+study.conclude{
+  name = "compare", measured = measured, summary = summary:sort("relative", {descending = true}),
+  finding = study.fastest(summary, {"kernel"}, "rows"),
+  plot = {kind = "bar", x = "kernel", y = "relative", ylabel = "time relative to rows", size = {6, 3.6}},
+}
