@@ -109,8 +109,8 @@ static int length(lua_State *L) {
   return 1;
 }
 
-static void push_list(lua_State *L, const void *elements, sbl_dtype dtype, uint64_t first,
-                      uint64_t count) {
+void sbl_push_list(lua_State *L, const void *elements, sbl_dtype dtype, uint64_t first,
+                   uint64_t count) {
   lua_createtable(L, (int)sbl_min(count, INT_MAX), 0);
   for (uint64_t i = 0; i < count && !sbl_cancelled(); i++) {
     sbl_push_scalar(L, sbl_element(elements, dtype, first + i), dtype);
@@ -126,12 +126,12 @@ static int totable(lua_State *L) {
   sbl_check(L, sbl_tostype(pool, a, SBL_DENSE, &a));
   sbl_check(L, sbl_clone(pool, SBL_CPU, a.values, a.device, sbl_values_bytes(&a), &a.values));
   if (a.dimensions == 1) {
-    push_list(L, a.values, a.dtype, 0, a.rows);
+    sbl_push_list(L, a.values, a.dtype, 0, a.rows);
     return 1;
   }
   lua_newtable(L);
   for (uint64_t row = 0; row < a.rows; row++) {
-    push_list(L, a.values, a.dtype, row * a.columns, a.columns);
+    sbl_push_list(L, a.values, a.dtype, row * a.columns, a.columns);
     lua_rawseti(L, -2, (lua_Integer)row + 1);
   }
   return 1;
@@ -150,7 +150,7 @@ static int get_row(lua_State *L) {
     lua_pushinteger(L, (lua_Integer)(row.indices ? row.indices[i] : i) + 1);
     lua_rawseti(L, -2, (lua_Integer)i + 1);
   }
-  push_list(L, row.values, row.dtype, 0, row.entries);
+  sbl_push_list(L, row.values, row.dtype, 0, row.entries);
   return 2;
 }
 
@@ -181,7 +181,7 @@ static bool push_field(lua_State *L, void *payload) {
   if (lua_type(L, 2) == LUA_TNUMBER) return push_at(L, &a);
   const sbl_i64 extents[] = {(sbl_i64)a.rows, (sbl_i64)a.columns};
   if (sbl_is_key(L, 2, "shape"))
-    push_list(L, extents, SBL_I64, 0, a.dimensions == 2 ? 2 : 1);
+    sbl_push_list(L, extents, SBL_I64, 0, a.dimensions == 2 ? 2 : 1);
   else if (sbl_is_key(L, 2, "nnz"))
     lua_pushinteger(L, (lua_Integer)a.entries);
   else if (sbl_is_key(L, 2, "dtype"))

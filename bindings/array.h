@@ -20,6 +20,8 @@ int sbl_end_array_on(lua_State *L, sbl_pool *pool, sbl_status status, const sbl_
                      sbl_device device);
 
 void sbl_push_scalar(lua_State *L, sbl_scalar value, sbl_dtype dtype);
+void sbl_push_list(lua_State *L, const void *elements, sbl_dtype dtype, uint64_t first,
+                   uint64_t count);
 sbl_status sbl_to_scalar(lua_State *L, int index, sbl_dtype dtype, sbl_scalar *value);
 
 sbl_shape sbl_check_shape(lua_State *L, int index);
@@ -28,6 +30,10 @@ sbl_dtype sbl_real_dtype_option(sbl_options options, sbl_dtype fallback);
 
 // The array at `index`, or a list there as an f64 vector in `pool`.
 sbl_storage sbl_check_numbers(lua_State *L, int index, const char *what, sbl_pool *pool);
+
+// Pushes the result of a measured call, whose output is on top of the stack.
+void sbl_push_measured(lua_State *L, double seconds, double setup_seconds, double operations,
+                       size_t bytes);
 
 extern const luaL_Reg sbl_array_makers[], sbl_array_operations[], sbl_array_operators[],
     sbl_array_functions[], sbl_product_functions[];

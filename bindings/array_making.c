@@ -123,16 +123,12 @@ static sbl_stype stype_option(sbl_options options) {
   return SBL_CSR + sbl_choice_option(options, "stype", 0, sparse_stypes);
 }
 
-static int push_required(sbl_options options, const char *call, const char *name) {
-  if (!sbl_push_option(options, name)) sbl_argument_error(options.L, "%s needs %s", call, name);
-  return lua_gettop(options.L);
-}
-
 static uint64_t largest_position(lua_State *L, const sbl_storage *positions) {
   sbl_scalar largest = {0};
   if (positions->entries) sbl_check(L, sbl_array_fold(positions, SBL_FOLD_MAX, &largest));
   double value = sbl_is_integer(positions->dtype) ? (double)largest.integer : largest.real;
-  return value >= 0 && value < INT32_MAX ? (uint64_t)ceil(value) : INT32_MAX;
+  return (value >= 1 || !positions->entries) && value < INT32_MAX ? (uint64_t)ceil(value)
+                                                                  : INT32_MAX;
 }
 
 static int from_triples(lua_State *L) {
@@ -144,8 +140,8 @@ static int from_triples(lua_State *L) {
   sbl_device device = sbl_device_option(options);
   sbl_shape shape =
       sbl_push_option(options, "shape") ? sbl_check_shape(L, lua_gettop(L)) : (sbl_shape){0};
-  int rows_at = push_required(options, "sbl.sparse.coo", "rows");
-  int columns_at = push_required(options, "sbl.sparse.coo", "cols");
+  int rows_at = sbl_push_required(options, "sbl.sparse.coo", "rows");
+  int columns_at = sbl_push_required(options, "sbl.sparse.coo", "cols");
   int values_at = sbl_push_option(options, "values") ? lua_gettop(L) : 0;
 
   sbl_pool *pool = sbl_begin_array(L);
@@ -170,9 +166,9 @@ static int random_sparse(lua_State *L) {
                               .powerlaw =
                                   sbl_choice_option(options, "distribution", 0, distributions),
                               .seed = sbl_seed_option(options)};
-  recipe.shape = sbl_check_shape(L, push_required(options, "sbl.sparse.random", "shape"));
-  recipe.density =
-      sbl_check_number(L, push_required(options, "sbl.sparse.random", "density"), "density", 0, 1);
+  recipe.shape = sbl_check_shape(L, sbl_push_required(options, "sbl.sparse.random", "shape"));
+  recipe.density = sbl_check_number(L, sbl_push_required(options, "sbl.sparse.random", "density"),
+                                    "density", 0, 1);
   sbl_device device = sbl_device_option(options);
   sbl_pool *pool = sbl_begin_array(L);
   sbl_storage made;
@@ -228,6 +224,15 @@ static int load_dense(lua_State *L) {
   if (sbl_has_extension(path, ".mtx")) {
     sbl_matrix_options matrix = {SBL_MATRIX_MARKET, SBL_F64, {.base = -1}};
     sbl_check(L, sbl_read_matrix(pool, path, matrix, &made, &(sbl_storage){0}));
+    double largest = 0;
+    sbl_check(L, sbl_array_norm(&made, INFINITY, &largest));
+    if (dtype == SBL_I64 && largest >= 0x1p53)
+      sbl_raise(
+          L,
+          sbl_fail(
+              SBL_INPUT,
+              "%s: an integer of 2^53 or more cannot be read exactly from Matrix Market; use .npy",
+              path));
     sbl_check(L, sbl_tostype(pool, made, SBL_DENSE, &made));
   } else {
     sbl_check(L, sbl_read_npy(pool, path, &made));

@@ -14,12 +14,9 @@ static int load(lua_State *L) {
   static const char *const formats[] = {"auto", "mtx", "edges", NULL};
   const char *path = sbl_check_string(L, 1, "the graph's path");
   sbl_options given = sbl_check_options(L, 2, "sbl.graph.load", names);
-  int header = sbl_boolean_option(given, "header", -1);
   sbl_graph_options options = {
       .format = sbl_choice_option(given, "format", SBL_GRAPH_ANY_FORMAT, formats),
-      .header = header < 0 ? SBL_HEADER_UNKNOWN
-                : header   ? SBL_HEADER_PRESENT
-                           : SBL_HEADER_ABSENT,
+      .header = sbl_header_option(given),
       .undirected = sbl_boolean_option(given, "undirected", false),
       .weighted = sbl_boolean_option(given, "weighted", false),
       .seed = sbl_seed_option(given)};

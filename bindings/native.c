@@ -17,6 +17,7 @@ int sbl_open_native(lua_State *L) {
   sbl_open_processes(L);
   sbl_open_arrays(L);
   sbl_open_graphs(L);
+  sbl_open_tensors(L);
   sbl_open_heaps(L);
   sbl_open_workloads(L);
   return 1;

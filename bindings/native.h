@@ -2,12 +2,15 @@
 #pragma once
 
 #include "bindings/object.h"
+#include "bindings/options.h"
+#include "formats/edge_list.h"
 
 int sbl_open_native(lua_State *L);
 
 // Each adds its part to the module's table, which is on top of the stack.
 void sbl_open_arrays(lua_State *L);
 void sbl_open_graphs(lua_State *L);
+void sbl_open_tensors(lua_State *L);
 void sbl_open_heaps(lua_State *L);
 void sbl_open_workloads(lua_State *L);
 void sbl_open_system(lua_State *L);
@@ -18,6 +21,11 @@ void sbl_open_processes(lua_State *L);
 _Noreturn void sbl_raise_io(lua_State *L, const char *action, const char *path, int error);
 
 extern const sbl_type sbl_array_type, sbl_graph_type, sbl_heap_type;
+
+static inline sbl_header_choice sbl_header_option(sbl_options options) {
+  int header = sbl_boolean_option(options, "header", -1);
+  return header < 0 ? SBL_HEADER_UNKNOWN : header ? SBL_HEADER_PRESENT : SBL_HEADER_ABSENT;
+}
 
 int sbl_lua_pagerank(lua_State *L);
 int sbl_lua_kernels(lua_State *L);

@@ -150,6 +150,11 @@ bool sbl_push_option(sbl_options options, const char *name) {
   return false;
 }
 
+int sbl_push_required(sbl_options options, const char *call, const char *name) {
+  if (!sbl_push_option(options, name)) sbl_argument_error(options.L, "%s needs %s", call, name);
+  return lua_gettop(options.L);
+}
+
 int64_t sbl_integer_option(sbl_options options, const char *name, int64_t fallback, int64_t least,
                            int64_t most) {
   if (!sbl_push_option(options, name)) return fallback;

@@ -31,6 +31,8 @@ sbl_options sbl_check_options(lua_State *L, int index, const char *call, const c
 
 // Pushes the option and returns true if it was given.
 bool sbl_push_option(sbl_options options, const char *name);
+// Pushes an option that must be given, and returns its position.
+int sbl_push_required(sbl_options options, const char *call, const char *name);
 
 int64_t sbl_integer_option(sbl_options options, const char *name, int64_t fallback, int64_t least,
                            int64_t most);

@@ -45,19 +45,24 @@ static void check_measurable(lua_State *L, const char *call, int dimensions,
                        dimensions == 1 ? "sbl.spmm" : "sbl.spmv");
 }
 
-// The output is on top of the stack. The bytes are the least that any kernel must move.
-static void push_result(lua_State *L, sbl_product_operands on, sbl_product_result result,
-                        bool verified) {
-  size_t bytes = sbl_storage_bytes(&on.a) + sbl_values_bytes(&on.b) + sbl_values_bytes(&on.out);
-  double operations = 2 * (double)on.a.entries * (double)on.b.columns;
-  lua_createtable(L, 0, 9);
+void sbl_push_measured(lua_State *L, double seconds, double setup_seconds, double operations,
+                       size_t bytes) {
+  lua_createtable(L, 0, 10);
   lua_pushvalue(L, -2);
   lua_setfield(L, -2, "output");
-  sbl_set_number(L, "seconds", result.seconds);
-  sbl_set_number(L, "setup_seconds", result.setup_seconds);
-  sbl_set_number(L, "flops", result.seconds ? operations / result.seconds : 0);
+  sbl_set_number(L, "seconds", seconds);
+  sbl_set_number(L, "setup_seconds", setup_seconds);
+  sbl_set_number(L, "flops", seconds ? operations / seconds : 0);
   sbl_set_integer(L, "bytes", bytes);
-  sbl_set_number(L, "bandwidth", result.seconds ? (double)bytes / result.seconds : 0);
+  sbl_set_number(L, "bandwidth", seconds ? (double)bytes / seconds : 0);
+}
+
+// The bytes are the least that any kernel must move.
+static void push_result(lua_State *L, sbl_product_operands on, sbl_product_result result,
+                        bool verified) {
+  sbl_push_measured(L, result.seconds, result.setup_seconds,
+                    2 * (double)on.a.entries * (double)on.b.columns,
+                    sbl_storage_bytes(&on.a) + sbl_values_bytes(&on.b) + sbl_values_bytes(&on.out));
   sbl_set_string(L, "kernel_used", result.kernel_used);
   sbl_set_string(L, "device", sbl_device_backend(result.device)->label);
   if (verified) sbl_set_number(L, "error", result.error);

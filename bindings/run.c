@@ -19,8 +19,22 @@ bool sbl_parse_device(const char *text, sbl_device_request *request) {
   return digits > 0 && digits < 5 && !text[5 + digits];
 }
 
+static bool is_settled;
+
+sbl_status sbl_request_device(const char *text) {
+  sbl_device_request wanted;
+  if (!sbl_parse_device(text, &wanted))
+    return sbl_fail(SBL_ARGUMENT, "the device is auto, cpu, cuda or cuda:N, not '%s'", text);
+  if (!is_settled) sbl_run.device = wanted;
+  if (!is_settled || wanted.is_auto) return SBL_OK;
+  if (wanted.device == sbl_run.device.device)
+    return wanted.device == SBL_CUDA ? sbl_cuda_open(wanted.ordinal) : SBL_OK;
+  return sbl_fail(SBL_ARGUMENT,
+                  "the run's device is already %s; choose it before the script's name",
+                  sbl_device_names[sbl_run.device.device]);
+}
+
 sbl_status sbl_settle_device(sbl_device *device) {
-  static bool is_settled;
   sbl_device_request *request = &sbl_run.device;
   if (!is_settled && (request->is_auto || request->device == SBL_CUDA)) {
     sbl_status status = sbl_cuda_open(request->ordinal);

@@ -22,6 +22,7 @@ typedef struct {
 extern sbl_run_settings sbl_run;
 
 // Opening a GPU takes time, so `auto` is settled by the first call that needs to know.
+sbl_status sbl_request_device(const char *text); // fails if the run is settled on another
 sbl_status sbl_settle_device(sbl_device *device);
 sbl_device sbl_run_device(lua_State *L);
 

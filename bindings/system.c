@@ -98,6 +98,11 @@ static int reclaim(lua_State *L) {
   return 0;
 }
 
+static int request_device(lua_State *L) {
+  sbl_check(L, sbl_request_device(sbl_check_string(L, 1, "the device")));
+  return 0;
+}
+
 static int device_label(lua_State *L) {
   lua_pushstring(L, sbl_device_backend(sbl_run_device(L))->label);
   return 1;
@@ -147,6 +152,7 @@ void sbl_open_system(lua_State *L) {
                                        {"clock", clock_seconds},
                                        {"flush_caches", flush_caches},
                                        {"reclaim", reclaim},
+                                       {"request_device", request_device},
                                        {"device_label", device_label},
                                        {"stderr_is_terminal", stderr_is_terminal},
                                        {"info", info},

@@ -40,7 +40,7 @@ $(OBJ)/%.cpp.o: %.cpp $(OBJ)/flags
 define simd_rule
 $$(OBJ)/%.$(1)_$(2).o: % $$(OBJ)/flags
 	@mkdir -p $$(@D) && echo "cc   $$< ($(1), f$(2))"
-	@$$(COMPILE_C) $$(SIMD_FLAGS_$(1)) -fno-tree-vectorize -DSBL_LEVEL=$(1) -DSBL_REAL_BITS=$(2) -c $$< -o $$@
+	@$$(COMPILE_C) $$(SIMD_FLAGS_$(1)) -fno-tree-vectorize -ffp-contract=fast -DSBL_LEVEL=$(1) -DSBL_REAL_BITS=$(2) -c $$< -o $$@
 endef
 $(foreach level,$(SIMD_LEVELS),$(foreach bits,32 64,$(eval $(call simd_rule,$(level),$(bits)))))
 

@@ -45,8 +45,8 @@ study.report{
   name = "crossover", rows = curves, shown = shown,
   finding = "dense wins " .. study.enumerate(shown, function(row)
     if not row.dense_wins_from then return "at no density in " .. row.measure end
-    return ("from a density of %s%g in %s"):format(row.csr_wins_up_to and "" or "at most ", row.dense_wins_from,
-      row.measure)
+    return ("from a density of %s%g in %s%s"):format(row.csr_wins_up_to and "" or "at most ", row.dense_wins_from,
+      row.measure, row.monotone and "" or " (roughly: nearby densities disagreed)")
   end),
   plot = {kind = "line", x = "density", y = "ratio", by = "measure", logx = 10, logy = 10, ylabel = "csr over dense",
     size = {6.5, 4}},

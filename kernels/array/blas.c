@@ -1,5 +1,6 @@
 #include "array/blas.h"
 
+#include "array/array.h"
 #include "core/cancel.h"
 #include "core/integers.h"
 #include "core/library.h"
@@ -11,6 +12,7 @@
 #include <sys/mman.h>
 
 enum { ROW_MAJOR = 101, PLAIN = 111, TRANSPOSED = 112, LEAST_PANEL_ROWS = 256 };
+enum { SMALL_SIDE = 128, LEAST_SHARE = 1024 };
 
 static const size_t THREAD_BUFFER_BYTES = (128 + 1) << 20;
 static const uint64_t PANEL_OPERATIONS = 5000000000; // for each thread: a fraction of a second
@@ -76,12 +78,46 @@ static void multiply_rows(sbl_gemm p, int first, int rows) {
     MULTIPLY(blas.sgemm, blas.sgemv);
 }
 
+// OpenBLAS shares out the output, so a small one from long columns, such as a Gram matrix, would
+// keep one thread busy. Here each thread takes a share of the terms instead.
+static sbl_status multiply_by_shares(sbl_gemm product, int threads) {
+  sbl_dtype dtype = product.is_f64 ? SBL_F64 : SBL_F32;
+  size_t bytes = sbl_dtype_bytes(dtype);
+  size_t elements = (size_t)product.rows * product.columns;
+  sbl_pool pool = {0};
+  char *sums = NULL;
+  SBL_TRY(sbl_allocate(&pool, SBL_CPU, threads * elements, bytes, &sums));
+  blas.set_threads(1);
+  sbl_set_threads(threads);
+#pragma omp parallel for schedule(static)
+  for (int share = 0; share < threads; share++) {
+    uint64_t first = sbl_share_start(product.inner, share, threads);
+    sbl_gemm own = product;
+    own.inner = (int)(sbl_share_start(product.inner, share + 1, threads) - first);
+    own.a = (const char *)product.a + first * product.rows * bytes;
+    own.b = (const char *)product.b + first * product.columns * bytes;
+    own.out = sums + share * elements * bytes;
+    multiply_rows(own, 0, own.rows);
+  }
+  for (size_t i = 0; i < elements; i++) {
+    double sum = 0;
+    for (int share = 0; share < threads; share++)
+      sum += sbl_element_real(sums, dtype, share * elements + i);
+    sbl_set_real(product.out, dtype, i, sum);
+  }
+  sbl_pool_free(&pool);
+  return sbl_cancel_status();
+}
+
 // It goes by panels of rows, between which Ctrl-C is obeyed.
 sbl_status sbl_blas_multiply(sbl_gemm product) {
   int threads = sbl_threads();
   SBL_TRY(open_library());
   SBL_TRY(check_room(threads));
   blas.threads_with_room = (int)sbl_max(threads, blas.threads_with_room);
+  if (product.transpose_a && threads > 1 && product.rows <= SMALL_SIDE &&
+      product.columns <= SMALL_SIDE && product.inner >= LEAST_SHARE * threads)
+    return multiply_by_shares(product, threads);
   blas.set_threads(threads);
   // Its gemv scales the old output by 0, which keeps a NaN.
   if (product.columns == 1) memset(product.out, 0, (size_t)product.rows * (product.is_f64 ? 8 : 4));

@@ -64,7 +64,7 @@ sbl_status sbl_read_npy(sbl_pool *pool, const char *path, sbl_storage *result) {
   sbl_status status = sbl_stream_open(&stream, path);
   if (status == SBL_OK) status = read_array(pool, &stream, result);
   sbl_stream_close(&stream);
-  return status == SBL_OOM ? sbl_fail(status, "%s: %s", path, sbl_message()) : status;
+  return sbl_name_the_file(path, status, false);
 }
 
 sbl_status sbl_write_npy(sbl_pool *pool, sbl_storage a, const char *path) {

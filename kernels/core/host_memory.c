@@ -73,7 +73,9 @@ static sbl_status copy(void *to, sbl_device to_device, const void *from, sbl_dev
 }
 
 static sbl_status zero(void *address, size_t bytes) {
-  memset(address, 0, bytes);
+#pragma omp parallel for schedule(static) if (bytes > HUGE_PAGE)
+  for (size_t at = 0; at < bytes; at += HUGE_PAGE)
+    memset((char *)address + at, 0, sbl_min(HUGE_PAGE, bytes - at));
   return SBL_OK;
 }
 

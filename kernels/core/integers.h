@@ -34,3 +34,16 @@ static inline int sbl_bit_width(uint64_t value) {
 static inline uint64_t sbl_share_start(uint64_t count, uint64_t part, uint64_t parts) {
   return count / parts * part + sbl_min(part, count % parts);
 }
+
+// Steps of this size visit each of `count` places once, and far from the last few.
+static inline uint64_t sbl_spreading_stride(uint64_t count) {
+  for (uint64_t stride = count * 618 / 1000 + 1;; stride++) {
+    uint64_t divisor = stride;
+    for (uint64_t rest = count; rest;) {
+      uint64_t next = divisor % rest;
+      divisor = rest;
+      rest = next;
+    }
+    if (divisor == 1) return stride;
+  }
+}

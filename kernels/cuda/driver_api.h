@@ -51,6 +51,10 @@
   X(cuMemcpyDtoD, cuMemcpyDtoD_v2, (CUdeviceptr to, CUdeviceptr from, size_t bytes))            \
   X(cuMemcpyDtoHAsync, cuMemcpyDtoHAsync_v2,                                                    \
     (void *to, CUdeviceptr from, size_t bytes, CUstream stream))                                \
+  X(cuMemcpyHtoDAsync, cuMemcpyHtoDAsync_v2,                                                    \
+    (CUdeviceptr to, const void *from, size_t bytes, CUstream stream))                          \
+  X(cuMemHostRegister, cuMemHostRegister_v2, (void *address, size_t bytes, unsigned flags))     \
+  X(cuMemHostUnregister, cuMemHostUnregister, (void *address))                                  \
   X(cuModuleLoadData, cuModuleLoadData, (CUmodule * module, const void *image))                 \
   X(cuModuleGetFunction, cuModuleGetFunction,                                                   \
     (CUfunction * function, CUmodule module, const char *name))                                 \

@@ -36,9 +36,15 @@ sbl_status sbl_cuda_find(const char *image, const char *name, const char *varian
 
 sbl_status sbl_cuda_launch(CUfunction kernel, uint32_t grid, uint32_t block,
                            const void *arguments) {
+  return sbl_cuda_launch_on(NULL, kernel, grid, block, 0, arguments);
+}
+
+sbl_status sbl_cuda_launch_on(CUstream stream, CUfunction kernel, uint32_t grid, uint32_t block,
+                              uint32_t shared_bytes, const void *arguments) {
   if (grid == 0) return SBL_OK;
   void *parameters[] = {(void *)arguments};
-  return SBL_DRIVER(cuLaunchKernel, kernel, grid, 1, 1, block, 1, 1, 0, NULL, parameters, NULL);
+  return SBL_DRIVER(cuLaunchKernel, kernel, grid, 1, 1, block, 1, 1, shared_bytes, stream,
+                    parameters, NULL);
 }
 
 sbl_status sbl_cuda_resident_blocks(CUfunction kernel, uint32_t block, uint32_t *blocks) {

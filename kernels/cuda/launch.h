@@ -1,4 +1,5 @@
-// Finding, launching and timing kernels. All of sbl's GPU work goes to the default stream.
+// Finding, launching and timing kernels. GPU work goes to the default stream unless it says
+// otherwise.
 #pragma once
 
 #include "core/embedded.h"
@@ -17,6 +18,8 @@ sbl_status sbl_cuda_find(const char *image, const char *name, const char *varian
 
 // `arguments` is the kernel's one struct. An empty grid launches nothing.
 sbl_status sbl_cuda_launch(CUfunction kernel, uint32_t grid, uint32_t block, const void *arguments);
+sbl_status sbl_cuda_launch_on(CUstream stream, CUfunction kernel, uint32_t grid, uint32_t block,
+                              uint32_t shared_bytes, const void *arguments);
 
 // The number of blocks that the GPU can run at once.
 sbl_status sbl_cuda_resident_blocks(CUfunction kernel, uint32_t block, uint32_t *blocks);

@@ -43,15 +43,18 @@ sbl_status sbl_coordinates_extend(sbl_coordinates *list, size_t count, bool wide
   return SBL_OK;
 }
 
-sbl_status sbl_coordinates_borrow(sbl_coordinates *list, uint64_t count, uint32_t *rows,
-                                  uint32_t *columns, double *values) {
-  *list = (sbl_coordinates){.index_count = 2, .value_count = values != NULL, .count = count};
+sbl_status sbl_coordinates_borrow(sbl_coordinates *list, uint64_t count, int index_count,
+                                  uint32_t *const *indices, double *values) {
+  *list =
+      (sbl_coordinates){.index_count = index_count, .value_count = values != NULL, .count = count};
   SBL_TRY(SBL_NEW(&list->pool, list->blocks, sbl_divide_up(count, BORROWED_BLOCK)));
-  for (uint64_t first = 0; first < count; first += BORROWED_BLOCK)
-    list->blocks[list->block_count++] =
-        (sbl_entry_block){.count = sbl_min(BORROWED_BLOCK, count - first),
-                          .indices = {rows + first, columns + first},
-                          .values = {values ? values + first : NULL}};
+  for (uint64_t first = 0; first < count; first += BORROWED_BLOCK) {
+    sbl_entry_block *block = &list->blocks[list->block_count++];
+    block->count = sbl_min(BORROWED_BLOCK, count - first);
+    block->values[0] = values ? values + first : NULL;
+    for (int side = 0; side < index_count; side++)
+      block->indices[side] = indices[side] + first;
+  }
   return SBL_OK;
 }
 

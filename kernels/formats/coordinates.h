@@ -30,8 +30,8 @@ sbl_status sbl_coordinates_extend(sbl_coordinates *list, size_t count, bool wide
                                   sbl_entry_block *block);
 
 // Makes an empty list refer to arrays that outlive it. `values` may be NULL.
-sbl_status sbl_coordinates_borrow(sbl_coordinates *list, uint64_t count, uint32_t *rows,
-                                  uint32_t *columns, double *values);
+sbl_status sbl_coordinates_borrow(sbl_coordinates *list, uint64_t count, int index_count,
+                                  uint32_t *const *indices, double *values);
 void sbl_coordinates_free(sbl_coordinates *list);
 
 static inline uint64_t sbl_block_index(const sbl_entry_block *block, int side, size_t i) {

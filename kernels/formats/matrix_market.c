@@ -36,7 +36,8 @@ static sbl_status read_banner(const sbl_scanner *scanner, sbl_kept_line banner,
   next_word(&banner.text);
   SBL_TRY(read_choice(scanner, &banner, "matrix, vector", &object));
   SBL_TRY(read_choice(scanner, &banner, "coordinate, array", &format));
-  SBL_TRY(read_choice(scanner, &banner, "real, double, integer, pattern, complex", &field));
+  SBL_TRY(read_choice(scanner, &banner, "real, double, integer, pattern, complex, unsigned-integer",
+                      &field));
   SBL_TRY(
       read_choice(scanner, &banner, "general, symmetric, skew-symmetric, hermitian", &symmetry));
   *header = (sbl_mm_header){.has_banner = true,

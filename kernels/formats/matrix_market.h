@@ -9,7 +9,8 @@ typedef enum {
   SBL_MM_DOUBLE,
   SBL_MM_INTEGER,
   SBL_MM_PATTERN,
-  SBL_MM_COMPLEX
+  SBL_MM_COMPLEX,
+  SBL_MM_UNSIGNED // as scipy writes it
 } sbl_mm_field;
 typedef enum { SBL_MM_GENERAL, SBL_MM_SYMMETRIC, SBL_MM_SKEW, SBL_MM_HERMITIAN } sbl_mm_symmetry;
 

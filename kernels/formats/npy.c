@@ -72,7 +72,8 @@ static sbl_status read_dictionary(sbl_stream *stream, char *text, uint64_t *data
     memcpy(text, start, length);
     SBL_TRY(sbl_stream_read(stream, text + length, 1024, &more));
     const char *cause = sbl_not_plain_text((sbl_text){text, text + length + more});
-    return REFUSE(stream, "this is not a .npy file%s%s", cause ? ": " : "", cause ? cause : "");
+    return REFUSE(stream, "this is not a .npy file, and its name does not end in .mtx%s%s",
+                  cause ? ": " : "", cause ? cause : "");
   }
   int version = start[MAGIC_BYTES];
   if (length == MAGIC_BYTES + 4 && (version < 1 || version > 3))

@@ -18,6 +18,8 @@ static bool parse_index(const sbl_row_layout *layout, int slot, sbl_text field, 
   if (fault) return SBL_REFUSE(cause, "%s '%s' %s", name, sbl_text_excerpt(field).text, fault);
   if (*index < layout->base)
     return SBL_REFUSE(cause, "%s is 0, but this format counts from 1", name);
+  if (*index > INT32_MAX && layout->greatest[slot] == INT32_MAX)
+    return SBL_REFUSE(cause, "%s %lu is past the limit of 2^31 - 1", name, *index);
   if (*index > layout->greatest[slot])
     return SBL_REFUSE(cause, "%s %lu is past the declared size of %lu", name, *index,
                       layout->greatest[slot]);

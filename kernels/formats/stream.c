@@ -51,3 +51,9 @@ bool sbl_has_extension(const char *path, const char *extension) {
   const char *dot = strrchr(path, '.');
   return dot && strcasecmp(dot, extension) == 0;
 }
+
+sbl_status sbl_name_the_file(const char *path, sbl_status status, bool was_read) {
+  bool is_the_content = was_read && (status == SBL_ARGUMENT || status == SBL_INPUT);
+  if (!is_the_content && status != SBL_OOM) return status;
+  return sbl_fail(is_the_content ? SBL_INPUT : status, "%s: %s", path, sbl_message());
+}

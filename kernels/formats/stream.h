@@ -22,3 +22,7 @@ bool sbl_has_extension(const char *path, const char *extension);
 
 // Fills the buffer, unless the input ends first.
 sbl_status sbl_stream_read(sbl_stream *stream, char *buffer, size_t capacity, size_t *length);
+
+// Puts the path before a message that lacks it: one of `oom`, or of a failure after the file
+// `was_read`, which makes it an input error.
+sbl_status sbl_name_the_file(const char *path, sbl_status status, bool was_read);

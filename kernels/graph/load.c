@@ -60,11 +60,9 @@ sbl_status sbl_graph_read(sbl_graph *graph, const char *path, const sbl_graph_op
   sbl_scanner scanner = {0};
   sbl_coordinates edges = {0};
   sbl_status status = read_edges(graph, &scanner, path, options, &edges);
-  bool names_the_file = status == SBL_INPUT || status == SBL_IO;
+  bool was_read = status == SBL_OK;
   sbl_scanner_close(&scanner);
   if (status == SBL_OK) status = build(graph, &edges, options->weighted);
   sbl_coordinates_free(&edges);
-  if (!names_the_file && (status == SBL_INPUT || status == SBL_OOM))
-    sbl_set_message("%s: %s", path, sbl_message());
-  return status;
+  return sbl_name_the_file(path, status, was_read);
 }

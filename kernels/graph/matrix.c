@@ -3,6 +3,7 @@
 #include "array/dense.h"
 #include "graph/build.h"
 #include "sparse/assemble.h"
+#include "sparse/inspect.h"
 #include "sparse/sparse.h"
 
 sbl_status sbl_graph_matrix(sbl_pool *pool, const sbl_graph *graph, bool transpose, sbl_dtype dtype,
@@ -41,10 +42,15 @@ sbl_status sbl_graph_from_matrix(sbl_graph *graph, sbl_pool *pool, sbl_storage a
   SBL_TRY(sbl_storage_on(pool, a, SBL_CPU, &a));
   uint32_t *sources = NULL;
   SBL_TRY(list_sources(pool, a, weighted, &sources));
-  *graph = (sbl_graph){.vertices = (uint32_t)a.rows, .first_id = 1, .undirected = undirected};
+  sbl_array_facts facts = {0};
+  if (undirected) SBL_TRY(sbl_describe(pool, a, &facts));
+  bool has_both_directions = facts.symmetric && facts.pattern_symmetric;
+  *graph = (sbl_graph){.vertices = (uint32_t)a.rows,
+                       .first_id = 1,
+                       .undirected = undirected && !has_both_directions};
   sbl_coordinates edges = {0};
-  sbl_status status =
-      sbl_coordinates_borrow(&edges, a.entries, sources, a.indices, weighted ? a.values : NULL);
+  sbl_status status = sbl_coordinates_borrow(
+      &edges, a.entries, 2, (uint32_t *[]){sources, a.indices}, weighted ? a.values : NULL);
   if (status == SBL_OK) status = sbl_graph_build(graph, &edges, weighted);
   sbl_coordinates_free(&edges);
   return status;

@@ -25,7 +25,7 @@ static uint32_t alignment_of(uint32_t bytes) {
 static uint32_t place_fields(const sbl_class_type *type, uint32_t slots, sbl_class_place *place) {
   uint32_t start = 0;
   for (uint32_t alignment = 8; alignment > 0; alignment /= 2)
-    for (int f = 0; f < SBL_MAX_FIELDS && type->fields[f].name; f++) {
+    for (int f = 0; f < SBL_MAX_CLASS_FIELDS && type->fields[f].name; f++) {
       uint32_t bytes = type->fields[f].bytes;
       if (alignment_of(bytes) != alignment) continue;
       place->fields[f] = (sbl_field_place){start, slots > 1 ? bytes : place->stride};

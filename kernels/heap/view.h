@@ -17,7 +17,7 @@ typedef enum { SBL_SOA, SBL_BITMAP, SBL_SCATTER, SBL_SLAB, SBL_SYSTEM } sbl_allo
 
 enum {
   SBL_MAX_CLASSES = 8,
-  SBL_MAX_FIELDS = 16,
+  SBL_MAX_CLASS_FIELDS = 16,
   SBL_TREE_LEVELS = 7,
   SBL_SLOT_BITS = 6,
   SBL_CLASS_BITS = 4,
@@ -35,7 +35,7 @@ typedef struct {
   sbl_u32 stride;    // from slot to slot, where objects are whole
   sbl_u32 capacity;  // slots in a container
   sbl_u32 is_listed; // whether a do-all may visit it; only `system` saves anything if not
-  sbl_field_place fields[SBL_MAX_FIELDS];
+  sbl_field_place fields[SBL_MAX_CLASS_FIELDS];
 } sbl_class_place;
 
 // What a pass leaves for the host.

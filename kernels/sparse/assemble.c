@@ -248,7 +248,7 @@ sbl_status sbl_csr_from_triples(sbl_pool *pool, sbl_shape shape, sbl_storage row
   if (values) SBL_TRY(sbl_storage_on(pool, *values, SBL_CPU, &reals));
   SBL_TRY(sbl_storage_astype(pool, reals, SBL_F64, &reals));
   sbl_coordinates list = {0};
-  sbl_status status = sbl_coordinates_borrow(&list, count, indices[0], indices[1], reals.values);
+  sbl_status status = sbl_coordinates_borrow(&list, count, 2, indices, reals.values);
   sbl_assembly plan = {(uint32_t)shape.rows, (uint32_t)shape.columns, .with_values = true};
   if (status == SBL_OK) status = sbl_assemble(pool, plan, &list, csr);
   sbl_coordinates_free(&list);

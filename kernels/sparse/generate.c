@@ -110,17 +110,10 @@ static void share_uniformly(const sbl_storage *csr, uint64_t seed, uint64_t firs
   share_uniformly(csr, seed, cut, end, entry + left, count - left);
 }
 
-static uint64_t greatest_common_divisor(uint64_t a, uint64_t b) {
-  return b ? greatest_common_divisor(b, a % b) : a;
-}
-
-// Each row in turn takes its share of what is left. A stride with no factor in common with the
-// rows visits each once, and so spreads the long ones out.
+// Each row in turn takes its share of what is left.
 static void share_by_power_law(const sbl_storage *csr, uint64_t seed) {
   uint64_t rows = csr->rows;
-  uint64_t stride = rows * 618 / 1000 + 1;
-  while (greatest_common_divisor(stride, rows) != 1)
-    stride++;
+  uint64_t stride = sbl_spreading_stride(rows);
   double weight_left = 0;
   for (uint64_t rank = rows; rank > 0; rank--)
     weight_left += 1 / (double)rank;

@@ -1,10 +1,10 @@
 // The oracle: each row's sums, written out serially in f64.
+#include "array/verify.h"
 #include "core/cancel.h"
 #include "core/clock.h"
 #include "core/integers.h"
 #include "sparse/product_plan.h"
 
-#include <float.h>
 #include <string.h>
 
 static sbl_status bring_to_host(sbl_pool *pool, sbl_product_operands *on) {
@@ -44,8 +44,6 @@ sbl_status sbl_product_reference(sbl_pool *pool, sbl_product_operands operands, 
   return sbl_copy(out.values, out.device, operands.out.values, SBL_CPU, sbl_values_bytes(&out));
 }
 
-// Whatever the order of n additions, rounding moves their sum by less than n epsilons of the terms'
-// magnitudes. No kernel should come near that in a long row, so in f32 it is held to 0.1%.
 sbl_status sbl_product_verify(sbl_pool *pool, sbl_product_operands operands,
                               sbl_product_result *result) {
   sbl_storage out;
@@ -54,22 +52,11 @@ sbl_status sbl_product_verify(sbl_pool *pool, sbl_product_operands operands,
   SBL_TRY(sbl_storage_on(pool, operands.out, SBL_CPU, &out));
   SBL_TRY(SBL_NEW(pool, sums, 2 * out.columns));
   double *magnitudes = sums + out.columns;
-  double epsilon = out.dtype == SBL_F32 ? FLT_EPSILON : DBL_EPSILON;
-  double underflow = out.dtype == SBL_F32 ? FLT_MIN : DBL_MIN;
   for (uint64_t row = 0; row < out.rows && !sbl_cancelled(); row++) {
     sum_row(&operands, row, sums, magnitudes);
     uint64_t terms = sbl_offset(&operands.a, row + 1) - sbl_offset(&operands.a, row);
-    double allowed = fmin((double)(terms + 2) * epsilon, 1e-3);
-    for (uint64_t j = 0; j < out.columns; j++) {
-      double found = sbl_element_real(out.values, out.dtype, row * out.columns + j);
-      if (found == sums[j] || (isnan(found) && isnan(sums[j]))) continue;
-      double error = fabs(found - sums[j]) / (magnitudes[j] + underflow);
-      if (!(error <= allowed))
-        return sbl_fail(SBL_VERIFY,
-                        "kernel %s gives %.17g in row %lu, column %lu, but the reference %.17g",
-                        result->kernel_used, found, row + 1, j + 1, sums[j]);
-      result->error = fmax(result->error, error);
-    }
+    SBL_TRY(sbl_verify_row(result->kernel_used, &out, row, sums, magnitudes, terms + 2,
+                           &result->error));
   }
   return sbl_cancel_status();
 }

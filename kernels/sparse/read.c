@@ -45,8 +45,13 @@ static sbl_status read_entries(reading *job, const char *path, sbl_matrix_option
   SBL_TRY(sbl_read_comments(scanner, &preamble));
   SBL_TRY(sbl_scanner_peek_content(scanner, &line));
   if (options.format == SBL_ANY_MATRIX_FORMAT && !preamble.banner.text.begin &&
-      !sbl_has_extension(path, ".mtx") && line.begin && sbl_looks_like_libsvm(line))
-    options.format = SBL_LIBSVM;
+      !sbl_has_extension(path, ".mtx") && line.begin && sbl_looks_like_libsvm(line)) {
+    SBL_TRY(read_libsvm(job, options.libsvm));
+    if (job->entries.count) return SBL_OK;
+    return sbl_bad_input(scanner, 0,
+                         "this is one column of numbers, with no Matrix Market banner and no "
+                         "index:value; format = \"libsvm\" reads them as the labels of empty rows");
+  }
   if (options.format == SBL_LIBSVM) return read_libsvm(job, options.libsvm);
   if (options.libsvm.columns || options.libsvm.base >= 0)
     return sbl_fail(SBL_ARGUMENT, "columns and base are for LibSVM files, and %s is not one", path);
@@ -75,11 +80,10 @@ sbl_status sbl_read_matrix(sbl_pool *pool, const char *path, sbl_matrix_options 
   reading job = {.plan.with_values = true};
   *labels = (sbl_storage){0};
   sbl_status status = read_entries(&job, path, options);
-  bool names_the_file = status != SBL_OK && status != SBL_OOM;
+  bool was_read = status == SBL_OK;
   sbl_scanner_close(&job.scanner);
   if (status == SBL_OK) status = build(pool, &job, options.dtype, csr, labels);
   sbl_coordinates_free(&job.entries);
   sbl_coordinates_free(&job.labels);
-  if (names_the_file || (status != SBL_ARGUMENT && status != SBL_OOM)) return status;
-  return sbl_fail(status == SBL_OOM ? SBL_OOM : SBL_INPUT, "%s: %s", path, sbl_message());
+  return sbl_name_the_file(path, status, was_read);
 }

@@ -3,6 +3,7 @@
 
 ---@class argparse.Element
 ---@field args fun(self: argparse.Element, count: string|integer): argparse.Element
+---@field target fun(self: argparse.Element, key: string): argparse.Element
 ---@field convert fun(self: argparse.Element, convert: fun(text: string): any, string?): argparse.Element
 
 ---@class argparse.Parser

@@ -18,6 +18,7 @@
 ---@field threads fun(count: integer?): integer
 ---@field now fun(): number seconds, once the GPU has finished its queue
 ---@field clock fun(): number seconds, without waiting for the GPU
+---@field request_device fun(device: sbl.Device) before anything has needed the run's
 ---@field device_label fun(): string
 ---@field stderr_is_terminal fun(): boolean
 ---@field info fun(): sbl.Info

@@ -32,6 +32,7 @@ sbl = {
   spmv = display.recording(native.spmv),
   spmm = display.recording(native.spmm),
   graph = {load = used_files.watch(native.load_graph, false), from = native.graph_from},
+  tensor = require("sbl.tensors"),
   heap = native.heap,
   workloads = require("sbl.heaps"),
   kernels = native.kernels,

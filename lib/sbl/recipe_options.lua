@@ -5,7 +5,7 @@ local numbers = require("sbl.numbers")
 ---@class sbl.OptionDeclarations
 ---@field description string?
 ---@field inputs {default: string[]?, help: string?}? the arguments that are not options
----@field [integer] {[1]: string, [2]: any, [3]: string} each option's name, default and help
+---@field [integer] {[1]: string, [2]: any, [3]: string} each option's names, default and help
 
 ---@param value any
 ---@return string
@@ -39,20 +39,47 @@ local function convert(text, default)
   return nil, ("'%s' is not a %snumber"):format(text, math.type(default) == "integer" and "whole " or "")
 end
 
+---@param declared {[1]: string}
+---@return string
+local function key_of(declared)
+  return (declared[1]:match("%S*"):gsub("-", "_"))
+end
+
+---An option may be typed with underscores too, and a negative number may follow it as a word of its own.
+---@param words string[]
+---@return string[]
+local function normalize(words)
+  local normal = {}
+  for _, word in ipairs(words) do
+    local last = normal[#normal] or ""
+    if word:find("^%-%.?%d") and (last:find("^%-%a$") or last:find("^%-%-[^=]+$")) then
+      normal[#normal] = last .. (#last > 2 and "=" or "") .. word
+    else
+      normal[#normal + 1] = word:gsub("^%-%-[^=]+", function(name) return (name:gsub("_", "-")) end)
+    end
+  end
+  return normal
+end
+
 ---@param parser argparse.Parser
 ---@param declared {[1]: string, [2]: any, [3]: string}
 local function add_option(parser, declared)
   check.type(declared, "an option's declaration", "table")
-  local flag = "--" .. check.type(declared[1], "an option's name", "string"):gsub("_", "-")
+  local spellings = {}
+  for name in check.type(declared[1], "an option's name", "string"):gmatch("%S+") do
+    spellings[#spellings + 1] = (#name == 1 and spellings[1] and "-" or "--") .. name:gsub("_", "-")
+  end
+  local flag, flags = spellings[1], table.concat(spellings, " ")
   local default, help = declared[2], check.type(declared[3], "an option's help", "string")
   if default == nil or default == true then
     check.fail("%s needs a default: a number, a string, a list, or false for a flag", flag)
   end
   if default == false then
-    parser:flag(flag, help)
+    parser:flag(flags, help):target(key_of(declared))
     return
   end
-  parser:option(flag, ("%s (default: %s)"):format(help, default_text(default))):convert(function(text)
+  if default ~= "" then help = ("%s (default: %s)"):format(help, default_text(default)) end
+  parser:option(flags, help):target(key_of(declared)):convert(function(text)
     local value, fault = convert(text, default)
     return value, fault and flag .. ": " .. fault
   end)
@@ -71,14 +98,14 @@ return function(declarations)
   end
   for _, declared in ipairs(declarations) do add_option(parser, declared) end
 
-  local ok, options = parser:pparse(table.move(arg, 1, #arg, 1, {}))
+  local ok, options = parser:pparse(normalize(arg))
   if not ok then
     io.stderr:write(("sbl: %s\n%s\n"):format(options, parser:get_usage()))
     os.exit(2, true)
   end
   ---@cast options table
   for _, declared in ipairs(declarations) do
-    local name = declared[1]:gsub("-", "_")
+    local name = key_of(declared)
     if options[name] == nil then options[name] = declared[2] end
   end
   if inputs and #options.inputs == 0 then options.inputs = inputs.default end

@@ -6,7 +6,7 @@ local native = require("sbl.native")
 local reshape = require("sbl.analysis.reshape")
 local results = require("sbl.results")
 
-local study = {}
+local study = {TENSORS_HELP = "tensor files, or zipf:DIMS:NNZ"}
 
 ---@param rows sbl.Results
 ---@param wanted string[]

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <map>
 
 // Declaring them from the product's list makes a different signature here an error.
 #define DECLARE_CALL(name, symbol, parameters) EMULATOR_EXPORT CUresult symbol parameters;
@@ -22,6 +23,8 @@ enum Need { NOTHING, INITIALIZED, CONTEXT };
 bool is_initialized;
 CUctx_st primary_context;
 thread_local CUcontext current_context;
+
+std::map<const char *, size_t> pinned;
 
 // How many iterations a solver queues past convergence depends on the clock. So launches are
 // counted afresh at each allocation, and a seed replays the same schedules whatever the timing.
@@ -181,14 +184,50 @@ CUresult cuMemsetD8_v2(CUdeviceptr to, unsigned char value, size_t bytes) {
   return CUDA_SUCCESS;
 }
 
+static Mark queue_upload(CUdeviceptr to, const void *from, size_t bytes, CUstream stream) {
+  return queue_work(stream, [=] {
+    device_memory::use(pointer(to), bytes, Use::Write);
+    memcpy(pointer(to), from, bytes);
+  });
+}
+
 CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void *from, size_t bytes) {
   ENTER(CONTEXT);
   REQUIRE_DEVICE(to, bytes);
   REQUIRE_HOST(from);
-  return streams::run_to(queue_work(nullptr, [=] {
-    device_memory::use(pointer(to), bytes, Use::Write);
-    memcpy(pointer(to), from, bytes);
-  }));
+  return streams::run_to(queue_upload(to, from, bytes, nullptr));
+}
+
+static bool is_pinned(const void *address, size_t bytes) {
+  const char *begin = static_cast<const char *>(address);
+  auto range = pinned.upper_bound(begin);
+  return range != pinned.begin() &&
+         begin + bytes <= std::prev(range)->first + std::prev(range)->second;
+}
+
+// The real driver accepts pageable memory too, but then the copy overlaps nothing.
+CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void *from, size_t bytes, CUstream stream) {
+  ENTER(CONTEXT);
+  REQUIRE_DEVICE(to, bytes);
+  REQUIRE_STREAM(stream);
+  REQUIRE(is_pinned(from, bytes), "the source is not pinned");
+  queue_upload(to, from, bytes, stream);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemHostRegister_v2(void *address, size_t bytes, unsigned flags) {
+  ENTER(CONTEXT);
+  REQUIRE_HOST(address);
+  REQUIRE(bytes > 0 && flags == 0 && !is_pinned(address, 1),
+          "it is empty, has flags or is pinned already");
+  pinned[static_cast<const char *>(address)] = bytes;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemHostUnregister(void *address) {
+  ENTER(CONTEXT);
+  REQUIRE(pinned.erase(static_cast<const char *>(address)), "not the start of pinned memory");
+  return CUDA_SUCCESS;
 }
 
 CUresult cuMemcpyDtoHAsync_v2(void *to, CUdeviceptr from, size_t bytes, CUstream stream) {

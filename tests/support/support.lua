@@ -89,4 +89,16 @@ function support.expected(name)
   return rows
 end
 
+function support.refuses_as_listed(loader, load)
+  local count = 0
+  for _, row in ipairs(support.expected("refused.tsv")) do
+    if row.loader == loader then
+      count = count + 1
+      support.raises("input", row.file .. (row.line == "-" and ":" or (":%d:"):format(row.line)), load,
+        support.data .. "/" .. row.file)
+    end
+  end
+  assert.is_true(count > 0)
+end
+
 return support

@@ -17,3 +17,12 @@
       __builtin_trap(); /* not reached, which analysers cannot see */ \
     }                                                                 \
   } while (0)
+
+// A main that runs one test for each vector level, whose name is its state.
+#define SBL_TEST_AT_EACH_LEVEL(test)                                                    \
+  int main(void) {                                                                      \
+    const struct CMUnitTest tests[] = {{"portable", test, .initial_state = "portable"}, \
+                                       {"avx2", test, .initial_state = "avx2"},         \
+                                       {"avx512", test, .initial_state = "avx512"}};    \
+    return cmocka_run_group_tests(tests, NULL, NULL);                                   \
+  }

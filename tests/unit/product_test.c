@@ -44,10 +44,4 @@ static void matches_the_reference(void **state) {
   }
 }
 
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      {"portable", matches_the_reference, .initial_state = "portable"},
-      {"avx2", matches_the_reference, .initial_state = "avx2"},
-      {"avx512", matches_the_reference, .initial_state = "avx512"}};
-  return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SBL_TEST_AT_EACH_LEVEL(matches_the_reference)

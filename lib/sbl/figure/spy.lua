@@ -56,22 +56,32 @@ end
 ---@return string commands
 ---@return string data
 local function as_script(shape, counts, title, source)
-  local height, width, lines, most = shape[1] / #counts, shape[2] / #counts[1], {"# column, row, entries"}, 1
+  local height, width, lines = shape[1] / #counts, shape[2] / #counts[1], {"# column, row, share that is filled"}
+  local function extent(cell, size) return math.ceil(cell * size - 1e-9) - math.ceil((cell - 1) * size - 1e-9) end
+  local least, most = 1, 0
   for i, row in ipairs(counts) do
     for j, count in ipairs(row) do
-      most = math.max(most, count)
-      lines[#lines + 1] = count > 0 and ("%.10g %.10g %d"):format((j - 0.5) * width + 0.5, (i - 0.5) * height + 0.5,
-        count) or nil
+      if count > 0 then
+        local share = count / extent(i, height) / extent(j, width)
+        least, most = math.min(least, share), math.max(most, share)
+        lines[#lines + 1] = ("%.10g %.10g %.4g"):format((j - 0.5) * width + 0.5, (i - 0.5) * height + 0.5, share)
+      end
     end
   end
-  local function tick_step(extent) return extent <= 10 and "1" or "autofreq" end
+  local function ticks(length, cells) -- a short side has room only for its ends
+    return (length <= 4 or 2 * cells < math.max(#counts, #counts[1])) and ("(1, %d)"):format(length) or
+      length <= 10 and "1" or "autofreq"
+  end
+  most = math.max(most, least)
   local commands = {
     "set encoding utf8", "set title " .. Script.quote(title), "set xlabel 'column'", "set ylabel 'row'",
     ("set xrange [0.5:%d.5]"):format(shape[2]), ("set yrange [%d.5:0.5]"):format(shape[1]),
-    "set tics nomirror out scale 0.6", "set xtics " .. tick_step(shape[2]), "set ytics " .. tick_step(shape[1]),
-    ("set size ratio %.4g"):format(#counts / #counts[1]), "set border front", "unset colorbox",
-    "set palette defined (0 '#9ecae1', 1 '#08306b')", ("set cbrange [%d:%.4g]"):format(most > 1 and 0 or -1,
-      math.log(most)),
+    "set tics nomirror out scale 0.6", "set xtics " .. ticks(shape[2], #counts[1]), "set ytics " ..
+      ticks(shape[1], #counts),
+    ("set size ratio %.4g"):format(math.min(math.max(#counts / #counts[1], LEAST_ASPECT), 1 / LEAST_ASPECT)),
+    "set border front", "unset colorbox",
+    "set palette defined (0 '#9ecae1', 1 '#08306b')",
+    ("set cbrange [%.4g:%.4g]"):format(math.log(math.min(least, most / 8)), math.log(most)),
     ("plot %s using 1:2:(%.10g):(%.10g):(log($3)) with boxxyerror fillstyle solid 1 noborder palette notitle%s")
       :format(source, width / 2, height / 2, #lines == 1 and ", NaN notitle" or ""),
   }
@@ -96,6 +106,7 @@ return function(array, options)
     print(title .. "\n" .. as_text(counts))
     return nil
   end
-  local layout = {width = 5.4, height = 1.2 + 4.2 * math.min(#counts / #counts[1], 1), points = 10}
+  local layout = {width = 5.4, height = 1.2 + 4.2 * math.min(math.max(#counts / #counts[1], LEAST_ASPECT), 1),
+    points = 10}
   return gnuplot.draw(options.file, layout, function(source) return as_script(shape, counts, title, source) end)
 end

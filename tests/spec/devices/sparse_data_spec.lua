@@ -23,14 +23,6 @@ describe("a published matrix", function()
   end
 
   it("is refused as listed", function()
-    local count = 0
-    for _, row in ipairs(support.expected("refused.tsv")) do
-      if row.loader == "sparse" then
-        count = count + 1
-        support.raises("input", row.file .. (row.line == "-" and ":" or (":%d:"):format(row.line)), sbl.sparse.load,
-          support.data .. "/" .. row.file)
-      end
-    end
-    assert.is_true(count > 0)
+    support.refuses_as_listed("sparse", sbl.sparse.load)
   end)
 end)

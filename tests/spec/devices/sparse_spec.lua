@@ -224,6 +224,7 @@ describe("a sparse array", function()
     assert.same(square:transpose():totable(), graph:matrix{transpose = true, dtype = "f32"}:totable())
     assert.same({{0, 1, 1, 0}, {1, 0, 0, 0}, {1, 0, 0, 0}, {0, 0, 0, 0}},
       sbl.graph.from(square, {undirected = true}):matrix():totable())
+    assert.equal(2, sbl.graph.from(sbl.array{{0, 2}, {2, 0}}, {weighted = true, undirected = true}):matrix():get(1, 2))
     support.raises("argument", "(1, 2) is -2", sbl.graph.from, -square, {weighted = true})
     support.raises("argument", "square", sbl.graph.from, s)
   end)

@@ -1,0 +1,125 @@
+// The table of kernels, and all that they have in common.
+#include "core/cancel.h"
+#include "core/clock.h"
+#include "core/integers.h"
+#include "core/machine.h"
+#include "core/threads.h"
+#include "cuda/stopwatch.h"
+#include "tensor/mttkrp_layout.h"
+
+#include <string.h>
+
+// clang-format off
+static const sbl_mttkrp_kernel kernels[] = {
+  {"atomic",       SBL_CPU,  NULL,                            sbl_mttkrp_cpu_atomic},
+  {"privatized",   SBL_CPU,  sbl_mttkrp_prepare_privatized,   sbl_mttkrp_privatized},
+  {"partitioned",  SBL_CPU,  sbl_mttkrp_prepare_partitioned,  sbl_mttkrp_partitioned},
+  {"atomic",       SBL_CUDA, NULL,                            sbl_mttkrp_cuda_atomic},
+  {"register",     SBL_CUDA, NULL,                            sbl_mttkrp_register},
+  {"batched",      SBL_CUDA, NULL,                            sbl_mttkrp_batched},
+  {"hierarchical", SBL_CUDA, sbl_mttkrp_prepare_hierarchical, sbl_mttkrp_hierarchical},
+};
+// clang-format on
+
+const char *const sbl_mttkrp_kernel_names[] = {"auto",       "reference",    "atomic",
+                                               "privatized", "partitioned",  "register",
+                                               "batched",    "hierarchical", NULL};
+
+const sbl_mttkrp_kernel *sbl_mttkrp_find(const char *name, sbl_device device) {
+  for (const sbl_mttkrp_kernel *k = kernels; k < kernels + SBL_COUNT(kernels); k++)
+    if (k->device == device && strcmp(k->name, name) == 0) return k;
+  return NULL;
+}
+
+bool sbl_mttkrp_has_kernel(const char *name, sbl_device device) {
+  return sbl_mttkrp_find(name, device) || strcmp(name, "auto") == 0 ||
+         strcmp(name, "reference") == 0;
+}
+
+static size_t layout_bytes(const sbl_cache *cache) {
+  return ((const sbl_tensor_layout *)cache)->pool.bytes;
+}
+
+static void release_layout(sbl_cache *cache) {
+  sbl_tensor_layout *layout = (sbl_tensor_layout *)cache;
+  sbl_mttkrp_cuda_release(layout);
+  sbl_pool pool = layout->pool; // the layout itself is in it
+  sbl_pool_free(&pool);
+}
+
+static sbl_status find_layout(sbl_mttkrp_job *job) {
+  sbl_tensor *tensor = job->tensor;
+  sbl_mttkrp_options options = job->options;
+  sbl_tensor_layout *layout = job->layout = (sbl_tensor_layout *)tensor->cache;
+  if (layout && layout->options.stream == options.stream &&
+      layout->options.streams == options.streams &&
+      layout->options.max_block_size == options.max_block_size)
+    return SBL_OK;
+  sbl_cache_drop(&tensor->cache);
+  double start = sbl_now();
+  sbl_pool pool = {0};
+  SBL_TRY(SBL_NEW(&pool, layout, 1));
+  *layout = (sbl_tensor_layout){
+      .cache = {layout_bytes, release_layout}, .pool = pool, .options = options};
+  tensor->cache = &layout->cache;
+  job->layout = layout;
+  sbl_status status =
+      (tensor->device == SBL_CPU ? sbl_mttkrp_cpu_layout : sbl_mttkrp_cuda_layout)(job);
+  layout->seconds = sbl_now() - start;
+  if (status != SBL_OK) sbl_cache_drop(&tensor->cache);
+  return status;
+}
+
+// A sweep over an option that changes nothing would plot noise.
+static sbl_status check_options(const sbl_mttkrp_job *job, bool is_auto) {
+  const sbl_mttkrp_options *options = &job->options;
+  sbl_device device = job->tensor->device;
+  if (!sbl_mttkrp_has_kernel(options->kernel, device))
+    return sbl_fail(SBL_UNSUPPORTED, "there is no kernel \"%s\" on %s", options->kernel,
+                    sbl_device_names[device]);
+  if (options->partitions && !is_auto && !(job->kernel && job->kernel->prepare))
+    return sbl_fail(SBL_UNSUPPORTED, "partitions has no effect on kernel \"%s\"", options->kernel);
+  if ((options->stream == SBL_STREAMED || options->streams) &&
+      (device == SBL_CPU || !(is_auto || job->kernel)))
+    return sbl_fail(SBL_UNSUPPORTED, "streaming is for the kernels of a GPU");
+  if (options->streams && options->stream == SBL_RESIDENT)
+    return sbl_fail(SBL_UNSUPPORTED, "streams has no effect without stream = true or \"auto\"");
+  return SBL_OK;
+}
+
+sbl_status sbl_mttkrp_prepare(sbl_mttkrp_job *job) {
+  sbl_device device = job->tensor->device;
+  bool is_auto = strcmp(job->options.kernel, "auto") == 0;
+  job->kernel = sbl_mttkrp_find(job->options.kernel, device);
+  job->kernel_used = "reference";
+  job->partitions = job->options.partitions;
+  SBL_TRY(check_options(job, is_auto));
+  if (!job->kernel && !is_auto) return SBL_OK;
+
+  size_t factor_bytes = 0;
+  for (int m = 0; m < job->tensor->blco.order; m++)
+    factor_bytes += job->tensor->dims[m] * sbl_mttkrp_row_bytes(job);
+  job->prefetches = factor_bytes > 2 * sbl_machine_core_cache();
+  SBL_TRY(find_layout(job));
+  if (is_auto) SBL_TRY((device == SBL_CPU ? sbl_mttkrp_cpu_choose : sbl_mttkrp_cuda_choose)(job));
+  double start = sbl_now();
+  if (job->kernel->prepare) SBL_TRY(job->kernel->prepare(job));
+  job->setup_seconds += job->layout->seconds + sbl_now() - start;
+  job->kernel_used = job->kernel->name;
+  return sbl_cancel_status();
+}
+
+sbl_status sbl_mttkrp_run(sbl_mttkrp_job *job) {
+  job->bytes_streamed = 0;
+  return job->kernel ? job->kernel->run(job) : sbl_mttkrp_reference(job);
+}
+
+sbl_status sbl_mttkrp_time(sbl_mttkrp_job *job, double *seconds) {
+  sbl_stopwatch watch = {.device = job->kernel ? job->tensor->device : SBL_CPU};
+  *seconds = 0;
+  if (watch.device == SBL_CPU) sbl_wake_threads();
+  SBL_TRY(sbl_stopwatch_lap(&watch, NULL));
+  SBL_TRY(sbl_mttkrp_run(job));
+  SBL_TRY(sbl_stopwatch_lap(&watch, seconds));
+  return sbl_stopwatch_settle(&watch);
+}

@@ -1,0 +1,160 @@
+// MTTKRP's launches.
+#include "core/cancel.h"
+#include "core/clock.h"
+#include "core/integers.h"
+#include "tensor/mttkrp_args.h"
+#include "tensor/mttkrp_stream.h"
+
+enum { LEAST_LANES = 4, CACHE_BYTES = 16 << 10, DEFAULT_PARTITIONS = 8, COPIES_BYTES = 16 << 20 };
+enum { WAVES = 4 }; // of blocks: enough to even out the end, and few enough to keep stretches long
+
+typedef struct {
+  const sbl_mttkrp_job *job;
+  sbl_mttkrp_args args;
+  CUfunction function;
+  uint32_t most_blocks, shared_bytes, threads_an_entry;
+  bool is_batched;
+} launcher;
+
+static sbl_status launch_entries(void *context, CUstream stream, sbl_blco entries,
+                                 sbl_blco on_host) {
+  launcher *run = context;
+  uint64_t end = entries.first + entries.count;
+  for (uint64_t first = entries.first, stop = end; first < end; first = stop) {
+    if (!run->is_batched)
+      stop = sbl_min(sbl_blco_block_end(&on_host, sbl_blco_block_of(&on_host, first)),
+                     first + run->job->options.max_block_size);
+    run->args.x = sbl_blco_part(entries, &on_host, run->job->tensor->dtype, first, stop);
+    uint64_t blocks = sbl_divide_up((stop - first) * run->threads_an_entry, SBL_MTTKRP_BLOCK);
+    SBL_TRY(sbl_cuda_launch_on(stream, run->function, (uint32_t)sbl_min(blocks, run->most_blocks),
+                               SBL_MTTKRP_BLOCK, run->shared_bytes, &run->args));
+    SBL_TRY(sbl_cancel_status());
+  }
+  return SBL_OK;
+}
+
+static sbl_status find_function(const sbl_mttkrp_job *job, const char *name, CUfunction *function) {
+  return sbl_cuda_find("mttkrp", name, sbl_dtype_names[job->tensor->dtype], function);
+}
+
+static sbl_status plan_launches(const sbl_mttkrp_job *job, const char *name, launcher *run) {
+  *run = (launcher){
+      .job = job,
+      .threads_an_entry = 1,
+      .args = {.mode = job->mode, .rank = (uint32_t)job->rank, .out = job->out, .partitions = 1}};
+  run->args.lanes = (uint32_t)sbl_clamp(1UL << sbl_bit_width(job->rank - 1), LEAST_LANES, SBL_WARP);
+  for (int m = 0; m < SBL_MAX_ORDER; m++)
+    run->args.factors[m] = job->factors[m];
+  SBL_TRY(find_function(job, name, &run->function));
+  SBL_TRY(sbl_cuda_resident_blocks(run->function, SBL_MTTKRP_BLOCK, &run->most_blocks));
+  run->most_blocks *= WAVES;
+  return SBL_OK;
+}
+
+static sbl_status launch_all(sbl_mttkrp_job *job, launcher *run) {
+  SBL_TRY(sbl_zero(run->args.out, SBL_CUDA, run->args.partitions * sbl_mttkrp_out_bytes(job)));
+  return sbl_visit_on_gpu(job, launch_entries, run);
+}
+
+sbl_status sbl_mttkrp_cuda_atomic(sbl_mttkrp_job *job) {
+  launcher run;
+  SBL_TRY(plan_launches(job, "mttkrp_atomic", &run));
+  run.threads_an_entry = run.args.lanes;
+  return launch_all(job, &run);
+}
+
+static sbl_status add_in_registers(sbl_mttkrp_job *job, bool is_batched) {
+  launcher run;
+  SBL_TRY(plan_launches(job, "mttkrp_register", &run));
+  run.is_batched = is_batched;
+  return launch_all(job, &run);
+}
+
+sbl_status sbl_mttkrp_register(sbl_mttkrp_job *job) {
+  return add_in_registers(job, false);
+}
+
+sbl_status sbl_mttkrp_batched(sbl_mttkrp_job *job) {
+  return add_in_registers(job, true);
+}
+
+sbl_status sbl_mttkrp_prepare_hierarchical(sbl_mttkrp_job *job) {
+  size_t bytes = sbl_mttkrp_out_bytes(job);
+  size_t limit = sbl_memory_limit(SBL_CUDA);
+  size_t room =
+      sbl_min(COPIES_BYTES, (limit - sbl_min(limit, sbl_memory_live(SBL_CUDA))) / SBL_MAX_ORDER);
+  if (!job->partitions) job->partitions = (int)sbl_clamp(room / bytes, 1, DEFAULT_PARTITIONS);
+  job->copies = job->out;
+  return job->partitions > 1
+             ? sbl_allocate(job->pool, SBL_CUDA, job->partitions, bytes, &job->copies)
+             : SBL_OK;
+}
+
+// Each block flushes its cache, so there is one wave of them.
+sbl_status sbl_mttkrp_hierarchical(sbl_mttkrp_job *job) {
+  launcher run;
+  uint64_t rows = job->tensor->dims[job->mode];
+  size_t slot_bytes = sbl_mttkrp_row_bytes(job) + sizeof(uint32_t);
+  SBL_TRY(plan_launches(job, "mttkrp_hierarchical", &run));
+  run.is_batched = true;
+  run.most_blocks /= WAVES;
+  run.args.out = job->copies;
+  run.args.partitions = (uint32_t)job->partitions;
+  run.args.copy_elements = rows * job->rank;
+  run.args.slots = (uint32_t)sbl_min(rows, CACHE_BYTES / slot_bytes);
+  run.shared_bytes = (uint32_t)(run.args.slots * slot_bytes);
+  SBL_TRY(launch_all(job, &run));
+  if (job->partitions == 1) return SBL_OK;
+  return mttkrp_add_copies(SBL_CUDA, (sbl_copies_args){sbl_each(SBL_CUDA, run.args.copy_elements),
+                                                       job->tensor->dtype, run.args.partitions,
+                                                       job->copies, job->out});
+}
+
+// The quicker of two runs, since the first finds the caches cold.
+static sbl_status time_candidate(sbl_mttkrp_job trial, double *seconds) {
+  sbl_pool pool = {0};
+  double second_run = INFINITY;
+  trial.pool = &pool;
+  sbl_status status = trial.kernel->prepare ? trial.kernel->prepare(&trial) : SBL_OK;
+  if (status == SBL_OK) status = sbl_mttkrp_time(&trial, seconds);
+  if (status == SBL_OK) status = sbl_mttkrp_time(&trial, &second_run);
+  *seconds = fmin(*seconds, second_run);
+  sbl_pool_free(&pool);
+  return status;
+}
+
+// A streamed run waits for its copies whichever kernel it has, so there BLCO's own rule will do.
+sbl_status sbl_mttkrp_cuda_choose(sbl_mttkrp_job *job) {
+  static const char *const candidates[] = {"batched", "hierarchical", "atomic"};
+  __typeof__(job->layout->choices[0]) *choice = &job->layout->choices[job->mode];
+  if (job->layout->stream_count) {
+    job->kernel = sbl_mttkrp_find(candidates[job->tensor->dims[job->mode] <= 100], SBL_CUDA);
+    return SBL_OK;
+  }
+  if (choice->rank != job->rank || choice->partitions != job->partitions) {
+    double start = sbl_now();
+    double best = INFINITY;
+    choice->rank = 0;
+    for (size_t i = 0; i < SBL_COUNT(candidates); i++) {
+      double seconds = INFINITY;
+      job->kernel = sbl_mttkrp_find(candidates[i], SBL_CUDA);
+      SBL_TRY(time_candidate(*job, &seconds));
+      if (seconds < best) choice->kernel = job->kernel;
+      best = fmin(best, seconds);
+    }
+    choice->rank = job->rank;
+    choice->partitions = job->partitions;
+    choice->seconds = sbl_now() - start;
+  }
+  job->kernel = choice->kernel;
+  job->setup_seconds = choice->seconds;
+  return SBL_OK;
+}
+
+sbl_status sbl_mttkrp_cuda_load(const sbl_mttkrp_job *job) {
+  static const char *const names[] = {"mttkrp_atomic", "mttkrp_register", "mttkrp_hierarchical"};
+  CUfunction function = NULL;
+  for (size_t i = 0; i < SBL_COUNT(names); i++)
+    SBL_TRY(find_function(job, names[i], &function));
+  return sbl_cuda_find("mttkrp", "mttkrp_add_copies", NULL, &function);
+}

@@ -1,0 +1,52 @@
+local runs = require("runs")
+local support = require("support")
+
+local is_gpu, INPUT = support.device == "cuda", "zipf:6x5x7:60"
+
+describe("the recipe", function()
+  it("cpd decomposes, and saves its model", function()
+    local prefix = support.folder() .. "/model"
+    local rows = runs.recipe("cpd", ("-i %s --rank 2 -m 3 -e 0 -x 5 -o %s"):format(INPUT, prefix), "cpd")
+    local found = sbl.tensor.load(INPUT):cpd{rank = 2, max_iterations = 3, tolerance = 0, seed = 5}
+    assert.near(found.fit, rows[3].fit, 1e-10)
+    assert.is_true(sbl.allclose(found.factors[3], sbl.load(prefix .. ".mode3.npy"), {atol = 1e-9}))
+    assert.is_true(sbl.allclose(found.weights, sbl.load(prefix .. ".weights.npy")))
+  end)
+
+  it("cpd takes BLCO's command lines", function()
+    local function rows_of(words)
+      local project = runs.project("")
+      sbl.tensor.load(INPUT):save(project.folder .. "/tensor.tns")
+      sbl.tensor.load(INPUT):save(project.folder .. "/tensor", {format = "bin"})
+      project.output("--out run cpd " .. words)
+      return sbl.results.load(project.folder .. "/run/mttkrp.csv")
+    end
+    assert.same({0}, runs.column(rows_of("-k 10 --rank 16 -m 3 -i tensor.tns -p -t 0"), "target_mode"))
+    local checked = rows_of("-b tensor -r 3 -c -t -1 --max_block_size 16")
+    assert.same({3, true}, {#checked, checked[3].error < 1e-14})
+    for flags, kernel in pairs(is_gpu and {["-k 1 --device 0"] = "register", ["-k 3 -n 2"] = "hierarchical",
+      ["-k 1 --batch"] = "batched", ["-k 13 -n 4 --stream-data --max-block-size 8"] = "atomic"} or
+        {["-k partitioned"] = "partitioned"}) do
+      assert.equal(kernel, rows_of("-i tensor.tns -c " .. flags)[1].kernel_used)
+    end
+    runs.project("").refuses(("cpd -i %s -p -k %s"):format(INPUT, is_gpu and "privatized" or 1), "there is no kernel")
+    runs.project("").refuses(("cpd -i %s -p -t 3"):format(INPUT), "-t counts from 0")
+  end)
+
+  it("mttkrp-kernels verifies every kernel on every mode", function()
+    local rows = runs.recipe("mttkrp-kernels", INPUT .. " zipf:4x4:5 --ranks 2 --repeats 1", "kernels")
+    assert.equal(5 * (#sbl.kernels("mttkrp") - 1), #rows)
+    for _, row in ipairs(rows) do assert.is_true(row.error < 1e-14) end
+  end)
+
+  it("mttkrp-streaming sweeps the block size, or says that it needs a GPU", function()
+    local words = "zipf:20x20x20:2000 --sizes 16,32,4096 --rank 2 --repeats 1"
+    if not is_gpu then return support.contains(runs.project("").output("mttkrp-streaming " .. words), "unsupported") end
+    assert.same({16, 32}, runs.column(runs.recipe("mttkrp-streaming", words, "streaming"), "block_size"))
+  end)
+
+  it("cpd-rank has a fit that grows with the rank", function()
+    local rows = runs.recipe("cpd-rank", INPUT .. " --ranks 1,4 --starts 2 --max-iterations 3", "rank")
+    assert.is_true(#rows == 2 and rows[1].fit < rows[2].fit)
+  end)
+end)

@@ -1,0 +1,46 @@
+// Every CPU kernel of MTTKRP against the reference, at each vector level and for each inner loop.
+#include "core/simd.h"
+#include "core/threads.h"
+#include "tensor/mttkrp.h"
+#include "tests/support/unit_test.h"
+
+static void check_kernels(sbl_tensor *tensor, uint64_t rank) {
+  sbl_pool pool = {0};
+  sbl_mttkrp_job common = {
+      tensor, {.max_block_size = 1 << 24}, (int)rank % tensor->blco.order, rank, .pool = &pool};
+  for (int m = 0; m < tensor->blco.order; m++) {
+    sbl_storage factor;
+    assert_ok(sbl_dense_random(&pool, (sbl_shape){2, tensor->dims[m], rank}, tensor->dtype, m, 0,
+                               &factor));
+    common.factors[m] = factor.values;
+    if (m == common.mode) common.out = factor.values;
+  }
+  for (const char *const *name = sbl_mttkrp_kernel_names; *name; name++) {
+    if (!sbl_mttkrp_has_kernel(*name, SBL_CPU)) continue;
+    sbl_mttkrp_job job = common;
+    double error = 0;
+    job.options.kernel = *name;
+    assert_ok(sbl_mttkrp_prepare(&job));
+    job.prefetches = rank % 2 == tensor->dtype;
+    assert_ok(sbl_mttkrp_run(&job));
+    assert_ok(sbl_mttkrp_verify(&job, &error));
+    assert_true(error < (tensor->dtype == SBL_F32 ? 2e-6 : 1e-14));
+  }
+  sbl_pool_free(&pool);
+}
+
+static void matches_the_reference(void **state) {
+  static const uint64_t ranks[] = {1, 2, 3, 4, 8, 15, 16, 17, 32, 64, 128, 0};
+  if (sbl_simd_force(*state) != SBL_OK) skip();
+  sbl_set_threads(3);
+  for (int order = 2; order <= 5; order++)
+    for (sbl_dtype dtype = SBL_F64; dtype <= SBL_F32; dtype++) {
+      sbl_tensor tensor = {.blco.order = order, .dims = {70, 50, 9, 30, 4}, .dtype = dtype};
+      assert_ok(sbl_tensor_generate(&tensor, 1100, 1, 1));
+      for (const uint64_t *rank = ranks; *rank; rank++)
+        check_kernels(&tensor, *rank);
+      sbl_tensor_free(&tensor);
+    }
+}
+
+SBL_TEST_AT_EACH_LEVEL(matches_the_reference)
