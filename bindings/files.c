@@ -50,6 +50,13 @@ static int write_file(lua_State *L) {
   return 0;
 }
 
+static int not_plain_text(lua_State *L) {
+  size_t length = 0;
+  const char *text = luaL_checklstring(L, 1, &length);
+  lua_pushstring(L, sbl_not_plain_text((sbl_text){text, text + length}));
+  return 1;
+}
+
 // "file", "folder", "other", or nil for nothing.
 static int file_kind(lua_State *L) {
   struct stat facts;
@@ -103,12 +110,10 @@ static int file_checksum(lua_State *L) {
 }
 
 void sbl_open_files(lua_State *L) {
-  static const luaL_Reg functions[] = {{"make_folder", make_folder},
-                                       {"write_file", write_file},
-                                       {"file_kind", file_kind},
-                                       {"list_folder", list_folder},
-                                       {"text_checksum", text_checksum},
-                                       {"file_checksum", file_checksum},
-                                       {0}};
+  static const luaL_Reg functions[] = {
+      {"make_folder", make_folder},       {"write_file", write_file},
+      {"not_plain_text", not_plain_text}, {"file_kind", file_kind},
+      {"list_folder", list_folder},       {"text_checksum", text_checksum},
+      {"file_checksum", file_checksum},   {0}};
   luaL_setfuncs(L, functions, 0);
 }

@@ -18,6 +18,7 @@ int sbl_open_native(lua_State *L) {
   sbl_open_arrays(L);
   sbl_open_graphs(L);
   sbl_open_tensors(L);
+  sbl_open_spatter(L);
   sbl_open_heaps(L);
   sbl_open_workloads(L);
   return 1;

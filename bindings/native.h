@@ -11,6 +11,7 @@ int sbl_open_native(lua_State *L);
 void sbl_open_arrays(lua_State *L);
 void sbl_open_graphs(lua_State *L);
 void sbl_open_tensors(lua_State *L);
+void sbl_open_spatter(lua_State *L);
 void sbl_open_heaps(lua_State *L);
 void sbl_open_workloads(lua_State *L);
 void sbl_open_system(lua_State *L);

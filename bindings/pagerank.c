@@ -91,7 +91,7 @@ static const double *read_personalization(lua_State *L, int table, const sbl_gra
 
 // The ranks are on top of the stack.
 static void push_result(lua_State *L, const sbl_pagerank_result *result, uint64_t edges,
-                        bool verified) {
+                        size_t bytes, bool verified) {
   lua_createtable(L, 0, 12);
   lua_pushvalue(L, -2);
   lua_setfield(L, -2, "ranks");
@@ -102,6 +102,8 @@ static void push_result(lua_State *L, const sbl_pagerank_result *result, uint64_
   sbl_set_number(L, "setup_seconds", result->setup_seconds);
   sbl_set_number(L, "edges_per_second",
                  (double)edges * (double)result->iterations / result->seconds);
+  sbl_set_integer(L, "bytes", bytes);
+  sbl_set_number(L, "bandwidth", (double)bytes / result->seconds);
   sbl_set_string(L, "kernel_used", result->kernel_used);
   sbl_set_string(L, "device", sbl_device_backend(result->device)->label);
   if (verified) sbl_set_number(L, "error", result->error);
@@ -126,11 +128,15 @@ int sbl_lua_pagerank(lua_State *L) {
     options.personalization = read_personalization(L, personalization, graph, scratch);
   size_t bytes_before = sbl_graph_bytes(graph);
   uint64_t edges = graph->edges;
+  // An edge's source and weight; a vertex's offset, its inverse degree, and its rank in and out.
+  size_t real_bytes = sbl_dtype_bytes(options.dtype);
+  size_t iteration_bytes =
+      edges * (4 + (graph->weights ? real_bytes : 0)) + graph->vertices * (4 + 3 * real_bytes);
   sbl_pagerank_result result = {0};
   sbl_status status = sbl_pagerank(scratch, graph, &options, &ranks, &result);
   size_t bytes_after = sbl_graph_bytes(graph);
   sbl_end_array(L, scratch, status, &ranks);
   if (bytes_after > bytes_before) sbl_report_bytes(L, bytes_after - bytes_before);
-  push_result(L, &result, edges, options.verify);
+  push_result(L, &result, edges, iteration_bytes * result.iterations, options.verify);
   return 1;
 }

@@ -4,6 +4,8 @@ local flags = sbl.options{
   description = "Decompose a tensor by CP-ALS, or time or check its MTTKRP, with the flags of BLCO's cpd64.",
   {"input i", "", "the tensor, as text or zipf:DIMS:NNZ"},
   {"bin b", "", "the tensor, in the binary form"},
+  {"base", "", "what the text counts from: 0, 1, or a list by mode"},
+  {"header", "", "true or false: whether its first row is a header"},
   {"output o", "", "save the model as OUTPUT.weights.npy and OUTPUT.mode1.npy, ..."},
   {"rank r", 16, "of the model"},
   {"max_iter m", 10, "iterations, or with -p runs"},
@@ -15,7 +17,7 @@ local flags = sbl.options{
   {"check c", false, "check MTTKRP against the reference"},
   {"target_mode t", 0, "for -p and -c, from 0, or -1 for all"},
   {"device", "", "a GPU's number, or cpu"},
-  {"stream_data", false, "keep the tensor in host memory"},
+  {"stream_data", false, "stream = true: keep the tensor in host memory"},
   {"max_block_size", 1 << 24, "entries"},
   {"batch", false, "launch register's blocks together"},
 }

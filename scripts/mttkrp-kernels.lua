@@ -29,7 +29,9 @@ local measured = sbl.sweep{
   end,
 }:normalize{column = "seconds", within = {"input", "rank", "mode"}, baseline = {kernel = "auto"}, as = "relative"}
 
-local summary = measured:group{by = {"kernel"}, geomean = "relative", max = "error"}:sort("relative")
+measured = study.add_ceiling(measured)
+local summary = measured:group{by = {"kernel"}, geomean = {"relative", "bandwidth", "of_ceiling"},
+  max = "error"}:sort("relative")
 study.report{
   name = "kernels", rows = measured, shown = summary,
   finding = "by the geometric mean over all cases, the time relative to auto is " ..

@@ -31,6 +31,8 @@ local measured = sbl.sweep{
   end,
 }
 
+measured:save(sbl.out("streaming-all.csv"))
+
 -- A size that the limit or the tensor cut down is a smaller size over again.
 local distinct = measured:filter(function(row) return row.status ~= "ok" or 2 * row.block_size > row.max_block_size end)
 local ok = measured:filter(function(row) return row.status == "ok" end)

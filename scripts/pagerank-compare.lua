@@ -14,6 +14,7 @@ local measured = sbl.sweep{
   run = function(p, graph) return graph:pagerank{kernel = p.kernel, verify = true} end,
 }
 
+measured = study.add_ceiling(measured)
 local summary = study.summarize(measured, {baseline = {kernel = "reference"}})
 study.conclude{
   name = "compare", measured = measured, summary = summary:sort("relative", {descending = true}),

@@ -28,6 +28,7 @@ local measured = sbl.sweep{
   end,
 }
 
+measured = study.add_ceiling(measured)
 local summary = study.summarize(measured, {baseline = {kernel = "rows"}})
 study.conclude{
   name = "compare", measured = measured, summary = summary:sort("relative", {descending = true}),

@@ -95,6 +95,13 @@ static bool has_word(sbl_text text, const char *word) {
   return false;
 }
 
+// pandas calls columns that have no names 0, 1, 2, ...
+static bool is_numbered(const sbl_fields *row) {
+  for (int i = 0; i < row->count; i++)
+    if (sbl_text_length(row->fields[i]) != 1 || *row->fields[i].begin != '0' + i) return false;
+  return true;
+}
+
 static sbl_status read_header(reading *job, sbl_header_choice choice) {
   sbl_kept_line banner = job->preamble.banner;
   sbl_kept_line title = job->preamble.header;
@@ -115,8 +122,32 @@ static sbl_status read_header(reading *job, sbl_header_choice choice) {
   sbl_fields row;
   SBL_TRY(sbl_scanner_peek_content(job->scanner, &line));
   if (!line.begin) return sbl_bad_input(job->scanner, 0, "the file has no entries");
-  if (sbl_split_numeric_line(line, &row) && row.count <= 2) return read_order_lines(job, false);
-  return choice == SBL_HEADER_PRESENT && !title.text.begin ? read_size_line(job) : SBL_OK;
+  if (!sbl_split_numeric_line(line, &row)) return SBL_OK;
+  if (row.count <= 2) return read_order_lines(job, false);
+  if (title.text.begin || choice == SBL_HEADER_ABSENT) return SBL_OK;
+  if (!is_numbered(&row)) return choice == SBL_HEADER_PRESENT ? read_size_line(job) : SBL_OK;
+  if (choice == SBL_HEADER_UNKNOWN)
+    return sbl_bad_input(job->scanner, job->scanner->line,
+                         "the first row could number the columns, as pandas does, or be an entry: "
+                         "pass header = true to skip it, or header = false to keep it");
+  sbl_scanner_skip(job->scanner, line);
+  return SBL_OK;
+}
+
+static bool names_the_value(sbl_text name) {
+  static const char *const names[] = {"value", "values", "val",   "vals",
+                                      "count", "weight", "rating"};
+  for (size_t i = 0; i < SBL_COUNT(names); i++)
+    if (sbl_text_is(name, names[i])) return true;
+  return false;
+}
+
+// The names are the line above the data, or else the last comment, as numpy writes them.
+static bool split_names(const reading *job, char separator, sbl_fields *names) {
+  sbl_text line =
+      job->preamble.header.text.begin ? job->preamble.header.text : job->preamble.last_comment.text;
+  return !job->has_dims && line.begin && !sbl_split_line(line, separator, names) &&
+         names->count >= 3;
 }
 
 // A line of column names may show that the rows are numbered, as pandas and R write them, or that
@@ -125,19 +156,20 @@ static void find_columns(const reading *job, const sbl_fields *row, int *first, 
   sbl_fields names;
   *first = 0;
   *value = job->is_pattern ? -1 : row->count - 1;
-  if (job->has_dims || !job->preamble.header.text.begin ||
-      sbl_split_line(job->preamble.header.text, row->separator, &names) || names.count < 3)
-    return;
+  if (!split_names(job, row->separator, &names)) return;
+  const char *title = job->preamble.header.text.begin;
   int unnamed = row->count - names.count;
-  if (unnamed != 0 && unnamed != 1) return;
-  *first = !unnamed &&
-           (!sbl_text_length(names.fields[0]) || sbl_text_starts(names.fields[0], "Unnamed"));
+  if (unnamed != 0 && (unnamed != 1 || !title)) return;
+  sbl_text leftmost = names.fields[0];
+  *first = title && !unnamed &&
+           (!sbl_text_length(leftmost) || sbl_text_starts(leftmost, "Unnamed") ||
+            sbl_text_is(leftmost, "index"));
   for (int i = 0; i < names.count; i++)
-    if (sbl_text_is(names.fields[i], "value") || sbl_text_is(names.fields[i], "val")) {
+    if (names_the_value(names.fields[i])) {
       *value = i + unnamed;
       *first |= unnamed;
     }
-  if (unnamed && *job->preamble.header.text.begin == '"') *first = 1; // R quotes its names
+  if (unnamed && *title == '"') *first = 1; // R quotes its names
 }
 
 static sbl_status plan_rows(reading *job, sbl_row_layout *layout) {
@@ -149,6 +181,11 @@ static sbl_status plan_rows(reading *job, sbl_row_layout *layout) {
   SBL_TRY(sbl_scanner_peek_content(job->scanner, &line));
   job->first_line = job->scanner->line;
   if (!line.begin || !sbl_split_numeric_line(line, &row)) row = (sbl_fields){.separator = ' '};
+  sbl_fields names_above;
+  if (job->preamble.header.text.begin &&
+      !sbl_split_line(job->preamble.header.text, row.separator, &names_above))
+    row.count = (int)sbl_clamp(names_above.count, row.count,
+                               sbl_max(row.padded_count, row.count)); // a named field may be empty
   if (job->has_dims) row.count = job->shape->order + !job->is_pattern;
   int first = 0;
   int value = 0;

@@ -24,6 +24,7 @@
 ---@field info fun(): sbl.Info
 ---@field make_folder fun(path: string): boolean false if it was there already
 ---@field write_file fun(path: string, text: string) whole or not at all
+---@field not_plain_text fun(text: string): string? what it is instead
 ---@field file_kind fun(path: string): "file"|"folder"|"other"|nil
 ---@field list_folder fun(path: string): string[] in no order, and without hidden files
 ---@field text_checksum fun(text: string): string XXH64, in hexadecimal

@@ -67,6 +67,8 @@
 ---@field seconds number
 ---@field setup_seconds number
 ---@field edges_per_second number
+---@field bytes integer
+---@field bandwidth number
 ---@field kernel_used string
 ---@field device string
 ---@field error number?

@@ -32,7 +32,16 @@ end
 ---@return sbl.TensorLoadOptions
 function blco_flags.input(flags)
   if (flags.input == "") == (flags.bin == "") then check.fail("name one tensor, with -i or -b") end
-  return flags.bin ~= "" and flags.bin or flags.input, {format = flags.bin ~= "" and "bin" or nil}
+  if flags.output ~= "" and (flags.bench or flags.check) then
+    check.fail("-o saves a model, which -p and -c do not make")
+  end
+  local folder = flags.output:match("^.*/") or "."
+  if native.file_kind(folder) ~= "folder" then check.fail("-o %s is in no folder", flags.output) end
+  local bases = {}
+  for digit in flags.base:gmatch("[^,]+") do bases[#bases + 1] = tonumber(digit) or digit end
+  local options = {format = flags.bin ~= "" and "bin" or nil, base = bases[2] and bases or bases[1]}
+  if flags.header ~= "" then options.header = check.choice(flags.header, "--header", {"true", "false"}) == "true" end
+  return flags.bin ~= "" and flags.bin or flags.input, options
 end
 
 return blco_flags

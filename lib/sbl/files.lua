@@ -14,6 +14,16 @@ function files.read(path)
   return text
 end
 
+---A file that should be UTF-8 text. Anything else is an input error that says what it is.
+---@param path string
+---@return string
+function files.read_text(path)
+  local text = files.read(path)
+  local cause = native.not_plain_text(text)
+  if cause then native.raise("input", ("%s: %s"):format(path, cause)) end
+  return text
+end
+
 ---@param path any
 ---@return string? checksum nil unless it names a plain file
 function files.checksum(path)

@@ -7,6 +7,7 @@ local heap_study = {
   ALLOCATORS = {"soa", "bitmap", "scatter", "slab", "system"},
   enumerate = study.enumerate,
   report = study.report,
+  on_gpu = study.on_gpu,
   MIB = 1 << 20,
   is_ok = require("sbl.results").is_ok,
   SIZE_HELP = "wator: the width, with a height of 1.25 times that; nbody: bodies; scalability: objects a thread",
@@ -36,12 +37,6 @@ function heap_study.run(allocator, bytes, problem)
   end
   if workload == "nbody" then return sbl.workloads.nbody(heap, {bodies = size, steps = steps}) end
   return sbl.workloads.scalability(heap, {threads = problem.threads, per_thread = size})
-end
-
----CUDA's `system` heap has one size for the life of a process.
----@return boolean
-function heap_study.on_gpu()
-  return sbl.remember("on a GPU", function() return native.device_label() ~= "cpu" end)
 end
 
 return heap_study

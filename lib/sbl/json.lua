@@ -58,10 +58,11 @@ local function restore_nan(value)
 end
 
 ---@param text string
+---@param null any what stands for null, which is otherwise left out
 ---@return any value nil if the text is not JSON
 ---@return string? fault
-function json.decode(text)
-  local ok, value, position, fault = pcall(dkjson.decode, text, 1, nil, nil, nil)
+function json.decode(text, null)
+  local ok, value, position, fault = pcall(dkjson.decode, text, 1, null, nil, nil)
   if not ok then return nil, "it is nested too deeply" end
   if fault then return nil, fault end
   if text:find("%S", position) then return nil, "there is more text after the first value" end

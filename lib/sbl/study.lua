@@ -6,7 +6,7 @@ local native = require("sbl.native")
 local reshape = require("sbl.analysis.reshape")
 local results = require("sbl.results")
 
-local study = {TENSORS_HELP = "tensor files, or zipf:DIMS:NNZ"}
+local study = {is_ok = results.is_ok, TENSORS_HELP = "tensor files, or zipf:DIMS:NNZ"}
 
 ---@param rows sbl.Results
 ---@param wanted string[]
@@ -42,7 +42,7 @@ function study.summarize(measured, options)
   local relative = reshape.normalize(measured,
     {within = results.union({"input"}, options.within or {}), baseline = options.baseline})
   local means = {"relative", "relative_lo", "relative_hi", "seconds", "setup_seconds", "iterations",
-    "edges_per_second", "flops", "bandwidth"}
+    "edges_per_second", "bandwidth", "of_ceiling"}
   return reshape.group(relative, {by = table.move(keys, 2, #keys, 1, {}), geomean = present(relative, means),
     max = present(relative, {"error"})})
 end
@@ -76,6 +76,19 @@ function study.fastest_of_each(summary, group, columns, baseline)
       study.fastest(results.copy(summary, rows), columns, baseline))
   end
   return table.concat(clauses, ";\n")
+end
+
+---@return boolean
+function study.on_gpu()
+  return sbl.remember("on a GPU", function() return native.device_label() ~= "cpu" end)
+end
+
+---Adds `of_ceiling`: each row's bandwidth as a share of the device's ceiling for reading.
+---@param rows sbl.Results
+---@return sbl.Results
+function study.add_ceiling(rows)
+  local ceiling = sbl.remember("read ceiling", function() return sbl.bandwidth{nruns = 3}.bandwidth end)
+  return rows:derive("of_ceiling", function(row) return row.bandwidth and row.bandwidth / ceiling end)
 end
 
 ---"a takes 1, b 2 and c 3", in the order of the rows.
@@ -121,6 +134,16 @@ function study.report(ending)
   local finding = ("On %s, %s."):format(sbl.remember("device", native.device_label), ending.finding)
   ending.rows:save(folder.out(ending.name .. ".csv"))
   finish(ending.name, ending.rows, ending.shown or ending.rows, finding, ending.plot)
+end
+
+---Only saves the table and the figure, which is of `drawn` if that is given.
+---@param ending {name: string, rows: sbl.Results, drawn: sbl.Results?, plot: sbl.PlotOptions?}
+function study.save(ending)
+  ending.rows:save(folder.out(ending.name .. ".csv"))
+  if not ending.plot or #ending.rows:filter(results.is_ok) == 0 then return end
+  ending.plot.file = folder.out(ending.name .. ".svg")
+  local drawn = ending.drawn or ending.rows
+  drawn:plot(ending.plot)
 end
 
 return study

@@ -12,9 +12,12 @@ describe("a tensor's text file", function()
     for _, text in ipairs({"1 1 2 1\n2 3 1 0\n1 1 2 .5\n", "\u{FEFF}# note\r\n1\t1\t2\t1.5\r\n\r\n2 3 1 0",
       "i,j,k,value\n1,1,2,1.5\n2,3,1,0\n", ",i,j,k,v\n0,1,1,2,1.5\n1,2,3,1,0\n", "value;i;j;k\n1,5;1;1;2\n0;2;3;1\n",
       '"i" "j" "k" "x"\n"1" 1 1 2 1.5\n"2" 2 3 1 0\n', "1.0e+00 1.0 2.0 1.5\n2.0 3.0 1.0 0\n",
-        "0 0 1 1.5\n1 2 0 0\n"}) do
+        "0 0 1 1.5\n1 2 0 0\n",
+      "# count i j k\n1.5 1 1 2\n0 2 3 1\n", "index,i,j,k,x\n0,1,1,2,1.5\n1,2,3,1,0\n"}) do
       reads(SMALL, text)
     end
+    refuses("as pandas does", "0,1,2,3\n0,0,1,1.5\n1,2,0,0\n")
+    reads(SMALL, "0,1,2,3\n0,0,1,1.5\n1,2,0,0\n", {header = true})
   end)
 
   it("takes its dimensions from each kind of header", function()
@@ -48,7 +51,8 @@ describe("a tensor's text file", function()
         ["# nothing\n"] = "no entries",
       ["sptensor\n2\n2 2\n2\n1 1 1\n"] = ":4: 2 entries are declared",
         ["2 1\n2 2\n1 1 1\n2 2 1\n"] = ":4: there are more",
-      ["tensor\n2\n1 1\n5\n"] = "dense", ["3\n2 2\n"] = "a length for each mode",
+      ["i,j,k,value\n1,1,2,\n"] = "the value is missing", ["tensor\n2\n1 1\n5\n"] = "dense",
+        ["3\n2 2\n"] = "a length for each mode",
       ["%%MatrixMarket matrix coordinate real symmetric\n1 1 1\n1 1 1\n"] = "general"}) do
       refuses(cause, text)
     end

@@ -21,7 +21,7 @@ describe("the recipe", function()
     for operation, width in pairs({spmv = 1, spmm = 3}) do
       local rows = runs.recipe("spmv-compare", "kron:4 grid:4 --repeats 2 --width " .. width, "compare")
       assert.equal(2 * #sbl.kernels(operation), #rows)
-      for _, row in ipairs(rows) do assert.same({"ok", true}, {row.status, row.error < 1e-6}) end
+      for _, row in ipairs(rows) do assert.is_true(row.error < 1e-6 and row.of_ceiling > 0) end
     end
   end)
 end)

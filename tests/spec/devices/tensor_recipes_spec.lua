@@ -36,7 +36,7 @@ describe("the recipe", function()
   it("mttkrp-kernels verifies every kernel on every mode", function()
     local rows = runs.recipe("mttkrp-kernels", INPUT .. " zipf:4x4:5 --ranks 2 --repeats 1", "kernels")
     assert.equal(5 * (#sbl.kernels("mttkrp") - 1), #rows)
-    for _, row in ipairs(rows) do assert.is_true(row.error < 1e-14) end
+    for _, row in ipairs(rows) do assert.is_true(row.error < 1e-14 and row.of_ceiling > 0) end
   end)
 
   it("mttkrp-streaming sweeps the block size, or says that it needs a GPU", function()

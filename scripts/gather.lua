@@ -1,0 +1,45 @@
+-- The index-buffer model: target[i] = source[index[i]], or its mirror. `bandwidth` counts the elements
+-- read and written, and `actual_bandwidth` the indices too.
+local study = require("sbl.study")
+local options = sbl.options{
+  description = "How does the bandwidth of a gather or scatter through a buffer of indices fall with its sparsity?",
+  {"kernel", "gather", "or scatter"},
+  {"sparsity", {1, 2, 4, 8, 16}, "one element in this many is moved"},
+  {"size", "64MB", "of the dense side"},
+  {"length", 0, "the same in elements, in place of --size"},
+  {"passes", 1, "over the sparse side, at most the sparsity"},
+  {"runs", 10, "after a warm-up"},
+  {"verify", false, "check each result"},
+}
+
+local length, rows, best = options.length > 0 and options.length or sbl.bytes(options.size) // 8, {}, {}
+for _, sparsity in ipairs(options.sparsity) do
+  local result = sbl.remember("sparsity " .. sparsity, function()
+    local config = {kernel = options.kernel, sparsity = sparsity, length = length, passes = options.passes,
+      nruns = options.runs, verify = options.verify}
+    local ok, outcome = pcall(sbl.spatter.run, config)
+    if not ok and (outcome.kind ~= "oom" or #options.sparsity == 1) then error(outcome, 0) end
+    return ok and outcome or {runs = {}, message = outcome.message}
+  end)
+  for run, seconds in ipairs(result.runs) do
+    rows[#rows + 1] = {sparsity = sparsity, run = run, status = "ok", source_bytes = result.source_bytes,
+      target_bytes = result.target_bytes, index_bytes = result.index_bytes, seconds = seconds,
+      bandwidth = result.bytes / seconds, actual_bandwidth = (result.bytes + result.index_bytes) / seconds}
+  end
+  rows[#rows + 1] = result.message and {sparsity = sparsity, status = "oom", message = result.message}
+  for _, counting in ipairs({"bandwidth", "actual_bandwidth"}) do
+    best[#best + 1] = {sparsity = sparsity, counting = counting, status = result.message and "oom" or "ok",
+      bandwidth = result[counting]}
+  end
+end
+
+local measured = sbl.results(rows, {"sparsity", "run", "status", "source_bytes", "target_bytes", "index_bytes",
+  "seconds",
+  "bandwidth", "actual_bandwidth"})
+print(measured)
+local plot = {kind = "line", x = "sparsity", y = "bandwidth", by = "counting", size = {6.5, 4}}
+study.save{name = "gather", rows = measured, drawn = sbl.results(best), plot = #options.sparsity > 1 and plot or nil}
+if #options.sparsity > 1 and #measured:filter(study.is_ok) > 0 then
+  plot.file = nil
+  sbl.results(best):plot(plot)
+end
