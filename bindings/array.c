@@ -188,6 +188,8 @@ static bool push_field(lua_State *L, void *payload) {
     lua_pushstring(L, sbl_dtype_names[a.dtype]);
   else if (sbl_is_key(L, 2, "stype"))
     lua_pushstring(L, sbl_stype_names[a.stype]);
+  else if (sbl_is_key(L, 2, "read_only"))
+    lua_pushboolean(L, ((const sbl_array *)payload)->is_view);
   else if (sbl_is_key(L, 2, "device"))
     lua_pushstring(L, sbl_device_names[a.device]);
   else

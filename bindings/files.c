@@ -40,6 +40,21 @@ static int make_folder(lua_State *L) {
   return 1;
 }
 
+// Whether only this user can add to the folder, after making it so if it is new.
+static int make_private_folder(lua_State *L) {
+  const char *path = sbl_check_string(L, 1, "a folder's path");
+  mode_t mask = umask(0077);
+  lua_pushcfunction(L, make_folder);
+  lua_pushvalue(L, 1);
+  int outcome = lua_pcall(L, 1, 0, 0);
+  umask(mask);
+  if (outcome != LUA_OK) return lua_error(L);
+  struct stat facts;
+  lua_pushboolean(L,
+                  stat(path, &facts) == 0 && facts.st_uid == geteuid() && !(facts.st_mode & 0022));
+  return 1;
+}
+
 static int write_file(lua_State *L) {
   const char *path = sbl_check_string(L, 1, "a file's path");
   size_t length = 0;
@@ -110,10 +125,14 @@ static int file_checksum(lua_State *L) {
 }
 
 void sbl_open_files(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"make_folder", make_folder},       {"write_file", write_file},
-      {"not_plain_text", not_plain_text}, {"file_kind", file_kind},
-      {"list_folder", list_folder},       {"text_checksum", text_checksum},
-      {"file_checksum", file_checksum},   {0}};
+  static const luaL_Reg functions[] = {{"make_folder", make_folder},
+                                       {"write_file", write_file},
+                                       {"not_plain_text", not_plain_text},
+                                       {"file_kind", file_kind},
+                                       {"list_folder", list_folder},
+                                       {"text_checksum", text_checksum},
+                                       {"file_checksum", file_checksum},
+                                       {"make_private_folder", make_private_folder},
+                                       {0}};
   luaL_setfuncs(L, functions, 0);
 }

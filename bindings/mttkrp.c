@@ -54,7 +54,7 @@ static uint64_t read_factors(lua_State *L, int list, const char *what, sbl_stora
       sbl_argument_error(L, "%s[%d] is %s, but the tensor needs %s", what, mode + 1,
                          sbl_storage_label(&factors[mode]).text, sbl_storage_label(&wanted).text);
   }
-  return factors[0].columns;
+  return factors[0].columns; // NOLINT(clang-analyzer-core.*): a tensor has at least two modes
 }
 
 static void *check_out(lua_State *L, int index, const sbl_storage *factors, int order, int mode) {

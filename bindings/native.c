@@ -21,5 +21,6 @@ int sbl_open_native(lua_State *L) {
   sbl_open_spatter(L);
   sbl_open_heaps(L);
   sbl_open_workloads(L);
+  sbl_open_user_code(L);
   return 1;
 }

@@ -14,6 +14,7 @@ void sbl_open_tensors(lua_State *L);
 void sbl_open_spatter(lua_State *L);
 void sbl_open_heaps(lua_State *L);
 void sbl_open_workloads(lua_State *L);
+void sbl_open_user_code(lua_State *L);
 void sbl_open_system(lua_State *L);
 void sbl_open_files(lua_State *L);
 void sbl_open_journal(lua_State *L);

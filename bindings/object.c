@@ -12,7 +12,7 @@
 typedef struct object {
   const sbl_type *type;
   const struct object *owner; // of a view, which keeps it from the collector
-  bool is_closed;
+  bool is_closed, is_pinned;
   alignas(8) char payload[];
 } object;
 
@@ -52,6 +52,8 @@ static void close_object(object *closing) {
 
 static int close_method(lua_State *L) {
   object *found = object_of_type(L, 1, own_type(L));
+  if (found && found->is_pinned)
+    sbl_argument_error(L, "the %s is in use, and cannot be closed", found->type->name);
   if (found)
     close_object(found);
   else
@@ -135,6 +137,10 @@ void *sbl_new_view(lua_State *L, const sbl_type *type, int owner) {
   return made->payload;
 }
 
+void sbl_pin(lua_State *L, int index, bool is_pinned) {
+  ((object *)lua_touserdata(L, index))->is_pinned = is_pinned;
+}
+
 void sbl_note_cache(lua_State *L, int index) {
   push_caching_objects(L);
   lua_pushvalue(L, index);
@@ -181,7 +187,7 @@ bool sbl_reclaim(lua_State *L) {
   push_caching_objects(L);
   for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
     object *found = lua_touserdata(L, -2);
-    if (!found->is_closed) found->type->drop_cache(found->payload);
+    if (!found->is_closed && !found->is_pinned) found->type->drop_cache(found->payload);
   }
   lua_pop(L, 1);
   return all_live_bytes() < before;

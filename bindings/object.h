@@ -27,6 +27,9 @@ void *sbl_new_object(lua_State *L, const sbl_type *type);
 // The same for a view of the object at `owner`, which is of no use once that is closed.
 void *sbl_new_view(lua_State *L, const sbl_type *type, int owner);
 
+// While a script's code runs in the middle of a kernel, the kernel's objects and their caches stay.
+void sbl_pin(lua_State *L, int index, bool is_pinned);
+
 // Tells sbl_reclaim of an object that may have a cache to drop.
 void sbl_note_cache(lua_State *L, int index);
 

@@ -1,7 +1,7 @@
 // g:pagerank.
 #include "graph/pagerank.h"
 
-#include "bindings/array.h"
+#include "bindings/pagerank_product.h"
 #include "core/threads.h"
 #include "cuda/launch.h"
 
@@ -12,7 +12,7 @@ static const char *const option_names[] = {
     "damping",       "tolerance",    "norm",          "scaling",    "max_iterations",
     "dtype",         "kernel",       "device",        "verify",     "personalization",
     "switch_degree", "switch_limit", "sort_vertices", "sort_edges", "thread_launch",
-    "block_launch",  "threads",      "chunk",         NULL};
+    "block_launch",  "threads",      "chunk",         "spmv",       NULL};
 
 static sbl_launch_shape launch_option(sbl_options given, const char *name) {
   static const char *const names[] = {"grid", "block", NULL};
@@ -119,6 +119,13 @@ int sbl_lua_pagerank(lua_State *L) {
   sbl_options given = sbl_check_options(L, 2, "pagerank", option_names);
   sbl_pagerank_options options = read_options(given, unchanged->device);
   int personalization = sbl_push_option(given, "personalization") ? lua_gettop(L) : 0;
+  sbl_script_product script = {0};
+  if (sbl_run.is_in_product) sbl_argument_error(L, "pagerank cannot be called inside its own spmv");
+  if (sbl_push_option(given, "spmv")) {
+    sbl_prepare_product(L, &options, &script);
+    if (sbl_push_option(given, "kernel")) sbl_argument_error(L, "give kernel or spmv, not both");
+    options.kernel = "spmv";
+  }
   sbl_note_cache(L, 1);
   sbl_pool *scratch = sbl_begin_array(L);
   sbl_storage ranks;
@@ -133,7 +140,9 @@ int sbl_lua_pagerank(lua_State *L) {
   size_t iteration_bytes =
       edges * (4 + (graph->weights ? real_bytes : 0)) + graph->vertices * (4 + 3 * real_bytes);
   sbl_pagerank_result result = {0};
-  sbl_status status = sbl_pagerank(scratch, graph, &options, &ranks, &result);
+  sbl_status status =
+      script.L ? sbl_pagerank_with_product(&script, scratch, graph, options, &ranks, &result)
+               : sbl_pagerank(scratch, graph, &options, &ranks, &result);
   size_t bytes_after = sbl_graph_bytes(graph);
   sbl_end_array(L, scratch, status, &ranks);
   if (bytes_after > bytes_before) sbl_report_bytes(L, bytes_after - bytes_before);

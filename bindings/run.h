@@ -17,6 +17,8 @@ typedef struct {
   int64_t seed;
   size_t memory_limit; // for the run's device
   bool bind;
+  bool is_in_product;     // a script's product for PageRank is running
+  double untimed_seconds; // spent compiling so far, which no sample counts
 } sbl_run_settings;
 
 extern sbl_run_settings sbl_run;

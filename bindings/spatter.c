@@ -47,14 +47,18 @@ static sbl_spatter_config read_plan(lua_State *L, sbl_pool *pool) {
       .is_atomic = sbl_boolean_option(plan, "atomic", false),
       .verify = sbl_boolean_option(plan, "verify", false),
       .method = sbl_choice_option(plan, "method", SBL_ANY_METHOD, sbl_spatter_method_names),
-      .block =
-          (uint32_t)sbl_integer_option(plan, "local_work_size", SBL_MAX_BLOCK, 1, SBL_MAX_BLOCK),
+      .block = (uint32_t)sbl_integer_option(plan, "local_work_size", SBL_MAX_BLOCK, 1, INT32_MAX),
       .count = (uint64_t)sbl_integer_option(plan, "count", 1024, 1, INT64_MAX),
       .wrap = (uint64_t)sbl_integer_option(plan, "wrap", 1, 1, INT64_MAX),
       .sparsity = (uint64_t)sbl_integer_option(plan, "sparsity", 0, 1, INT64_MAX),
       .scatters = sbl_boolean_option(plan, "scatters", false)};
+  if (config.device == SBL_CUDA && config.block > SBL_MAX_BLOCK)
+    sbl_argument_error(L, "local_work_size must be at most %d on a GPU", SBL_MAX_BLOCK);
   if (config.sparsity) {
-    config.passes = (uint64_t)sbl_integer_option(plan, "passes", 1, 1, (int64_t)config.sparsity);
+    config.passes = (uint64_t)sbl_integer_option(plan, "passes", 1, 1, INT64_MAX);
+    if (config.passes > config.sparsity)
+      sbl_argument_error(L, "passes must be at most the sparsity, %lu, got %lu", config.sparsity,
+                         config.passes);
     config.length = (uint64_t)sbl_check_integer(L, sbl_push_required(plan, "sparsity", "length"),
                                                 "length", 1, INT64_MAX);
     return config;
@@ -97,14 +101,14 @@ static int run(lua_State *L) {
   return 1;
 }
 
-// Far past the caches, within a quarter of the free memory.
+// Within a quarter of the free memory, but never so small that the caches would be measured.
 static size_t usual_ceiling_bytes(sbl_device device) {
   size_t cache = device == SBL_CPU
                      ? sbl_machine_last_cache() + sbl_machine_core_cache() * sbl_threads()
                      : sbl_cuda_gpu()->cache_bytes;
   size_t limit = sbl_memory_limit(device);
-  return sbl_min(sbl_max(4 * cache, sbl_min(16 * cache, 512 << 20)),
-                 (limit - sbl_min(limit, sbl_memory_live(device))) / 4);
+  size_t room = (limit - sbl_min(limit, sbl_memory_live(device))) / 4;
+  return sbl_max(4 * cache, sbl_min(sbl_min(16 * cache, 512 << 20), room));
 }
 
 static int bandwidth(lua_State *L) {

@@ -8,6 +8,8 @@ enum { PUBLISHED_SEED = 42, MAX_STEPS = 100000000 };
 static sbl_heap *check_heap(lua_State *L) {
   sbl_heap *heap = sbl_test_object(L, 1, &sbl_heap_type);
   if (!heap) sbl_argument_error(L, "a workload takes a heap first, got %s", sbl_show_value(L, 1));
+  if (heap->kept_classes)
+    sbl_argument_error(L, "a workload needs a heap without classes, which it lays out for its own");
   return heap;
 }
 

@@ -5,12 +5,15 @@ SIMD_SOURCES := $(wildcard kernels/*/*_simd.c)
 KERNEL_SOURCES := $(filter-out $(SIMD_SOURCES),$(wildcard kernels/*/*.c kernels/*/*.cpp))
 CUDA_SOURCES := $(if $(NVCC),$(wildcard kernels/*/*.cu))
 MODULES := $(sort $(shell find lib/sbl -name '*.lua'))
+# What a script's kernels are compiled with.
+USER_HEADERS := $(addprefix kernels/,core/portable.h core/atomics.h cuda/kernel.cuh) \
+  $(sort $(wildcard kernels/heap/*.h kernels/heap/*.cuh kernels/user/*.h))
 RECIPES := $(sort $(wildcard scripts/*.lua))
 
 KERNEL_OBJECTS := $(KERNEL_SOURCES:%=$(OBJ)/%.o) $(OBJ)/cuda_images.o \
   $(foreach level,$(SIMD_LEVELS),$(foreach bits,32 64,$(SIMD_SOURCES:%=$(OBJ)/%.$(level)_$(bits).o)))
 HOST_OBJECTS := $(patsubst %,$(OBJ)/%.o,$(wildcard bindings/*.c runtime/*.c)) $(OBJ)/modules.o \
-  $(OBJ)/recipes.o
+  $(OBJ)/recipes.o $(OBJ)/headers.o
 
 # -E exports Lua's symbols, so that C modules load.
 $(BUILD)/sbl $(OBJ)/bundled-sbl: $(HOST_OBJECTS) $(KERNEL_OBJECTS)
@@ -25,7 +28,7 @@ $(OBJ)/flags: always | $(DEPS_FIRST)
 $(OBJ)/cuda_flags: always | $(DEPS_FIRST)
 	@$(call remember,$(NVCC) $(NVCC_FLAGS))
 $(OBJ)/embedded_names: always | $(DEPS_FIRST)
-	@$(call remember,$(MODULES) $(RECIPES) $(CUDA_SOURCES))
+	@$(call remember,$(MODULES) $(RECIPES) $(USER_HEADERS) $(CUDA_SOURCES))
 
 $(OBJ)/%.c.o: %.c $(OBJ)/flags
 	@mkdir -p $(@D) && echo "cc   $<"
@@ -61,6 +64,9 @@ $(OBJ)/cuda_images.o: $(CUDA_SOURCES:%.cu=$(OBJ)/%.fatbin) $(OBJ)/embedded_names
 
 $(OBJ)/recipes.o: $(RECIPES) $(OBJ)/embedded_names mk/embed.sh
 	@$(call embed,sbl_recipes,$(call by_file_name,$(RECIPES)))
+
+$(OBJ)/headers.o: $(USER_HEADERS) $(OBJ)/embedded_names mk/embed.sh
+	@$(call embed,sbl_headers,$(foreach file,$(USER_HEADERS),$(file:kernels/%=%)=$(file)))
 
 $(OBJ)/modules.o: $(MODULES) $(OBJ)/embedded_names mk/embed.sh
 	@$(call embed,sbl_modules,$(foreach file,$(MODULES),$(call module_name,$(file))=$(file)) \

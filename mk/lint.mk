@@ -27,7 +27,7 @@ lint-warnings:
 	@$(MAKE) -s BUILD=$(BUILD)/lint WERROR=1 CUDA_ARCH=$(firstword $(CUDA_ARCH)) test-programs >/dev/null
 
 tidy_flags_.c = $(C_DIALECT) -DSBL_LEVEL=portable -DSBL_REAL_BITS=32 $(if $(filter tests/abi/%,$<),$(CUDA_INCLUDES))
-tidy_flags_.cpp = -std=c++17
+tidy_flags_.cpp = -std=c++17 $(NVRTC_STAND_IN_FLAGS)
 tidy_flags_.cu = $(EMULATED_KERNEL_DIALECT)
 lint-tidy: $(TIDY_FILES:%=$(BUILD)/tidy/%.ok)
 $(BUILD)/tidy/%.ok: % $(filter %.h %.cuh,$(C_FILES)) .clang-tidy

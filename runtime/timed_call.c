@@ -1,6 +1,7 @@
 #include "runtime/timed_call.h"
 
 #include "bindings/errors.h"
+#include "bindings/run.h"
 #include "core/cancel.h"
 #include "core/clock.h"
 #include "core/device.h"
@@ -17,6 +18,10 @@ static int calls_in_progress;
 static timer_t timer;
 static double deadline = INFINITY; // the earliest of the calls in progress
 
+static double timed_clock(void) {
+  return sbl_now() - sbl_run.untimed_seconds;
+}
+
 // The signal goes to Lua's own thread, so none is under way once that has disarmed the timer.
 static sbl_status make_timer(void) {
   static bool is_made;
@@ -29,9 +34,10 @@ static sbl_status make_timer(void) {
 
 static void set_deadline(double when) {
   struct itimerspec setting = {0};
+  deadline = when;
+  when += sbl_run.untimed_seconds;
   if (isfinite(when))
     setting.it_value = (struct timespec){(time_t)when, (long)((when - floor(when)) * 1e9)};
-  deadline = when;
   timer_settime(timer, TIMER_ABSTIME, &setting, NULL);
 }
 
@@ -55,13 +61,13 @@ static int timed_call(lua_State *L) {
   luaL_checktype(L, 2, LUA_TFUNCTION);
   if (has_timeout) sbl_check(L, make_timer());
   sbl_status status = sbl_synchronize();
-  if (has_timeout) set_deadline(fmin(outer_deadline, sbl_now() + timeout));
+  if (has_timeout) set_deadline(fmin(outer_deadline, timed_clock() + timeout));
 
   calls_in_progress++;
-  double start = sbl_now();
+  double start = timed_clock();
   bool ok = sbl_pcall_script(L, lua_gettop(L) - 2) == LUA_OK;
   if (status == SBL_OK) status = sbl_synchronize();
-  double seconds = sbl_now() - start;
+  double seconds = timed_clock() - start;
   calls_in_progress--;
 
   if (has_timeout) set_deadline(INFINITY);
@@ -79,6 +85,19 @@ static int timed_call(lua_State *L) {
   return 3;
 }
 
+// Calls a function with the clock of the samples and their time-outs stopped.
+static int untimed_call(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TFUNCTION);
+  double held = deadline;
+  double before = sbl_run.untimed_seconds;
+  double start = sbl_now();
+  if (isfinite(held)) set_deadline(INFINITY);
+  int outcome = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
+  sbl_run.untimed_seconds = before + sbl_now() - start;
+  if (isfinite(held)) set_deadline(held);
+  return outcome == LUA_OK ? lua_gettop(L) : lua_error(L);
+}
+
 bool sbl_in_timed_call(void) {
   return calls_in_progress > 0;
 }
@@ -89,7 +108,9 @@ static int in_timed_call(lua_State *L) {
 }
 
 void sbl_open_timed_call(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"timed_call", timed_call}, {"in_timed_call", in_timed_call}, {0}};
+  static const luaL_Reg functions[] = {{"timed_call", timed_call},
+                                       {"untimed_call", untimed_call},
+                                       {"in_timed_call", in_timed_call},
+                                       {0}};
   luaL_setfuncs(L, functions, 0);
 }

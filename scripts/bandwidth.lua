@@ -11,9 +11,11 @@ local options = sbl.options{
 local kinds = {"read", "write", "copy", "triad", study.on_gpu() and "upload" or nil}
 local measured = sbl.sweep{
   axes = {{kind = kinds}}, repeats = options.repeats,
-  run = function(p) return sbl.bandwidth{kind = p.kind, bytes = options.size ~= "" and options.size or nil,
-    nruns = options.runs} end,
+  run = function(p)
+    return sbl.bandwidth{kind = p.kind, bytes = options.size ~= "" and options.size or nil, nruns = options.runs}
+  end,
 }
+assert(measured[1].status == "ok", measured[1].message)
 for ending, opposite in pairs({_lo = "_hi", _hi = "_lo"}) do
   measured = measured:derive("bandwidth" .. ending, function(row)
     return row["seconds" .. opposite] and row.bytes / row["seconds" .. opposite]

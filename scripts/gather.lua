@@ -12,13 +12,17 @@ local options = sbl.options{
   {"verify", false, "check each result"},
 }
 
-local length, rows, best = options.length > 0 and options.length or sbl.bytes(options.size) // 8, {}, {}
-for _, sparsity in ipairs(options.sparsity) do
+local length, rows, best = options.length ~= 0 and options.length or sbl.bytes(options.size) // 8, {}, {}
+local function config_for(sparsity)
+  return {kernel = options.kernel, sparsity = sparsity, length = length, passes = options.passes,
+    nruns = options.runs, verify = options.verify}
+end
+for _, sparsity in ipairs(options.sparsity) do sbl.spatter.footprint(config_for(sparsity)) end -- which checks it
+
+for i, sparsity in ipairs(options.sparsity) do
   local result = sbl.remember("sparsity " .. sparsity, function()
-    local config = {kernel = options.kernel, sparsity = sparsity, length = length, passes = options.passes,
-      nruns = options.runs, verify = options.verify}
-    local ok, outcome = pcall(sbl.spatter.run, config)
-    if not ok and (outcome.kind ~= "oom" or #options.sparsity == 1) then error(outcome, 0) end
+    local ok, outcome = pcall(sbl.spatter.run, config_for(sparsity))
+    if not ok and (outcome.kind ~= "oom" or i == 1) then error(outcome, 0) end
     return ok and outcome or {runs = {}, message = outcome.message}
   end)
   for run, seconds in ipairs(result.runs) do
@@ -34,8 +38,7 @@ for _, sparsity in ipairs(options.sparsity) do
 end
 
 local measured = sbl.results(rows, {"sparsity", "run", "status", "source_bytes", "target_bytes", "index_bytes",
-  "seconds",
-  "bandwidth", "actual_bandwidth"})
+  "seconds", "bandwidth", "actual_bandwidth", rows[#rows].message and "message"})
 print(measured)
 local plot = {kind = "line", x = "sparsity", y = "bandwidth", by = "counting", size = {6.5, 4}}
 study.save{name = "gather", rows = measured, drawn = sbl.results(best), plot = #options.sparsity > 1 and plot or nil}

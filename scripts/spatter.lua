@@ -1,7 +1,9 @@
 -- It takes Spatter 2's command lines, such as: sbl spatter -pUNIFORM:8:1 -l16777216, or -f suite.json
 local study = require("sbl.study")
 for i, word in ipairs(arg) do -- Spatter's -s may come with no seed
-  if (word == "-s" or word == "--random") and not tonumber(arg[i + 1]) then arg[i] = "--random=-1" end -- luacheck: ignore
+  if (word == "-s" or word == "--random") and not tonumber(arg[i + 1]) then
+    arg[i] = "--random=-1" -- luacheck: ignore
+  end
 end
 local flags = sbl.options{
   description = "Time gathers and scatters, with the flags, the suites and the columns of Spatter.",
@@ -16,13 +18,14 @@ local flags = sbl.options{
   {"backend b", "", "serial, openmp or cuda"}, {"omp_threads t", 0, "threads, or 0 for the run's"},
   {"local_work_size z", 1024, "a GPU's block"}, {"random s", -1, "the seed of RANDOM, or -1 for the run's"},
   {"atomic_writes", false, "make scatters atomic"}, {"dense_buffers", false, "always so: one for each thread"},
+  {"verbosity v", 1, "passed over"}, {"aggregate a", false, "always so: the best run counts"},
   {"verify", false, "check each result"},
 }
 
 local backend = flags.backend:lower()
 local device = ({serial = "cpu", openmp = "cpu", cuda = "cuda"})[backend]
 if backend ~= "" then sbl.use_device((assert(device, "-b is serial, openmp or cuda"))) end
-if backend == "serial" or flags.omp_threads > 0 then sbl.threads(backend == "serial" and 1 or flags.omp_threads) end
+if backend == "serial" or flags.omp_threads ~= 0 then sbl.threads(backend == "serial" and 1 or flags.omp_threads) end
 
 local given = {nruns = flags.runs, seed = flags.random}
 for key in ([[kernel pattern pattern_gather pattern_scatter delta delta_gather delta_scatter count wrap pattern_size

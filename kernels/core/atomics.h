@@ -47,6 +47,11 @@ SBL_HOT_CODE sbl_u64 sbl_low_bits(sbl_u64 count) {
   return count >= 64 ? ~0UL : (1UL << count) - 1;
 }
 
+// How many bits are set from bit 0 up, before the first that is not.
+SBL_HOT_CODE unsigned sbl_run_of_bits(sbl_u64 bits) {
+  return ~bits ? sbl_lowest_bit(~bits) : 64;
+}
+
 // The lowest `count` of the bits that are set, or all of them.
 SBL_HOT_CODE sbl_u64 sbl_first_set_bits(sbl_u64 bits, unsigned count) {
   if (count == 1) return bits & -bits;

@@ -68,10 +68,11 @@ static sbl_status try_rival(sbl_cusparse_product *product, const sbl_cusparse_ma
   if (!product->x || library.cusparseSpMV_preprocess)
     SBL_TRY(PRODUCT(_preprocess, product, plan, plan->buffer));
   SBL_TRY(PRODUCT(, product, plan, plan->buffer)); // the first call loads its kernels
-  SBL_TRY(sbl_cuda_timer_start());
+  static sbl_cuda_timer timer;
+  SBL_TRY(sbl_cuda_timer_start(&timer));
   for (int i = 0; i < TRIAL_PRODUCTS; i++)
     SBL_TRY(PRODUCT(, product, plan, plan->buffer));
-  return sbl_cuda_timer_stop(seconds);
+  return sbl_cuda_timer_stop(&timer, seconds);
 }
 
 static sbl_status describe_operands(sbl_cusparse_product *product,

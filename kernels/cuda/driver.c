@@ -96,17 +96,24 @@ static sbl_status describe(CUdevice device) {
   int kilohertz = 0;
   int bus_bits = 0;
   int cache_bytes = 0;
+  int major = 0;
+  int minor = 0;
   SBL_TRY(SBL_DRIVER(cuDriverGetVersion, &gpu.driver_version));
   SBL_TRY(SBL_DRIVER(cuDeviceGetName, gpu.name, (int)sizeof gpu.name, device));
   SBL_TRY(SBL_DRIVER(cuDeviceTotalMem, &backend.capacity, device));
-  SBL_TRY(SBL_DRIVER(cuDeviceGetAttribute, &gpu.multiprocessors,
-                     CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device));
-  SBL_TRY(
-      SBL_DRIVER(cuDeviceGetAttribute, &kilohertz, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, device));
-  SBL_TRY(SBL_DRIVER(cuDeviceGetAttribute, &bus_bits, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH,
-                     device));
-  SBL_TRY(
-      SBL_DRIVER(cuDeviceGetAttribute, &cache_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, device));
+  const struct {
+    int *value;
+    CUdevice_attribute name;
+  } wanted[] = {{&gpu.multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
+                {&gpu.most_shared_bytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN},
+                {&kilohertz, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE},
+                {&bus_bits, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH},
+                {&cache_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE},
+                {&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},
+                {&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR}};
+  for (size_t i = 0; i < SBL_COUNT(wanted); i++)
+    SBL_TRY(SBL_DRIVER(cuDeviceGetAttribute, wanted[i].value, wanted[i].name, device));
+  gpu.generation = 10 * major + minor;
   gpu.cache_bytes = (size_t)cache_bytes;
   gpu.peak_bandwidth = 2 * (kilohertz * 1e3) * (bus_bits / 8.0); // two transfers a clock
   snprintf(gpu.label, sizeof gpu.label, "cuda:%d %s", gpu.ordinal, gpu.name);

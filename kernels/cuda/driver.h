@@ -15,6 +15,8 @@ extern sbl_driver_calls sbl_driver;
 
 typedef struct {
   int ordinal, driver_version, multiprocessors;
+  int generation;        // 90 for sm_90
+  int most_shared_bytes; // for a block
   size_t cache_bytes;
   double peak_bandwidth; // bytes a second
   char name[128];

@@ -5,27 +5,35 @@
 #include <stddef.h>
 
 // X(name, value)
-#define SBL_DRIVER_CONSTANTS(X)                      \
-  X(CUDA_SUCCESS, 0)                                 \
-  X(CUDA_ERROR_INVALID_VALUE, 1)                     \
-  X(CUDA_ERROR_OUT_OF_MEMORY, 2)                     \
-  X(CUDA_ERROR_NOT_INITIALIZED, 3)                   \
-  X(CUDA_ERROR_STUB_LIBRARY, 34)                     \
-  X(CUDA_ERROR_NO_DEVICE, 100)                       \
-  X(CUDA_ERROR_INVALID_DEVICE, 101)                  \
-  X(CUDA_ERROR_INVALID_IMAGE, 200)                   \
-  X(CUDA_ERROR_INVALID_CONTEXT, 201)                 \
-  X(CUDA_ERROR_NO_BINARY_FOR_GPU, 209)               \
-  X(CUDA_ERROR_INVALID_HANDLE, 400)                  \
-  X(CUDA_ERROR_NOT_FOUND, 500)                       \
-  X(CUDA_ERROR_NOT_READY, 600)                       \
-  X(CUDA_ERROR_ILLEGAL_ADDRESS, 700)                 \
-  X(CUDA_ERROR_LAUNCH_FAILED, 719)                   \
-  X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)    \
-  X(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 36)       \
-  X(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 37) \
-  X(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38)           \
-  X(CU_LIMIT_MALLOC_HEAP_SIZE, 2)                    \
+#define SBL_DRIVER_CONSTANTS(X)                                \
+  X(CUDA_SUCCESS, 0)                                           \
+  X(CUDA_ERROR_INVALID_VALUE, 1)                               \
+  X(CUDA_ERROR_OUT_OF_MEMORY, 2)                               \
+  X(CUDA_ERROR_NOT_INITIALIZED, 3)                             \
+  X(CUDA_ERROR_STUB_LIBRARY, 34)                               \
+  X(CUDA_ERROR_NO_DEVICE, 100)                                 \
+  X(CUDA_ERROR_INVALID_DEVICE, 101)                            \
+  X(CUDA_ERROR_INVALID_IMAGE, 200)                             \
+  X(CUDA_ERROR_INVALID_CONTEXT, 201)                           \
+  X(CUDA_ERROR_NO_BINARY_FOR_GPU, 209)                         \
+  X(CUDA_ERROR_INVALID_HANDLE, 400)                            \
+  X(CUDA_ERROR_NOT_FOUND, 500)                                 \
+  X(CUDA_ERROR_NOT_READY, 600)                                 \
+  X(CUDA_ERROR_ILLEGAL_ADDRESS, 700)                           \
+  X(CUDA_ERROR_LAUNCH_FAILED, 719)                             \
+  X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)              \
+  X(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 36)                 \
+  X(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 37)           \
+  X(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38)                     \
+  X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)          \
+  X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)          \
+  X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
+  X(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                \
+  X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                    \
+  X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                     \
+  X(CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                             \
+  X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)        \
+  X(CU_LIMIT_MALLOC_HEAP_SIZE, 2)                              \
   X(CU_STREAM_NON_BLOCKING, 1)
 
 // X(name, exported symbol, parameters). Without its _v2, a symbol is the old 32-bit call.
@@ -58,6 +66,10 @@
   X(cuModuleLoadData, cuModuleLoadData, (CUmodule * module, const void *image))                 \
   X(cuModuleGetFunction, cuModuleGetFunction,                                                   \
     (CUfunction * function, CUmodule module, const char *name))                                 \
+  X(cuFuncGetAttribute, cuFuncGetAttribute,                                                     \
+    (int *value, CUfunction_attribute attribute, CUfunction function))                          \
+  X(cuFuncSetAttribute, cuFuncSetAttribute,                                                     \
+    (CUfunction function, CUfunction_attribute attribute, int value))                           \
   X(cuOccupancyMaxActiveBlocksPerMultiprocessor, cuOccupancyMaxActiveBlocksPerMultiprocessor,   \
     (int *blocks, CUfunction function, int block_size, size_t shared_bytes))                    \
   X(cuLaunchKernel, cuLaunchKernel,                                                             \
@@ -78,7 +90,7 @@
 #define SBL_DECLARE_CONSTANT(name, value) name = (value),
 enum { SBL_DRIVER_CONSTANTS(SBL_DECLARE_CONSTANT) };
 
-typedef int CUresult, CUdevice, CUdevice_attribute, CUlimit;
+typedef int CUresult, CUdevice, CUdevice_attribute, CUfunction_attribute, CUlimit;
 typedef unsigned long long CUdeviceptr;
 typedef struct CUctx_st *CUcontext;
 typedef struct CUmod_st *CUmodule;

@@ -5,7 +5,6 @@
 enum { MAX_IMAGES = 32 };
 
 static CUmodule modules[MAX_IMAGES];
-static CUevent started, stopped;
 
 static sbl_status load_module(const char *name, CUmodule *module) {
   const sbl_embedded *image = sbl_embedded_find(sbl_cuda_images, name);
@@ -54,17 +53,17 @@ sbl_status sbl_cuda_resident_blocks(CUfunction kernel, uint32_t block, uint32_t 
   return SBL_OK;
 }
 
-sbl_status sbl_cuda_timer_start(void) {
-  if (!started) SBL_TRY(SBL_DRIVER(cuEventCreate, &started, 0));
-  if (!stopped) SBL_TRY(SBL_DRIVER(cuEventCreate, &stopped, 0));
-  return SBL_DRIVER(cuEventRecord, started, NULL);
+sbl_status sbl_cuda_timer_start(sbl_cuda_timer *timer) {
+  if (!timer->started) SBL_TRY(SBL_DRIVER(cuEventCreate, &timer->started, 0));
+  if (!timer->stopped) SBL_TRY(SBL_DRIVER(cuEventCreate, &timer->stopped, 0));
+  return SBL_DRIVER(cuEventRecord, timer->started, NULL);
 }
 
-sbl_status sbl_cuda_timer_stop(double *seconds) {
+sbl_status sbl_cuda_timer_stop(const sbl_cuda_timer *timer, double *seconds) {
   float milliseconds = 0;
-  SBL_TRY(SBL_DRIVER(cuEventRecord, stopped, NULL));
-  SBL_TRY(SBL_DRIVER(cuEventSynchronize, stopped));
-  SBL_TRY(SBL_DRIVER(cuEventElapsedTime, &milliseconds, started, stopped));
+  SBL_TRY(SBL_DRIVER(cuEventRecord, timer->stopped, NULL));
+  SBL_TRY(SBL_DRIVER(cuEventSynchronize, timer->stopped));
+  SBL_TRY(SBL_DRIVER(cuEventElapsedTime, &milliseconds, timer->started, timer->stopped));
   *seconds = milliseconds * 1e-3;
   return SBL_OK;
 }

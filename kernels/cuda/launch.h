@@ -25,5 +25,8 @@ sbl_status sbl_cuda_launch_on(CUstream stream, CUfunction kernel, uint32_t grid,
 sbl_status sbl_cuda_resident_blocks(CUfunction kernel, uint32_t block, uint32_t *blocks);
 
 // Times, on the GPU's own clock, the work queued between the two calls. Stopping waits for it.
-sbl_status sbl_cuda_timer_start(void);
-sbl_status sbl_cuda_timer_stop(double *seconds);
+typedef struct {
+  CUevent started, stopped;
+} sbl_cuda_timer; // a static one, since it keeps its events
+sbl_status sbl_cuda_timer_start(sbl_cuda_timer *timer);
+sbl_status sbl_cuda_timer_stop(const sbl_cuda_timer *timer, double *seconds);

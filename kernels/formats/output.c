@@ -31,8 +31,10 @@ sbl_status sbl_output_open(sbl_output *output, const char *path) {
   } else {
     if (!realpath(path, output->target)) // so that a link stays a link
       snprintf(output->target, sizeof output->target, "%s", path);
-    snprintf(output->beside, sizeof output->beside, "%s.%d.part", output->target, (int)getpid());
-    unlink(output->beside);
+    // A process's id would not do: on a shared disk, another machine's may have the same.
+    unsigned token = 0;
+    if (getentropy(&token, sizeof token) != 0) return outcome(output, errno);
+    snprintf(output->beside, sizeof output->beside, "%s.%08x.part", output->target, token);
     output->descriptor = open(output->beside, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                               exists ? facts.st_mode & 0777 : 0666);
   }

@@ -53,6 +53,11 @@ static const kernel kernels[] = {
   {"classes",  SBL_CUDA, 0,                       NO_SPLIT,   sbl_pagerank_prepare_classes,  sbl_pagerank_cuda_classes},
   {"cusparse", SBL_CUDA, 0,                       NO_SPLIT,   sbl_pagerank_prepare_cusparse, sbl_pagerank_cusparse},
 };
+
+static const kernel around_products[] = {
+  {"spmv",     SBL_CPU,  0, NO_SPLIT, sbl_pagerank_prepare_product, sbl_pagerank_cpu_product},
+  {"spmv",     SBL_CUDA, 0, NO_SPLIT, sbl_pagerank_prepare_product, sbl_pagerank_cuda_product},
+};
 // clang-format on
 
 const char *const *sbl_pagerank_kernel_names(void) {
@@ -144,7 +149,9 @@ static sbl_status allocate_vectors(sbl_pagerank_job *job) {
   *vectors = (sbl_pagerank_vectors){.vertices = job->graph->vertices,
                                     .inverse_degrees = job->layout->inverse_degrees};
   void **wanted[] = {&vectors->ranks, &vectors->contributions, &vectors->next_contributions};
-  for (size_t i = 0; i < SBL_COUNT(wanted); i++) // one more, a zero for padding to point at
+  size_t count = options->product ? 1 : SBL_COUNT(wanted);
+  if (options->product) vectors->contributions = vectors->next_contributions = options->product->x;
+  for (size_t i = 0; i < count; i++) // one more, a zero for padding to point at
     SBL_TRY(sbl_allocate_zeroed(&job->pool, options->device, (size_t)vectors->vertices + 1,
                                 sbl_dtype_bytes(options->dtype), wanted[i]));
   return options->personalization ? place_teleport(job) : SBL_OK;
@@ -209,7 +216,8 @@ sbl_status sbl_pagerank(sbl_pool *pool, sbl_graph *graph, const sbl_pagerank_opt
   if (strcmp(name, "reference") == 0) return run_reference(pool, graph, options, ranks, result);
   if (strcmp(name, "auto") == 0)
     name = options->device == SBL_CPU ? sbl_pagerank_cpu_choice(graph, options->dtype) : "classes";
-  const kernel *chosen = find_kernel(name, options->device);
+  const kernel *chosen =
+      options->product ? &around_products[options->device] : find_kernel(name, options->device);
   if (!chosen)
     return sbl_fail(SBL_UNSUPPORTED, "there is no kernel \"%s\" on %s", options->kernel,
                     sbl_device_names[options->device]);

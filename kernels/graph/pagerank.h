@@ -27,8 +27,17 @@ typedef enum {
 
 extern const char *const sbl_pagerank_tuning_names[];
 
+// A script's product: it sets y[v] to the sum of x[u] over the edges from u to v, each times its
+// share if the graph has weights. Both vectors are on the run's device, and y is zero before each
+// call.
+typedef struct {
+  sbl_status (*multiply)(void *context);
+  void *context, *x, *y;
+} sbl_pagerank_product;
+
 typedef struct {
   const char *kernel;
+  const sbl_pagerank_product *product; // which takes the kernel's place
   sbl_device device;
   sbl_dtype dtype;
   double damping, tolerance;
@@ -62,6 +71,10 @@ typedef struct {
 // `ranks` is allocated in `pool`, on options->device.
 sbl_status sbl_pagerank(sbl_pool *pool, sbl_graph *graph, const sbl_pagerank_options *options,
                         sbl_storage *ranks, sbl_pagerank_result *result);
+
+// The matrix that a script's product multiplies by, on the host: csr, with a row for each target.
+sbl_status sbl_pagerank_in_edges(sbl_pool *pool, const sbl_graph *graph, sbl_dtype dtype,
+                                 sbl_storage *matrix);
 
 // Scales weights that are finite and not negative to sum to 1. False if all are zero.
 bool sbl_pagerank_normalize(double *weights, uint32_t count);

@@ -9,6 +9,7 @@
 #include "graph/pagerank_loops.h"
 
 #include <omp.h>
+#include <string.h>
 
 SBL_SIMD_TABLE(sbl_pagerank_loops, sbl_pagerank_loop_tables);
 
@@ -75,6 +76,22 @@ static void iterate_tiles(const solver *run) {
   }
 }
 
+static void iterate_product(const solver *run) {
+  const sbl_pagerank_job *job = run->job;
+  sbl_dtype dtype = job->options->dtype;
+#pragma omp for schedule(static) nowait
+  for (size_t piece = 0; piece < run->pieces; piece++) {
+    uint32_t first = (uint32_t)(piece * UPDATE_ROWS);
+    uint32_t count = (uint32_t)sbl_min(UPDATE_ROWS, job->vectors.vertices - first);
+    char *y = (char *)job->options->product->y + first * sbl_dtype_bytes(dtype);
+    double sums[UPDATE_ROWS];
+    for (uint32_t i = 0; i < count; i++)
+      sums[i] = sbl_element_real(y, dtype, i);
+    memset(y, 0, count * sbl_dtype_bytes(dtype));
+    run->totals[piece] = run->loops->update(&job->vectors, &job->state, first, count, sums);
+  }
+}
+
 static void write_output(const sbl_pagerank_job *job) {
   sbl_dtype dtype = job->options->dtype;
   double factor = 1 / job->state.stored_sum;
@@ -90,12 +107,14 @@ static void write_output(const sbl_pagerank_job *job) {
 // The first round, with sums of zero, gives the ranks their starting values.
 static sbl_status solve(solver *run, size_t sum_count) {
   sbl_pagerank_job *job = run->job;
+  const sbl_pagerank_product *product = job->options->product;
   SBL_TRY(SBL_NEW(&job->pool, run->sums, sum_count));
   SBL_TRY(SBL_NEW(&job->pool, run->totals, run->pieces));
   sbl_wake_threads();
 
   double start = sbl_now();
   while (!sbl_pagerank_finished(job)) {
+    if (product && job->state.iterations >= 0) SBL_TRY(product->multiply(product->context));
 #pragma omp parallel
     run->iterate(run);
     SBL_TRY(sbl_cancel_status());
@@ -120,6 +139,14 @@ sbl_status sbl_pagerank_cpu_rows(sbl_pagerank_job *job) {
                 .iterate = iterate_rows,
                 .pieces = sbl_divide_up(job->vectors.vertices, UPDATE_ROWS)};
   return solve(&run, job->vectors.vertices);
+}
+
+sbl_status sbl_pagerank_cpu_product(sbl_pagerank_job *job) {
+  solver run = {.job = job,
+                .loops = loops_for(job),
+                .iterate = iterate_product,
+                .pieces = sbl_divide_up(job->vectors.vertices, UPDATE_ROWS)};
+  return solve(&run, 0);
 }
 
 static sbl_status solve_by_tiles(sbl_pagerank_job *job, sbl_tile_loop *sum_tile) {

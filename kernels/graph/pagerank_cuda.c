@@ -85,12 +85,13 @@ sbl_status sbl_pagerank_gpu_solve(sbl_pagerank_gpu *run) {
   SBL_TRY(sbl_pagerank_plan(job, "pagerank_output", output.vertices, &writing));
   SBL_TRY(sbl_synchronize());
 
-  SBL_TRY(sbl_cuda_timer_start());
+  static sbl_cuda_timer timer;
+  SBL_TRY(sbl_cuda_timer_start(&timer));
   SBL_TRY(sbl_launch_planned(run->updating, &run->update));
   run->update.sums = run->sums;
   SBL_TRY(iterate_in_batches(run));
   SBL_TRY(sbl_launch_planned(writing, &output));
-  SBL_TRY(sbl_cuda_timer_stop(&job->seconds));
+  SBL_TRY(sbl_cuda_timer_stop(&timer, &job->seconds));
   return sbl_copy(&job->state, SBL_CPU, run->update.state, SBL_CUDA, sizeof job->state);
 }
 

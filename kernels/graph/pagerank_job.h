@@ -22,7 +22,9 @@ typedef sbl_status sbl_pagerank_solve(sbl_pagerank_job *job);
 
 sbl_pagerank_solve sbl_pagerank_cpu_rows, sbl_pagerank_cpu_direct, sbl_pagerank_cpu_tiled;
 sbl_pagerank_solve sbl_pagerank_cuda_rows, sbl_pagerank_cuda_classes, sbl_pagerank_cusparse;
-sbl_pagerank_prepare sbl_pagerank_prepare_direct, sbl_pagerank_prepare_tiles;
+sbl_pagerank_solve sbl_pagerank_cpu_product, sbl_pagerank_cuda_product;
+sbl_pagerank_prepare sbl_pagerank_prepare_product, sbl_pagerank_prepare_direct,
+    sbl_pagerank_prepare_tiles;
 sbl_pagerank_prepare sbl_pagerank_prepare_classes, sbl_pagerank_prepare_cusparse;
 
 // "direct" or "tiled", whichever should be faster.

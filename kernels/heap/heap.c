@@ -3,6 +3,8 @@
 #include "core/size.h"
 #include "cuda/driver.h"
 
+#include <string.h>
+
 const char *const sbl_allocator_names[] = {"soa", "bitmap", "scatter", "slab", "system", NULL};
 
 // The driver sets this heap aside once, and keeps it for as long as the process lives.
@@ -36,6 +38,21 @@ sbl_status sbl_heap_create(sbl_heap *heap, sbl_allocator allocator, size_t bytes
                     sbl_size_text(SBL_MAX_HEAP_BYTES).text);
   if (allocator != SBL_SYSTEM) return SBL_NEW_ON(&heap->pool, device, heap->region, bytes);
   return device == SBL_CUDA ? size_device_malloc(bytes) : sbl_charge(&heap->pool, device, bytes);
+}
+
+sbl_status sbl_heap_keep_classes(sbl_heap *heap, const sbl_class_type *classes, unsigned count) {
+  sbl_class_type *kept = NULL;
+  SBL_TRY(sbl_clone(&heap->pool, SBL_CPU, classes, SBL_CPU, count * sizeof *classes, &kept));
+  for (unsigned c = 0; c < count; c++)
+    SBL_TRY(sbl_clone(&heap->pool, SBL_CPU, classes[c].name, SBL_CPU, strlen(classes[c].name) + 1,
+                      &kept[c].name));
+  heap->classes = kept;
+  heap->kept_classes = count;
+  return SBL_OK;
+}
+
+sbl_status sbl_heap_make_ready(sbl_heap *heap) {
+  return heap->view.class_count ? SBL_OK : sbl_heap_format(heap, heap->classes, heap->kept_classes);
 }
 
 void sbl_heap_free(sbl_heap *heap) {

@@ -31,6 +31,7 @@ typedef struct {
   sbl_heap_view view; // for the classes of the last workload
   const sbl_class_type *classes;
   size_t overhead_bytes;
+  unsigned kept_classes; // a script's, whose objects stay from one call to the next
 } sbl_heap;
 
 // Takes a zeroed struct, which the caller frees come what may. With `coalesce`, `scatter` gives its
@@ -42,6 +43,11 @@ void sbl_heap_free(sbl_heap *heap);
 // Lays an empty heap out for these classes, which must outlive it. SBL_OOM if it is too small even
 // for the allocator's own bookkeeping.
 sbl_status sbl_heap_format(sbl_heap *heap, const sbl_class_type *classes, unsigned count);
+
+// Gives a new heap a copy of these classes for good.
+sbl_status sbl_heap_keep_classes(sbl_heap *heap, const sbl_class_type *classes, unsigned count);
+// Lays it out for them, unless that is done.
+sbl_status sbl_heap_make_ready(sbl_heap *heap);
 
 // How many objects of one class the heap could hold alone. 0 for `system`, which does not tell.
 static inline uint64_t sbl_heap_capacity(const sbl_heap *heap, unsigned class_id) {

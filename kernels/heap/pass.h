@@ -5,6 +5,8 @@
 // and a function for one chunk of the items elsewhere.
 #pragma once
 
+#include "core/portable.h"
+
 #ifdef SBL_DEVICE_CODE
 #include "heap/gpu_user.cuh"
 #else
@@ -69,20 +71,25 @@ template <typename Step> __device__ __forceinline__ void run_pass(const sbl_pass
 typedef struct {
   const char *name;
   void (*run_chunk)(sbl_heap_user *user, const void *args, sbl_u64 first, sbl_u64 end);
+  void *kernel; // a script's; the others are found by name
 } sbl_pass_code;
+
+// Runs the statement for each `item` of a chunk.
+#define SBL_FOR_ITEMS(pass, first, end, statement)                                                \
+  for (sbl_u64 item = (first); item < (end) && !(pass)->is_do_all; item++)                        \
+    statement;                                                                                    \
+  for (sbl_u64 entry = (first); entry < (end) && (pass)->is_do_all; entry++)                      \
+    for (sbl_u64 left = sbl_pass_objects(pass, entry); left; left &= left - 1) {                  \
+      sbl_ref item = sbl_heap_object(&(pass)->heap, (pass)->class_id, (pass)->heap.listed[entry], \
+                                     sbl_lowest_bit(left));                                       \
+      statement;                                                                                  \
+    }
 
 // The step works on a copy of the arguments, which its own stores cannot be taken to change.
 #define SBL_DEFINE_PASS(name, Args)                                                               \
   static void name##_chunk(sbl_heap_user *user, const void *shared, sbl_u64 first, sbl_u64 end) { \
     const Args args = *(const Args *)shared;                                                      \
-    const sbl_pass *pass = &args.pass;                                                            \
-    for (sbl_u64 i = first; i < end && !pass->is_do_all; i++)                                     \
-      name(user, &args, i);                                                                       \
-    for (sbl_u64 i = first; i < end && pass->is_do_all; i++)                                      \
-      for (sbl_u64 left = sbl_pass_objects(pass, i); left; left &= left - 1)                      \
-        name(user, &args,                                                                         \
-             sbl_heap_object(&pass->heap, pass->class_id, pass->heap.listed[i],                   \
-                             sbl_lowest_bit(left)));                                              \
+    SBL_FOR_ITEMS(&args.pass, first, end, name(user, &args, item))                                \
   }                                                                                               \
   static const sbl_pass_code name##_pass = {#name, name##_chunk};
 

@@ -3,6 +3,7 @@
 #include "core/cancel.h"
 #include "core/integers.h"
 #include "core/size.h"
+#include "core/sort.h"
 #include "core/threads.h"
 #include "cuda/launch.h"
 
@@ -10,7 +11,7 @@
 
 SBL_UPKEEP_PASSES
 
-enum { UPKEEP_CHUNK = 32, DELETE_CHUNK = 16 };
+enum { UPKEEP_CHUNK = 32, DELETE_CHUNK = 16, COLUMN_CHUNK = 256 };
 
 static void run_on_cpu(const sbl_pass_code *code, const sbl_pass *pass, uint64_t chunk) {
   sbl_heap_team team = {0};
@@ -33,8 +34,10 @@ static void run_on_cpu(const sbl_pass_code *code, const sbl_pass *pass, uint64_t
 static sbl_status plan_launch(const sbl_pass_code *code, const sbl_pass *pass, CUfunction *kernel,
                               uint32_t *grid) {
   bool is_system = pass->heap.allocator == SBL_SYSTEM;
-  SBL_TRY(sbl_cuda_find(is_system ? "heap_system" : "heap_own", code->name,
-                        is_system ? "system" : "own", kernel));
+  *kernel = code->kernel;
+  if (!*kernel)
+    SBL_TRY(sbl_cuda_find(is_system ? "heap_system" : "heap_own", code->name,
+                          is_system ? "system" : "own", kernel));
   SBL_TRY(sbl_cuda_resident_blocks(*kernel, SBL_PASS_BLOCK, grid));
   uint64_t most_items = pass->is_do_all ? pass->heap.words * 64 : pass->count;
   *grid = (uint32_t)sbl_min(*grid, sbl_divide_up(most_items, SBL_PASS_BLOCK));
@@ -101,6 +104,12 @@ static sbl_heap_runner runner_for(sbl_heap *heap, sbl_device device) {
   return (sbl_heap_runner){.heap = heap, .device = device, .watch = {.device = device}};
 }
 
+sbl_heap_runner sbl_runner_on(sbl_heap *heap) {
+  sbl_heap_runner run = runner_for(heap, heap->device);
+  run.view = heap->view;
+  return run;
+}
+
 sbl_status sbl_runner_start(sbl_heap_runner *run, sbl_heap *heap, const sbl_class_type *classes,
                             unsigned count) {
   *run = runner_for(heap, heap->device);
@@ -144,10 +153,36 @@ static sbl_status take_census(sbl_heap_runner *run, sbl_census *by_class) {
 }
 
 sbl_status sbl_heap_census(sbl_heap *heap, sbl_census *by_class) {
-  sbl_heap_runner run = runner_for(heap, heap->device);
-  run.view = heap->view;
+  sbl_heap_runner run = sbl_runner_on(heap);
   run.is_clean_up = true;
   sbl_status status = take_census(&run, by_class);
+  sbl_pool_free(&run.pool);
+  return status;
+}
+
+static sbl_status place_objects(sbl_heap_runner *run, sbl_column_args *args, uint64_t *objects) {
+  size_t words = run->view.words;
+  uint64_t *starts = NULL;
+  SBL_TRY(sbl_allocate_zeroed(&run->pool, run->device, words + 1, 8, &args->starts));
+  SBL_TRY(run_pass(run, &heap_column_pass, &args->pass, COLUMN_CHUNK, NULL));
+  SBL_TRY(sbl_clone(&run->pool, SBL_CPU, args->starts, run->device, 8 * (words + 1), &starts));
+  sbl_prefix_sum(starts, words + 1);
+  *objects = starts[words];
+  return sbl_copy(args->starts, run->device, starts, SBL_CPU, 8 * words);
+}
+
+sbl_status sbl_heap_column(sbl_pool *pool, sbl_heap *heap, unsigned class_id, int field,
+                           void **values, uint64_t *objects) {
+  sbl_heap_runner run = sbl_runner_on(heap);
+  run.is_clean_up = true;
+  uint32_t bytes = field < 0 ? sizeof(sbl_ref) : heap->classes[class_id].fields[field].bytes;
+  sbl_column_args args = {{.count = run.view.words, .class_id = class_id}, field, bytes / 4};
+  sbl_status status = place_objects(&run, &args, objects);
+  if (status == SBL_OK) status = sbl_allocate(pool, run.device, *objects, bytes, &args.values);
+  if (status == SBL_OK && *objects)
+    status = run_pass(&run, &heap_column_pass, &args.pass, COLUMN_CHUNK, NULL);
+  if (status == SBL_OK) status = sbl_synchronize();
+  *values = args.values;
   sbl_pool_free(&run.pool);
   return status;
 }

@@ -21,6 +21,9 @@ sbl_status sbl_runner_start(sbl_heap_runner *run, sbl_heap *heap, const sbl_clas
                             unsigned count);
 sbl_status sbl_runner_start_without_heap(sbl_heap_runner *run, sbl_device device);
 
+// For a heap that keeps its layout and its objects. The caller frees the pool.
+sbl_heap_runner sbl_runner_on(sbl_heap *heap);
+
 // Deletes all listed objects and frees the pool. Gives `status`, unless that is SBL_OK and this
 // fails.
 sbl_status sbl_runner_finish(sbl_heap_runner *run, sbl_status status);
@@ -49,3 +52,8 @@ static inline double sbl_fragmentation(sbl_census census) {
 
 // The census of each class, as the heap is now.
 sbl_status sbl_heap_census(sbl_heap *heap, sbl_census *by_class);
+
+// A field of every object of a class, in the order of their slots, on the heap's device. Field -1
+// is the object's own whole reference.
+sbl_status sbl_heap_column(sbl_pool *pool, sbl_heap *heap, unsigned class_id, int field,
+                           void **values, uint64_t *objects);

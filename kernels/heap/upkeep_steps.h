@@ -1,4 +1,5 @@
-// The heap's own passes: listing a class for a do-all, counting it, and deleting it.
+// The heap's own passes: listing a class for a do-all, counting it, copying a field out, and
+// deleting it.
 #pragma once
 
 #include "heap/pass.h"
@@ -57,7 +58,31 @@ SBL_HOT_CODE void heap_delete(sbl_heap_user *user, const sbl_upkeep_args *args, 
   sbl_heap_delete(user, object);
 }
 
-#define SBL_UPKEEP_PASSES                      \
-  SBL_DEFINE_PASS(heap_list, sbl_upkeep_args)  \
-  SBL_DEFINE_PASS(heap_count, sbl_upkeep_args) \
+typedef struct {
+  sbl_pass pass;
+  int field;
+  sbl_u32 parts;   // of 4 bytes, in the field
+  sbl_u64 *starts; // by word: the number of its first object
+  sbl_u32 *values; // while it is NULL, the pass sets `starts` to each word's count
+} sbl_column_args;
+
+SBL_HOT_CODE void heap_column(sbl_heap_user *user, const sbl_column_args *args, sbl_u64 word) {
+  const sbl_heap_view *heap = user->heap;
+  unsigned class_id = args->pass.class_id;
+  sbl_u64 used = 0;
+  sbl_heap_slots(heap, class_id, word, &used);
+  if (!args->values) args->starts[word] = sbl_count_bits(used);
+  for (sbl_u64 at = args->starts[word] * args->parts; args->values && used; used &= used - 1) {
+    sbl_ref object = sbl_heap_object(heap, class_id, word, sbl_lowest_bit(used));
+    for (unsigned part = 0; part < args->parts; part++)
+      args->values[at++] =
+          args->field < 0 ? (sbl_u32)(sbl_whole_ref(heap, object) >> 32 * part)
+                          : ((const sbl_u32 *)sbl_field(heap, object, class_id, args->field))[part];
+  }
+}
+
+#define SBL_UPKEEP_PASSES                       \
+  SBL_DEFINE_PASS(heap_column, sbl_column_args) \
+  SBL_DEFINE_PASS(heap_list, sbl_upkeep_args)   \
+  SBL_DEFINE_PASS(heap_count, sbl_upkeep_args)  \
   SBL_DEFINE_PASS(heap_delete, sbl_upkeep_args)

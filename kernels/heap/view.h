@@ -94,6 +94,11 @@ SBL_HOT_CODE sbl_u64 sbl_ref_offset(sbl_ref ref) {
   return ref >> (SBL_SLOT_BITS + SBL_CLASS_BITS);
 }
 
+// The same reference with a whole address for its offset, as those of `system` always have.
+SBL_HOT_CODE sbl_ref sbl_whole_ref(const sbl_heap_view *heap, sbl_ref ref) {
+  return ref + ((sbl_u64)heap->data << (SBL_SLOT_BITS + SBL_CLASS_BITS));
+}
+
 // The reference to slot 0 of a word.
 SBL_HOT_CODE sbl_ref sbl_word_ref(const sbl_heap_view *heap, unsigned class_id, sbl_u64 word) {
   if (heap->words_per_container == 1) return sbl_make_ref(word * heap->container_bytes, class_id);

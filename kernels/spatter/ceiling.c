@@ -9,7 +9,7 @@
 #include "spatter/spatter.h"
 #include "spatter/spatter_loops.h"
 
-enum { GRAIN = 32, GPU_BLOCK = 256, GPU_WAVES = 8 };
+enum { GRAIN = 32, GPU_WAVES = 8 };
 
 // The other way to copy is the driver's, and otherwise it is a larger grid.
 static sbl_status queue_on_gpu(const sbl_ceiling_args *args, bool other_way) {
@@ -21,10 +21,10 @@ static sbl_status queue_on_gpu(const sbl_ceiling_args *args, bool other_way) {
   CUfunction kernel = NULL;
   uint32_t grid = 0;
   SBL_TRY(sbl_cuda_find("spatter", "spatter_ceiling", NULL, &kernel));
-  SBL_TRY(sbl_cuda_resident_blocks(kernel, GPU_BLOCK, &grid));
+  SBL_TRY(sbl_cuda_resident_blocks(kernel, SBL_CEILING_BLOCK, &grid));
   grid = (uint32_t)sbl_min(grid * (other_way ? GPU_WAVES : 1),
-                           sbl_divide_up(args->length, 8 * (uint64_t)GPU_BLOCK));
-  return sbl_cuda_launch(kernel, grid, GPU_BLOCK, args);
+                           sbl_divide_up(args->length, 8 * (uint64_t)SBL_CEILING_BLOCK));
+  return sbl_cuda_launch(kernel, grid, SBL_CEILING_BLOCK, args);
 }
 
 static sbl_status time_run(sbl_device device, const sbl_ceiling_args *args, bool other_way,

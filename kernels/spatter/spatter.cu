@@ -72,10 +72,11 @@ struct alignas(16) Pair {
 };
 
 // The length is a multiple of 2 * BATCH.
-SBL_KERNEL(spatter_ceiling, sbl_ceiling_args) {
+SBL_BOUNDED_KERNEL(spatter_ceiling, sbl_ceiling_args, SBL_CEILING_BLOCK) {
   const sbl_u64 part = args.length / 2 / BATCH;
   const auto *read = reinterpret_cast<const Pair *>(args.kind == SBL_READ ? args.a : args.b);
   double sum = 0;
+#pragma unroll 1
   for (sbl_u64 i = grid_thread(); i < part; i += grid_threads()) {
     Pair pairs[BATCH];
 #pragma unroll

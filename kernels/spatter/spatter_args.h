@@ -34,6 +34,8 @@ typedef struct {
 
 typedef enum { SBL_READ, SBL_WRITE, SBL_COPY, SBL_TRIAD, SBL_UPLOAD } sbl_ceiling_kind;
 
+enum { SBL_CEILING_BLOCK = 256 };
+
 // Reading sums `a`. Writing sets it to 3, copying to b, and the triad to b + 3 * c.
 typedef struct {
   sbl_ceiling_kind kind;

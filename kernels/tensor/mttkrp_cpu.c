@@ -70,6 +70,7 @@ sbl_status sbl_mttkrp_cpu_atomic(sbl_mttkrp_job *job) {
 }
 
 static void add_elements(const sbl_mttkrp_job *job, char *to, const char *from, size_t bytes) {
+  // NOLINTNEXTLINE(bugprone-branch-clone): it cannot see into the loops
   if (job->tensor->dtype == SBL_F32) {
 #pragma omp simd
     for (size_t i = 0; i < bytes / sizeof(float); i++)

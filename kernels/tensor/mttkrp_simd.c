@@ -85,6 +85,7 @@ static void decode(const sbl_mttkrp_job *job, sbl_mttkrp_target target, uint64_t
   for (uint64_t i = 0; box->least[job->mode] <= target.shared_row &&
                        target.shared_row <= box->greatest[job->mode] && i < batch->count;
        i++)
+    // NOLINTNEXTLINE(clang-analyzer-core.*): a tensor has at least two modes
     batch->rows[0][i] = batch->rows[0][i] == shared ? (uintptr_t)target.carry : batch->rows[0][i];
   for (int m = 0; m < x->order; m++)
     memset(batch->rows[m] + batch->count, 0, LOOK_AHEAD * sizeof(uintptr_t));

@@ -52,8 +52,7 @@ static sbl_status find_runs(sbl_heap_runner *run, sbl_nbody_args *args) {
   for (uint64_t entry = 0; !args->plain && entry < heap->flags->listed_words; entry++)
     for (sbl_u64 left = heap->listed_masks[entry]; left;) {
       unsigned slot = sbl_lowest_bit(left);
-      sbl_u64 gaps = ~(left >> slot);
-      unsigned count = SBL_IS_SYSTEM(heap) ? 1 : gaps ? sbl_lowest_bit(gaps) : 64;
+      unsigned count = SBL_IS_SYSTEM(heap) ? 1 : sbl_run_of_bits(left >> slot);
       runs[args->run_count++] = run_from(args, sbl_heap_object(heap, 0, heap->listed[entry], slot),
                                          heap->classes[0].fields[0].stride / sizeof(float), count);
       left &= ~sbl_low_bits(slot + count);

@@ -8,11 +8,13 @@
 ---@field bytes integer
 ---@field device sbl.Device
 ---@field close fun(self: sbl.Heap)
+---@field [string] any
 
 ---@class sbl.HeapOptions
 ---@field allocator sbl.Allocator?
 ---@field bytes sbl.Size
 ---@field coalesce boolean?
+---@field classes sbl.Class[]?
 ---@field device sbl.Device?
 
 ---@class sbl.ClassStats
@@ -58,6 +60,6 @@
 ---@field refusals integer
 
 ---@class sbl.Native
----@field heap fun(options: sbl.HeapOptions): sbl.Heap
+---@field heap fun(options: sbl.HeapOptions, classes: table[]?): sbl.Heap
 ---@field heap_methods sbl.Heap
 ---@field workloads table<string, fun(heap: sbl.Heap|string, options: table?): any>

@@ -10,7 +10,7 @@
 ---@field in_repl boolean?
 ---@field words string[] the whole command line
 ---@field snippets string[] the code given with -e
----@field script {name: string, source: string, arguments: string[]}? sbl.commands sets it
+---@field script {name: string, file: string, source: string, arguments: string[]}? sbl.commands sets it
 ---@field seed integer
 ---@field recipes table<string, string> each recipe's source, by name
 local host = {}

@@ -80,10 +80,14 @@ end
 ---@param source string
 ---@param chunk_name string
 local function run_source(name, source, chunk_name)
-  host.script = {name = name, source = source, arguments = table.move(arg, 1, #arg, 1, {})}
+  host.script = {name = name, file = chunk_name:sub(2), source = source,
+    arguments = table.move(arg, 1, #arg, 1, {})}
   local code = source:gsub("^\239\187\191", ""):gsub("^#[^\r\n]*", "") -- a byte-order mark, a #! line
   local chunk, fault = load(code, chunk_name, "t")
-  if not chunk then error(fault, 0) end
+  if not chunk then
+    local is_cut_short = code:find("%[%[") and code:find("%w%[[^][\n]*%w%[[^][\n]+%]%]")
+    error(fault .. (is_cut_short and "\n  if C's a[b[i]] has ended a [[ string, quote it with [=[ and ]=]" or ""), 0)
+  end
   chunk(table.unpack(arg))
 end
 

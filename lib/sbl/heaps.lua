@@ -28,6 +28,10 @@ function Heap:summary()
     #capacities > 0 and table.concat(capacities, " or ") or "nothing")
 end
 
+for _, name in ipairs({"new", "each", "column"}) do
+  Heap[name] = function(...) return require("sbl.user.classes")[name](...) end
+end
+
 local workloads = {}
 
 ---@param heap sbl.Heap

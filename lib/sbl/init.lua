@@ -36,7 +36,8 @@ sbl = {
   spatter = {pattern = lazy("sbl.spatter", "pattern"), run = lazy("sbl.spatter", "run"),
     footprint = lazy("sbl.spatter", "footprint"), load = lazy("sbl.spatter", "load")},
   bandwidth = display.recording(native.bandwidth),
-  heap = native.heap,
+  kernel = lazy("sbl.user.kernel", "new"),
+  class = lazy("sbl.user.classes", "declare"),
   workloads = require("sbl.heaps"),
   kernels = native.kernels,
   memory = {live = native.memory_live, peak = native.memory_peak, limit = native.memory_limit},
@@ -54,6 +55,13 @@ sbl = {
   results = setmetatable({load = lazy("sbl.analysis.load")}, {__call = lazy("sbl.results", "from_rows")}),
   options = lazy("sbl.recipe_options"),
 }
+
+---@param options sbl.HeapOptions
+---@return sbl.Heap
+function sbl.heap(options)
+  local has_classes = type(options) == "table" and options.classes ~= nil
+  return (has_classes and require("sbl.user.classes").new_heap or native.heap)(options)
+end
 
 ---@return sbl.Info
 function sbl.info()

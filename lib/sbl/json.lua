@@ -1,6 +1,7 @@
 -- JSON whose numbers read back exactly, and whose keys have an order. dkjson's own has neither.
 local display = require("sbl.display")
 local dkjson = require("dkjson")
+local native = require("sbl.native")
 local numbers = require("sbl.numbers")
 
 local json = {}
@@ -67,6 +68,53 @@ function json.decode(text, null)
   if fault then return nil, fault end
   if text:find("%S", position) then return nil, "there is more text after the first value" end
   if text:find('"nan"', 1, true) then return restore_nan(value) end
+  return value
+end
+
+local MAY_FOLLOW = {[","] = "value", [":"] = "key", ["]"] = "value,[", ["}"] = "value,{"}
+
+---dkjson takes commas and colons as optional, and would read `1 6` as two numbers.
+---@param text string
+---@return integer? position of the first token that is out of place
+local function misplaced(text)
+  local open, last, at = {}, "start", text:find("[^%s\239\187\191]")
+  while at do
+    local mark, is_object = text:sub(at, at), open[#open] == "{"
+    local after = text:match("^//[^\n]*()", at) or text:match("^/%*.-%*/()", at)
+    if not after and MAY_FOLLOW[mark] then
+      if not (mark == "," and last == "value" or mark ~= "," and
+        MAY_FOLLOW[mark]:find(last, 1, true)) then return at end
+      if mark == "]" or mark == "}" then open[#open], mark = nil, "value" end
+      last, after = mark, at + 1
+    elseif not after then
+      local is_key = is_object and last ~= ":"
+      if last == "value" or last == "key" or is_key and mark ~= '"' then return at end
+      after = mark:find("[{[]") and at + 1 or text:match('^[^%s,:%]}"/]+()', at) or at + 1
+      while mark == '"' and after <= #text do
+        local stop = text:find('["\\]', after) or #text
+        after = stop + (text:sub(stop, stop) == "\\" and 2 or 1)
+        if text:sub(stop, stop) == '"' then break end
+      end
+      last = is_key and "key" or mark:find("[{[]") and mark or "value"
+      if last == mark then open[#open + 1] = mark end
+    end
+    at = text:find("%S", after)
+  end
+end
+
+---For a file that a person may have typed. A fault is an `input` error.
+---@param text string
+---@param path string
+---@param null any
+---@return any
+function json.read(text, path, null)
+  local at, value, fault = misplaced(text), json.decode(text, null)
+  if at then
+    local line = select(2, text:sub(1, at):gsub("\r\n?", "\n"):gsub("\n", "")) + 1
+    native.raise("input", ("%s:%d: this is not JSON: %q is out of place; is a comma, a colon or a quote missing?")
+      :format(path, line, text:match("^[^%c]?[^%c,]?[^%c,]?[^%c,]?[^%c,]?[^%c,]?", at)))
+  end
+  if fault then native.raise("input", ("%s: %s"):format(path, fault)) end
   return value
 end
 

@@ -1,5 +1,6 @@
 -- What the recipes share: a summary over many inputs, and the way that they end.
 local check = require("sbl.check")
+local files = require("sbl.files")
 local folder = require("sbl.run.folder")
 local host = require("sbl.host")
 local native = require("sbl.native")
@@ -87,8 +88,14 @@ end
 ---@param rows sbl.Results
 ---@return sbl.Results
 function study.add_ceiling(rows)
-  local ceiling = sbl.remember("read ceiling", function() return sbl.bandwidth{nruns = 3}.bandwidth end)
-  return rows:derive("of_ceiling", function(row) return row.bandwidth and row.bandwidth / ceiling end)
+  local ceiling = sbl.remember("read ceiling", function()
+    local ok, outcome = pcall(sbl.bandwidth, {nruns = 3})
+    if not ok and native.error_kind(outcome) ~= "oom" then error(outcome, 0) end
+    return ok and outcome.bandwidth
+  end)
+  if not ceiling then files.note("of_ceiling is left out, since there is too little memory to measure the ceiling") end
+  return ceiling and rows:derive("of_ceiling", function(row) return row.bandwidth and row.bandwidth / ceiling end) or
+    rows
 end
 
 ---"a takes 1, b 2 and c 3", in the order of the rows.
@@ -117,15 +124,24 @@ local function finish(name, rows, shown, finding, plot)
   rows:plot(plot)
 end
 
+---@class sbl.StudyEnding
+---@field name string
+---@field measured sbl.Results
+---@field summary sbl.Results
+---@field drawn sbl.Results? if not the summary
+---@field plot sbl.PlotOptions
+---@field finding string
+
 ---Ends a study of many inputs: it saves and prints the table, the figure and the finding.
----@param ending {name: string, measured: sbl.Results, summary: sbl.Results, plot: sbl.PlotOptions, finding: string}
+---@param ending sbl.StudyEnding
 function study.conclude(ending)
   local measured, summary = ending.measured, ending.summary
   local inputs, device = reshape.partition(measured, {"input"}), measured[#measured].device
   local scope = #inputs == 1 and "On " .. measured[1].input or ("By the geometric mean over %d inputs"):format(#inputs)
   measured:save(folder.out(ending.name .. ".csv"))
   summary:save(folder.out(ending.name .. "-summary.csv"))
-  finish(ending.name, summary, summary, ("%s (%s), %s."):format(scope, device, ending.finding), ending.plot)
+  finish(ending.name, ending.drawn or summary, summary,
+    ("%s (%s), %s."):format(scope, device, ending.finding), ending.plot)
 end
 
 ---The same for any other study. `shown` is printed in place of the rows.

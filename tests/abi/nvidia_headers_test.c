@@ -3,10 +3,12 @@
 #include <cublas_v2.h>
 #include <cuda.h>
 #include <cusparse.h>
+#include <nvrtc.h>
 
 #include "cuda/cublas_api.h"
 #include "cuda/cusparse_api.h"
 #include "cuda/driver_api.h"
+#include "cuda/nvrtc_api.h"
 #include "tests/support/unit_test.h"
 
 #include <string.h>
@@ -18,7 +20,10 @@
 #define SAME_CUSPARSE_CALL(name, optional, parameters) \
   SAME_SIGNATURE(cusparseStatus_t, name, parameters)
 #define SAME_CUBLAS_CALL(name, parameters) SAME_SIGNATURE(cublasStatus_t, name, parameters)
+#define SAME_NVRTC_CALL(name, parameters) SAME_SIGNATURE(nvrtcResult, name, parameters)
 
+SBL_NVRTC_CONSTANTS(SAME_VALUE)
+SBL_NVRTC_CALLS(SAME_NVRTC_CALL)
 SBL_CUBLAS_CONSTANTS(SAME_VALUE)
 SBL_CUBLAS_CALLS(SAME_CUBLAS_CALL)
 SBL_DRIVER_CONSTANTS(SAME_VALUE)

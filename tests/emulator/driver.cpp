@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <list>
 #include <map>
 
 // Declaring them from the product's list makes a different signature here an error.
@@ -14,7 +15,9 @@
 SBL_DRIVER_CALLS(DECLARE_CALL)
 
 struct CUctx_st {};
-struct CUmod_st {};
+struct CUmod_st {
+  const Function *only; // in a script's module
+};
 
 namespace {
 
@@ -121,6 +124,11 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
   switch (attribute) {
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *value = MULTIPROCESSORS; return CUDA_SUCCESS;
     case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: *value = 1 << 12; return CUDA_SUCCESS;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = 9; return CUDA_SUCCESS;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
+      *value = MAX_DYNAMIC_SHARED;
+      return CUDA_SUCCESS;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
     case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE:
     case CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH: *value = 0; return CUDA_SUCCESS;
     default: return refuse(__func__, "this attribute is not emulated");
@@ -258,6 +266,12 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
   static CUmod_st any_module;
   static const uint32_t fatbin_magic = 0xba55ed50;
   ENTER(CONTEXT);
+  if (memcmp(image, &EMULATED_IMAGE_MARK, sizeof EMULATED_IMAGE_MARK) == 0) {
+    static std::list<CUmod_st> modules;
+    *module =
+        &modules.emplace_back(CUmod_st{load_function(static_cast<const EmulatedImage *>(image))});
+    return (*module)->only ? CUDA_SUCCESS : CUDA_ERROR_INVALID_IMAGE;
+  }
   if (memcmp(image, &fatbin_magic, sizeof fatbin_magic) != 0) return CUDA_ERROR_INVALID_IMAGE;
   *module = &any_module;
   return CUDA_SUCCESS;
@@ -266,9 +280,32 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
   ENTER(CONTEXT);
   REQUIRE(module, "there is no module");
-  *function = reinterpret_cast<CUfunction>(const_cast<Function *>(find_function(name)));
+  *function = reinterpret_cast<CUfunction>(
+      const_cast<Function *>(module->only ? module->only : find_function(name)));
   return *function ? CUDA_SUCCESS
                    : refuse(name, "no such kernel; run `make emulator`", CUDA_ERROR_NOT_FOUND);
+}
+
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
+  enum { BLOCK_REGISTERS = 65536, REGISTER_GRAIN = 8 };
+  ENTER(CONTEXT);
+  REQUIRE(function, "there is no kernel");
+  const EmulatedImage &facts = reinterpret_cast<const Function *>(function)->facts;
+  int taken =
+      std::max(64, (facts.registers + REGISTER_GRAIN - 1) / REGISTER_GRAIN * REGISTER_GRAIN);
+  switch (attribute) {
+    case CU_FUNC_ATTRIBUTE_NUM_REGS: *value = facts.registers; break;
+    case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: *value = facts.local_bytes; break;
+    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *value = facts.static_shared_bytes; break;
+    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: *value = BLOCK_REGISTERS / taken / 32 * 32; break;
+    default: return refuse(__func__, "this attribute is not emulated");
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult cuFuncSetAttribute(CUfunction /*function*/, CUfunction_attribute /*attribute*/,
+                            int /*value*/) {
+  return refuse(__func__, "the emulated GPU has no more than 48 KiB of shared memory to ask for");
 }
 
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction function,

@@ -16,6 +16,14 @@ struct EmulatedKernel {
   void (*run)(const void *arguments);
 };
 
+// What the stand-in for NVRTC gives as an image. A shared library follows it.
+struct EmulatedImage {
+  uint32_t mark;
+  int registers, local_bytes, static_shared_bytes;
+  size_t library_bytes;
+};
+constexpr uint32_t EMULATED_IMAGE_MARK = 0x756d6573;
+
 struct EmulatedPlace {
   dim3 thread, block, block_size, grid_size;
 };

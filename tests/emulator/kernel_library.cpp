@@ -6,7 +6,10 @@
 #include <dlfcn.h>
 #include <glob.h>
 #include <link.h>
+#include <list>
 #include <map>
+#include <sys/mman.h>
+#include <unistd.h>
 
 namespace {
 
@@ -31,6 +34,17 @@ int measure_segments(dl_phdr_info *info, size_t, void *context) {
   return 1;
 }
 
+Library open_library(const char *path) {
+  Library library = {dlopen(path, RTLD_NOW), path, {}, {}};
+  if (!library.handle) {
+    fprintf(stderr, "emulator: %s\n", dlerror());
+    return library;
+  }
+  reinterpret_cast<void *(*)()>(dlsym(library.handle, "emulated_shared_anchor"))();
+  dl_iterate_phdr(measure_segments, &library);
+  return library;
+}
+
 std::vector<Library> open_libraries() {
   Dl_info self;
   dladdr(reinterpret_cast<void *>(&emulator_trap), &self);
@@ -43,14 +57,8 @@ std::vector<Library> open_libraries() {
 
   std::vector<Library> libraries;
   for (size_t i = 0; i < files.gl_pathc; i++) {
-    Library library = {dlopen(files.gl_pathv[i], RTLD_NOW), files.gl_pathv[i], {}, {}};
-    if (!library.handle) {
-      fprintf(stderr, "emulator: %s\n", dlerror());
-      continue;
-    }
-    reinterpret_cast<void *(*)()>(dlsym(library.handle, "emulated_shared_anchor"))();
-    dl_iterate_phdr(measure_segments, &library);
-    libraries.push_back(library);
+    if (Library library = open_library(files.gl_pathv[i]); library.handle)
+      libraries.push_back(library);
   }
   globfree(&files);
   return libraries;
@@ -67,4 +75,16 @@ const Function *find_function(const char *name) {
                   .try_emplace(name, Function{name, kernel, library.image, library.static_shared})
                   .first->second;
   return nullptr;
+}
+
+// The file stays open, so that no later library gets the same name.
+const Function *load_function(const EmulatedImage *image) {
+  static std::list<Function> functions;
+  int file = memfd_create("kernel", MFD_CLOEXEC);
+  if (write(file, image + 1, image->library_bytes) < 0) return nullptr;
+  Library library = open_library(("/proc/self/fd/" + std::to_string(file)).c_str());
+  if (!library.handle) return nullptr;
+  auto *kernel = static_cast<const EmulatedKernel *>(dlsym(library.handle, "sbl_entry"));
+  return &functions.emplace_back(
+      Function{"of the script", kernel, library.image, library.static_shared, *image});
 }

@@ -5,3 +5,6 @@
 
 // Null when none has it.
 const Function *find_function(const char *name);
+
+// The one kernel in an image from the stand-in for NVRTC.
+const Function *load_function(const EmulatedImage *image);

@@ -27,6 +27,7 @@ struct Function {
   const EmulatedKernel *kernel;
   Region image;         // its library's constants and globals
   Region static_shared; // its library's thread-local bytes
+  EmulatedImage facts;  // of a script's kernel
 };
 
 struct LaunchRequest {

@@ -5,6 +5,7 @@
 #include "tests/emulator/hooks.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,8 @@
 #define __host__
 #define __device__
 #define __forceinline__ inline
+#define __constant__
+#define __align__(bytes) __attribute__((aligned(bytes)))
 #define __shared__ thread_local // the scheduler swaps this file's thread-local bytes between blocks
 
 #define SBL_BOUNDED_KERNEL(name, Arguments, most_threads) EMULATED_KERNEL(name, Arguments)
@@ -58,6 +61,19 @@ inline int __ffsll(long long bits) { return __builtin_ffsll(bits); }
 inline long long __double_as_longlong(double value) { long long bits = 0; memcpy(&bits, &value, sizeof bits); return bits; }
 inline int __clz(int bits) { return bits ? __builtin_clz(bits) : 32; }
 inline int __clzll(long long bits) { return bits ? __builtin_clzll(bits) : 64; }
+
+inline float rsqrtf(float x) { return 1 / sqrtf(x); }
+template <typename T> T rsqrt(T x) { return 1 / sqrt(x); }
+inline float __fdividef(float a, float b) { return a / b; }
+
+#define EMULATED_VECTOR(T, name, bytes, ...) \
+  struct alignas(bytes) name { T __VA_ARGS__; }; \
+  template <typename... Parts> name make_##name(Parts... parts) { return {static_cast<T>(parts)...}; }
+EMULATED_VECTOR(float, float2, 8, x, y)
+EMULATED_VECTOR(float, float4, 16, x, y, z, w)
+EMULATED_VECTOR(double, double2, 16, x, y)
+EMULATED_VECTOR(int, int2, 8, x, y)
+EMULATED_VECTOR(int, int4, 16, x, y, z, w)
 
 template <typename T> T __ldg(const T *address) { return *address; }
 template <typename T> T __ldcs(const T *address) { return *address; }

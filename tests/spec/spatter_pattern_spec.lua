@@ -61,3 +61,30 @@ describe("a suite", function()
     end
   end)
 end)
+
+describe("a suite", function()
+  it("that is not JSON is refused at its line", function()
+    for _, config in ipairs({'{"pattern":[0,1 6]}', '{"count":1,000}', '{"count" 5}', '{"pattern":[0:7]}',
+      '{"pattern":[0,,1]}', '{"pattern":[0]} {"pattern":[1]}', '{count:5}'}) do
+      support.raises("input", "s.json:2: this is not JSON", sbl.spatter.load,
+        support.file("s.json", "[\n" .. config .. "]"))
+    end
+  end)
+
+  it("may have comments, escapes and a last comma", function()
+    local suite = sbl.spatter.load(support.file("s.json",
+      '[ // a: b\n{"name":"a\\"]\\\\", /* 1 2 */ "pattern":[0,1,],},]'))
+    assert.same({name = 'a"]\\', pattern = {0, 1}}, suite[1])
+  end)
+
+  it("takes no pattern's defaults into a config with sparsity", function()
+    local suite = sbl.spatter.load(support.file("s.json", '[{"sparsity":2,"length":10}]'), {delta = 8, nruns = 2})
+    assert.same({sparsity = 2, length = 10, nruns = 2}, suite[1])
+  end)
+end)
+
+it("a ceiling is never measured within the caches", function()
+  sbl.memory.limit("1MB")
+  finally(function() sbl.memory.limit(nil) end)
+  support.raises("oom", "out of memory", sbl.bandwidth)
+end)

@@ -61,6 +61,12 @@ function runs.has_program(name)
   return support.shell("command -v " .. name).status == 0
 end
 
+-- Whether this machine has the compilers that a script's kernel needs on the run's device.
+function runs.can_compile()
+  local _, fault = pcall(sbl.kernel{each = ";"}, {over = 0})
+  return runs.has_program("cc") and not tostring(fault):find("there is no compiler")
+end
+
 function runs.column(rows, name)
   local values = {}
   for i, row in ipairs(rows) do

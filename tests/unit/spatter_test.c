@@ -54,12 +54,14 @@ static void moves_what_it_should(void **state) {
     const sbl_pattern plain = {offsets, NULL, length, 60};
     const sbl_pattern sides[][2] = {
         {plain, dense}, {dense, plain}, {plain, plain}, {nested, dense}, {dense, nested}};
-    for (int kernel = 0; kernel < 5; kernel++)
+    for (int trial = 0; trial < 10; trial++)
       runs_right((sbl_spatter_config){.length = length,
-                                      .from = sides[kernel][0],
-                                      .to = sides[kernel][1],
+                                      .from = sides[trial / 2][0],
+                                      .to = sides[trial / 2][1],
                                       .count = 9,
-                                      .wrap = length % 2 ? 9 : 2});
+                                      .wrap = trial % 2    ? 1
+                                              : length % 2 ? 9
+                                                           : 2});
     runs_right((sbl_spatter_config){
         .length = 7 * length, .sparsity = 3, .passes = 2, .scatters = length % 2});
   }

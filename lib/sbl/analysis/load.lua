@@ -27,8 +27,7 @@ end
 ---@return sbl.Row[] rows
 ---@return string[] columns
 local function parse_json(text, path)
-  local rows, fault = json.decode(text)
-  if fault then native.raise("input", ("%s: %s"):format(path, fault)) end
+  local rows = json.read(text, path)
   local NOT_ROWS = path .. ": expected a list of objects, one for each row"
   if type(rows) ~= "table" or #rows ~= #display.sorted_keys(rows) then native.raise("input", NOT_ROWS) end
   local names = {}

@@ -3,6 +3,7 @@ local Script = require("sbl.figure.script")
 local check = require("sbl.check")
 local files = require("sbl.files")
 local native = require("sbl.native")
+local processes = require("sbl.processes")
 local tables = require("sbl.analysis.tables")
 
 local gnuplot = {}
@@ -75,15 +76,11 @@ end
 ---@return string? picture nil if gnuplot cannot be started
 ---@return string? reason
 local function run(commands, folder)
-  local started, reason = native.start_process({"gnuplot", "--default-settings", "/dev/stdin"}, commands,
+  local status, messages, picture = processes.run({"gnuplot", "--default-settings", "/dev/stdin"}, commands,
     {folder = folder .. "."})
-  if not started then return nil, reason end
-  local process <close> = started
-  local chunks = {}
-  for chunk in function() return process:read() end do chunks[#chunks + 1] = chunk end
-  local status, messages = process:wait()
+  if status == nil then return nil, messages end
   if status ~= 0 then native.raise("io", "gnuplot failed: " .. (messages:match("%S.*%S") or "")) end
-  return table.concat(chunks)
+  return picture
 end
 
 ---Without gnuplot, the script and its data are left all the same.

@@ -48,11 +48,25 @@ local function checked_files()
   return opened
 end
 
+local is_sampling = false
+
+---In a worker: lifts the parent's time-out until the result is closed.
+---@return table?
+function isolation.pause()
+  if not is_sampling then return nil end
+  send{}
+  return setmetatable({}, {__close = function() send{begins = true} end})
+end
+
 ---In a worker: calls `work`, and ends the process.
 ---@param work fun(begin: fun(), report: fun(index: integer, sample: sbl.Sample))
 function isolation.serve(work)
-  local function begin() send{files = checked_files(), begins = true} end
+  local function begin()
+    is_sampling = true
+    send{files = checked_files(), begins = true}
+  end
   local function report(index, sample)
+    is_sampling = false
     send{} -- lifts the time-out, since a large file takes a while to check
     send{files = checked_files(), index = index, sample = sample}
   end

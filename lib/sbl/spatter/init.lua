@@ -63,6 +63,9 @@ end
 ---@param plan table
 local function plan_patterns(config, kernel, plan)
   if config.length or config.passes then check.fail("length and passes go with sparsity") end
+  for _, key in ipairs({"pattern", "pattern_gather", "pattern_scatter"}) do
+    if type(config[key]) == "string" then pattern.expand(config[key] --[[@as string]]) end -- even if it is not used
+  end
   if kernel == "gs" or kernel == "sg" then
     plan.from, plan.to = read_side(config, kernel, "_gather"), read_side(config, kernel, "_scatter")
     if #plan.from.offsets == #plan.to.offsets then return end
@@ -82,7 +85,8 @@ end
 ---@return table plan for the native functions
 local function plan_of(config)
   check.options(check.type(config, "a config", "table"), "a gather or scatter", KEYS)
-  local kernel = check.choice(check.type(config.kernel or "gather", "kernel", "string"):lower(), "kernel", KERNELS)
+  local kernel = check.choice((check.optional(config.kernel, "kernel", "string") or "gather"):lower(), "kernel",
+    KERNELS)
   local plan = {scatters = kernel == "scatter"}
   for _, key in ipairs(PASSED_ON) do plan[key] = config[key] end
   if config.atomic and kernel:find("gather") then native.raise("unsupported", "atomic has no effect on a gather") end
@@ -146,9 +150,9 @@ end
 local function read_suite(path)
   used_files.note(path, path, false)
   local text = files.read_text(path)
-  local suite, fault = json.decode(text, "null")
+  local suite = json.read(text, path, "null")
   if type(suite) ~= "table" or next(suite) == nil then
-    native.raise("input", ("%s: %s"):format(path, fault or "a suite is a list of one or more configs"))
+    native.raise("input", path .. ": a suite is a list of one or more configs")
   end
   return suite[1] == nil and {suite} or suite
 end
@@ -163,8 +167,10 @@ function spatter.load(path, defaults)
   for number, entry in ipairs(read_suite(check.type(path, "the suite's path", "string"))) do
     local config = type(entry) == "table" and {} or entry
     for key, value in pairs(type(entry) == "table" and defaults or {}) do config[key] = value end
+    for _, key in ipairs(type(entry) == "table" and entry.sparsity and PATTERN_KEYS or {}) do config[key] = nil end
     for key, value in pairs(type(entry) == "table" and entry or {}) do config[tostring(key):gsub("-", "_")] = value end
     with_plan(("%s: config %d"):format(path, number - 1), config, function(plan)
+      check.choice(plan.device or "cpu", "device", {"cpu", "cuda"})
       plan.device = "cpu"
       return native.spatter_sizes(plan)
     end)

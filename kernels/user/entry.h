@@ -1,0 +1,74 @@
+// The function that sbl calls, which ends the source of a script's kernel. lib/sbl/user/ defines:
+//   SBL_EACH, SBL_FUNCTION or SBL_METHOD   the form
+//   SBL_DECLARE(args)                      the parameters and sums, as locals
+//   SBL_CALL(item)                         a call of the script's code
+//   SBL_KEEP_SUMS(args, row)               adds the sums to that row of args->sums
+//   SBL_BOUNDS                             the kernel's __launch_bounds__, if any
+//   SBL_VECTORS                            a pragma for the loop over the items
+
+#ifdef SBL_DEVICE_CODE
+
+#ifdef SBL_EMULATED
+#define SBL_ENTRY(Arguments) SBL_BOUNDED_KERNEL(sbl_entry, Arguments, 0)
+#else
+#define SBL_ENTRY(Arguments) \
+  extern "C" __global__ void SBL_BOUNDS sbl_entry(const __grid_constant__ Arguments args)
+#endif
+
+#if defined(SBL_EACH)
+SBL_ENTRY(sbl_user_args) {
+  SBL_DECLARE((&args))
+  for (u64 i = grid_thread(); i < static_cast<u64>(args.over); i += grid_threads())
+    SBL_CALL(static_cast<i64>(i));
+  SBL_KEEP_SUMS((&args), blockIdx.x)
+}
+#elif defined(SBL_FUNCTION)
+SBL_ENTRY(sbl_user_args) {
+  SBL_DECLARE((&args))
+  SBL_CALL(0);
+}
+#else
+SBL_BOUNDED_KERNEL(sbl_entry, sbl_method_args, SBL_PASS_BLOCK) {
+  const sbl_method_args *sbl_args = &args;
+  SBL_DECLARE((&args.user))
+  run_pass(args.pass, [&](sbl_heap_user *sbl_user, u64 item) { SBL_CALL(item); });
+  SBL_KEEP_SUMS((&args.user), 0)
+}
+#endif
+
+#elif defined(SBL_EACH)
+
+void sbl_entry(const sbl_user_args *args, i64 chunk, i64 first, i64 end) {
+  SBL_DECLARE(args)
+  SBL_VECTORS
+  for (i64 i = first; i < end; i++)
+    SBL_CALL(i);
+  SBL_KEEP_SUMS(args, chunk)
+}
+
+#elif defined(SBL_FUNCTION)
+
+// Its OpenMP may not be sbl's own. So a first call, with no items, sizes and starts its team.
+void sbl_entry(const sbl_user_args *args, i64 chunk, i64 first, i64 end) {
+  SBL_DECLARE(args)
+  if (first < end) {
+    SBL_CALL(0);
+    return;
+  }
+  omp_set_num_threads(args->threads);
+#pragma omp parallel
+  {
+#pragma omp barrier
+  }
+}
+
+#else
+
+void sbl_entry(sbl_heap_user *sbl_user, const void *shared, u64 first, u64 end) {
+  const sbl_method_args *sbl_args = shared;
+  SBL_DECLARE((&sbl_args->user))
+  SBL_FOR_ITEMS(&sbl_args->pass, first, end, SBL_CALL(item))
+  SBL_KEEP_SUMS((&sbl_args->user), 0)
+}
+
+#endif

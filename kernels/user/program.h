@@ -1,0 +1,45 @@
+// A script's compiled kernel or method: loading it and running it. It stays loaded until the
+// process ends.
+#pragma once
+
+#include "heap/heap.h"
+#include "user/arguments.h"
+
+typedef struct {
+  sbl_device device;
+  void *entry; // a C function, or a CUfunction
+  int registers, local_bytes, static_shared_bytes, most_threads;
+} sbl_program;
+
+sbl_status sbl_program_open_library(const char *path, sbl_program *program);
+sbl_status sbl_program_load_image(const void *image, sbl_program *program);
+
+typedef struct {
+  sbl_user_args args;
+  int sum_count;
+  bool is_integer[SBL_MAX_PARAMETERS]; // by sum
+  // What the call leaves.
+  sbl_argument sums[SBL_MAX_PARAMETERS];
+  double seconds, enumerate_seconds;
+} sbl_user_call;
+
+// A 0 in `chunk`, grid[0] or block[0] leaves that to sbl.
+typedef struct {
+  bool is_each;
+  bool is_queued; // on a GPU: neither timed nor waited for
+  uint64_t chunk;
+  uint32_t grid[3], block[3], shared_bytes;
+} sbl_user_launch;
+
+sbl_status sbl_program_run(sbl_pool *pool, const sbl_program *program, sbl_user_launch launch,
+                           sbl_user_call *call);
+
+typedef struct {
+  unsigned class_id;
+  bool is_do_all;          // or else it runs for each number below args.over
+  unsigned looped_classes; // a bit for each that the method loops over
+} sbl_method_launch;
+
+// After SBL_OOM the heap is usable, and holds what the pass had done by then.
+sbl_status sbl_method_run(sbl_heap *heap, const sbl_program *program, sbl_method_launch launch,
+                          sbl_user_call *call);

@@ -1,0 +1,118 @@
+-- From source to a loaded program, through the cache.
+local cache = require("sbl.cache")
+local files = require("sbl.files")
+local host = require("sbl.host")
+local native = require("sbl.native")
+local processes = require("sbl.processes")
+
+---@class sbl.Program
+---@field code userdata
+---@field registers integer?
+---@field local_bytes integer?
+---@field setup_seconds number
+---@field looped integer? of a method: a bit for each class that it loops over
+
+---@class sbl.Compiler
+---@field identity string
+---@field words string[]
+---@field compile fun(words: string[], text: string): string?, string the image or nil, and the messages
+
+local C_FLAGS = "-std=gnu11 -O3 -fopenmp -fPIC -shared -fno-math-errno -fno-trapping-math -ffp-contract=fast " ..
+  "-Werror=implicit-function-declaration -Werror=incompatible-pointer-types -Werror=int-conversion " ..
+  "-Werror=implicit-int -pipe"
+local VECTOR_FLAGS = {avx2 = "-mavx2 -mfma -mbmi2", avx512 = "-mavx2 -mfma -mbmi2 -mavx512f -mavx512vl"}
+local CHECKSUM_LENGTH = 16
+
+---@param text string
+---@return string[]
+local function split(text)
+  local words = {}
+  for word in text:gmatch("%S+") do words[#words + 1] = word end
+  return words
+end
+
+---@param words string[]
+---@param text string
+---@return string? image
+---@return string messages
+local function compile_c(words, text)
+  local output = os.tmpname()
+  local _ <close> = setmetatable({}, {__close = function() os.remove(output) end})
+  local command = table.move({"-x", "c", "-", "-o", output, "-lm"}, 1, 6, #words + 1, {table.unpack(words)})
+  local status, messages = processes.run(command, text)
+  return status == 0 and files.read(output) or nil, messages
+end
+
+local finders = {}
+
+---@return sbl.Compiler
+function finders.cpu()
+  local command = cache.setting("CC") or "cc"
+  local status, version = processes.run(split(command .. " -v"))
+  if not status then
+    native.raise("compile", ("there is no compiler for the CPU: cannot run %s (%s); install gcc, or name one in CC")
+      :format(command, version))
+  end
+  local flags = ("%s %s %s %s"):format(command, C_FLAGS, VECTOR_FLAGS[native.info().simd] or "",
+    version:find("clang") and "" or "-Werror=discarded-qualifiers")
+  return {identity = version, words = split(flags), compile = compile_c}
+end
+
+---@return sbl.Compiler
+function finders.cuda()
+  local generation, identity = native.gpu_target()
+  return {identity = identity, words = {"-std=c++17", "-default-device", "-w", "-arch=sm_" .. generation},
+    compile = function(words, text)
+      local image, messages = native.compile_for_gpu(text, words)
+      return image, (messages:gsub("%((%d+)%): ", ":%1: "))
+    end}
+end
+
+local compilers = {} ---@type table<string, sbl.Compiler>
+local loaded = {} ---@type table<string, sbl.Program>
+
+---A file ends with its own checksum, since loading a damaged one would crash.
+---@param path string
+---@return string?
+local function cached_image(path)
+  local image = native.file_kind(path) == "file" and files.read(path) or ""
+  local is_whole = native.text_checksum(image:sub(1, -CHECKSUM_LENGTH - 1)) == image:sub(-CHECKSUM_LENGTH)
+  return is_whole and image or nil
+end
+
+---@param device sbl.Device
+---@param text string
+---@param flags string
+---@return sbl.Program
+local function compile(device, text, flags)
+  local started = native.clock()
+  compilers[device] = compilers[device] or finders[device]()
+  local compiler = compilers[device]
+  local words = table.move(split(flags), 1, #split(flags), #compiler.words + 1, {table.unpack(compiler.words)})
+  local processor = flags:find("native") and native.info().processor or ""
+  local key = native.text_checksum(table.concat({compiler.identity, table.concat(words, " "), processor,
+    (text:gsub("\n#line [^\n]*\n *", "\n"))}, "\0"))
+  if loaded[key] then return loaded[key] end
+  local path = ("%s/%s.%s"):format(cache.folder("kernels"), key, device == "cpu" and "so" or "cubin")
+  local image = cached_image(path)
+  if not image then
+    local made, messages = compiler.compile(words, text)
+    if not made then native.raise("compile", "the kernel does not compile:\n" .. messages:gsub("%s+$", "")) end
+    image = made .. native.text_checksum(made --[[@as string]])
+    native.write_file(path, image)
+  end
+  local code, registers, local_bytes = native.load_program(device, device == "cpu" and path or image)
+  loaded[key] = {code = code, registers = registers, local_bytes = local_bytes,
+    setup_seconds = native.clock() - started}
+  return loaded[key]
+end
+
+---No sample counts the time that this takes.
+---@param device sbl.Device
+---@param write fun(): string the source
+---@param flags string?
+---@return sbl.Program
+return function(device, write, flags)
+  local _ <close> = host.is_worker and require("sbl.run.isolation").pause() or nil
+  return native.untimed_call(function() return compile(device, write(), flags or "") end)
+end
