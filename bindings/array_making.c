@@ -1,6 +1,5 @@
 // Making arrays: from nothing, from Lua's tables, from generators and from files.
 #include "array/fold.h"
-#include "array/npy_file.h"
 #include "bindings/array.h"
 #include "graph/load.h"
 #include "graph/matrix.h"
@@ -221,9 +220,8 @@ static int load_dense(lua_State *L) {
   sbl_reclaim_before_reading(L, path);
   sbl_pool *pool = sbl_begin_array(L);
   sbl_storage made;
-  if (sbl_has_extension(path, ".mtx")) {
-    sbl_matrix_options matrix = {SBL_MATRIX_MARKET, SBL_F64, {.base = -1}};
-    sbl_check(L, sbl_read_matrix(pool, path, matrix, &made, &(sbl_storage){0}));
+  sbl_check(L, sbl_read_array(pool, path, &made));
+  if (made.stype == SBL_CSR) {
     double largest = 0;
     sbl_check(L, sbl_array_norm(&made, INFINITY, &largest));
     if (dtype == SBL_I64 && largest >= 0x1p53)
@@ -234,8 +232,6 @@ static int load_dense(lua_State *L) {
               "%s: an integer of 2^53 or more cannot be read exactly from Matrix Market; use .npy",
               path));
     sbl_check(L, sbl_tostype(pool, made, SBL_DENSE, &made));
-  } else {
-    sbl_check(L, sbl_read_npy(pool, path, &made));
   }
   sbl_status status = dtype < 0 ? SBL_OK : sbl_storage_astype(pool, made, dtype, &made);
   return sbl_end_array_on(L, pool, status, &made, device);

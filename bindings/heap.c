@@ -108,7 +108,8 @@ static int column(lua_State *L) {
   sbl_pool *pool = sbl_begin_array(L);
   sbl_heap *heap = sbl_check_object(L, 1, &sbl_heap_type);
   void *values = NULL;
-  sbl_status status = sbl_heap_column(pool, heap, class_id, field, &values, &shape.rows);
+  sbl_status status = sbl_heap_column(pool, heap, class_id, field,
+                                      shape.columns * sbl_dtype_bytes(dtype), &values, &shape.rows);
   sbl_storage made = sbl_dense_view(shape, dtype, heap->device, values);
   return sbl_end_array(L, pool, status, &made);
 }

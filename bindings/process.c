@@ -71,11 +71,13 @@ static void allow_every_place(void) {
 }
 
 // Returns 0 or the error's number.
-static int spawn(process *child, char **words, const char *folder, bool is_worker) {
+static int spawn(process *child, char **words, const char *folder, bool is_worker,
+                 bool shows_messages) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, child->files[INPUT], STDIN_FILENO);
-  if (!is_worker) posix_spawn_file_actions_adddup2(&actions, child->files[MESSAGES], STDERR_FILENO);
+  if (!shows_messages)
+    posix_spawn_file_actions_adddup2(&actions, child->files[MESSAGES], STDERR_FILENO);
   posix_spawn_file_actions_adddup2(&actions, child->files[OUTPUT_WRITE],
                                    is_worker ? SBL_WORKER_REPLIES : STDOUT_FILENO);
   if (folder) posix_spawn_file_actions_addchdir_np(&actions, folder);
@@ -108,12 +110,13 @@ static int open_files(process *child, const char *input, size_t length) {
 
 // Gives the process, or nil and the reason.
 static int start_process(lua_State *L) {
-  static const char *const names[] = {"folder", "worker", NULL};
+  static const char *const names[] = {"folder", "worker", "shows_messages", NULL};
   luaL_checktype(L, 1, LUA_TTABLE);
   size_t length = 0;
   const char *input = luaL_checklstring(L, 2, &length);
   sbl_options given = sbl_check_options(L, 3, "start_process", names);
   bool is_worker = sbl_boolean_option(given, "worker", false);
+  bool shows_messages = sbl_boolean_option(given, "shows_messages", is_worker);
   const char *folder = sbl_push_option(given, "folder") ? sbl_check_string(L, -1, "folder") : NULL;
   size_t count = lua_rawlen(L, 1);
   if (count == 0) sbl_argument_error(L, "a process needs a program's name");
@@ -129,7 +132,7 @@ static int start_process(lua_State *L) {
   *child = (process){0, {-1, -1, -1, -1}};
   luaL_setmetatable(L, metatable);
   int error = open_files(child, input, length);
-  if (!error) error = spawn(child, words, folder, is_worker);
+  if (!error) error = spawn(child, words, folder, is_worker, shows_messages);
   close_file(child, OUTPUT_WRITE);
   if (!error) return 1;
   lua_pushnil(L);

@@ -54,10 +54,9 @@ static void read_bases(sbl_options given, sbl_tensor_text_options *options) {
   }
 }
 
-static bool is_binary_format(sbl_options options, const char *path) {
+static sbl_tensor_format format_option(sbl_options options) {
   static const char *const formats[] = {"auto", "tns", "bin", NULL};
-  int format = sbl_choice_option(options, "format", 0, formats);
-  return format ? format == 2 : sbl_has_extension(path, ".bin");
+  return sbl_choice_option(options, "format", SBL_TENSOR_BY_NAME, formats);
 }
 
 static int load(lua_State *L) {
@@ -66,12 +65,10 @@ static int load(lua_State *L) {
   sbl_options given = sbl_check_options(L, 2, "sbl.tensor.load", names);
   sbl_tensor_text_options options = {.header = sbl_header_option(given)};
   read_bases(given, &options);
-  bool is_binary = is_binary_format(given, path);
-  if (is_binary && (options.base_count || options.header != SBL_HEADER_UNKNOWN))
-    sbl_argument_error(L, "base and header are for text files");
+  sbl_tensor_format format = format_option(given);
   sbl_tensor start = blank_tensor(given);
   sbl_reclaim_before_reading(L, path);
-  sbl_finish_object(L, sbl_tensor_read(push_tensor(L, start), path, is_binary, &options));
+  sbl_finish_object(L, sbl_tensor_read(push_tensor(L, start), path, format, &options));
   return 1;
 }
 
@@ -152,7 +149,7 @@ static int save(lua_State *L) {
   if (!sbl_has_extension(path, ".tns") && !sbl_has_extension(path, ".bin") &&
       !sbl_push_option(options, "format"))
     sbl_argument_error(L, "a tensor is saved as .tns or .bin, which %s is not", path);
-  bool is_binary = is_binary_format(options, path);
+  bool is_binary = sbl_is_binary_tensor(format_option(options), path);
   sbl_check(L, sbl_tensor_write(sbl_check_tensor(L), path, is_binary));
   lua_pushvalue(L, 2);
   return 1;

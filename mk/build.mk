@@ -8,12 +8,13 @@ MODULES := $(sort $(shell find lib/sbl -name '*.lua'))
 # What a script's kernels are compiled with.
 USER_HEADERS := $(addprefix kernels/,core/portable.h core/atomics.h cuda/kernel.cuh) \
   $(sort $(wildcard kernels/heap/*.h kernels/heap/*.cuh kernels/user/*.h))
+REFERENCE := $(sort $(wildcard lib/api/*.lua))
 RECIPES := $(sort $(wildcard scripts/*.lua))
 
 KERNEL_OBJECTS := $(KERNEL_SOURCES:%=$(OBJ)/%.o) $(OBJ)/cuda_images.o \
   $(foreach level,$(SIMD_LEVELS),$(foreach bits,32 64,$(SIMD_SOURCES:%=$(OBJ)/%.$(level)_$(bits).o)))
 HOST_OBJECTS := $(patsubst %,$(OBJ)/%.o,$(wildcard bindings/*.c runtime/*.c)) $(OBJ)/modules.o \
-  $(OBJ)/recipes.o $(OBJ)/headers.o
+  $(OBJ)/recipes.o $(OBJ)/headers.o $(OBJ)/reference.o
 
 # -E exports Lua's symbols, so that C modules load.
 $(BUILD)/sbl $(OBJ)/bundled-sbl: $(HOST_OBJECTS) $(KERNEL_OBJECTS)
@@ -28,7 +29,7 @@ $(OBJ)/flags: always | $(DEPS_FIRST)
 $(OBJ)/cuda_flags: always | $(DEPS_FIRST)
 	@$(call remember,$(NVCC) $(NVCC_FLAGS))
 $(OBJ)/embedded_names: always | $(DEPS_FIRST)
-	@$(call remember,$(MODULES) $(RECIPES) $(USER_HEADERS) $(CUDA_SOURCES))
+	@$(call remember,$(MODULES) $(RECIPES) $(REFERENCE) $(USER_HEADERS) $(CUDA_SOURCES))
 
 $(OBJ)/%.c.o: %.c $(OBJ)/flags
 	@mkdir -p $(@D) && echo "cc   $<"
@@ -64,6 +65,9 @@ $(OBJ)/cuda_images.o: $(CUDA_SOURCES:%.cu=$(OBJ)/%.fatbin) $(OBJ)/embedded_names
 
 $(OBJ)/recipes.o: $(RECIPES) $(OBJ)/embedded_names mk/embed.sh
 	@$(call embed,sbl_recipes,$(call by_file_name,$(RECIPES)))
+
+$(OBJ)/reference.o: $(REFERENCE) $(OBJ)/embedded_names mk/embed.sh
+	@$(call embed,sbl_reference,$(call by_file_name,$(REFERENCE)))
 
 $(OBJ)/headers.o: $(USER_HEADERS) $(OBJ)/embedded_names mk/embed.sh
 	@$(call embed,sbl_headers,$(foreach file,$(USER_HEADERS),$(file:kernels/%=%)=$(file)))

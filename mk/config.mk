@@ -20,7 +20,7 @@ C_DIALECT := -std=c11 -D_GNU_SOURCE -fopenmp
 COMPILE_C = $(CC) $(C_DIALECT) $(INCLUDES) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 COMPILE_CXX = $(CXX) -std=c++17 -I. -Ikernels $(WARNINGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP
 LINK = $(CC) -fopenmp $(SANITIZERS) $(LDFLAGS)
-LIBRARIES := -l:libstdc++.a -lm -ldl
+LIBRARIES := -l:libstdc++.a -lz -lm -ldl
 BUNDLED_LIBRARIES_AT = -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/$(1)'
 
 # These match sbl_simd_available.

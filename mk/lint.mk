@@ -6,7 +6,7 @@ LUA_LANGUAGE_SERVER ?= $(or $(shell command -v lua-language-server),$(BUILD)/too
 CODE_FOLDERS := kernels bindings runtime tests
 C_FILES := $(shell find $(CODE_FOLDERS) -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name '*.cuh')
 TIDY_FILES := $(filter-out $(if $(NVCC),,tests/abi/%) %.h %.cuh,$(C_FILES))
-SHELL_FILES := $(wildcard mk/*.sh .ci/run tests/run tests/dist/*.sh tests/dist/check-gpu)
+SHELL_FILES := $(wildcard mk/*.sh packaging/*.sh packaging/*.bash .ci/run tests/run tests/dist/*.sh tests/dist/check-gpu)
 
 .PHONY: lint lint-deps format lint-format lint-warnings lint-tidy lint-lua lint-types lint-scripts
 lint: lint-format lint-warnings lint-tidy lint-lua lint-types lint-scripts
@@ -44,5 +44,5 @@ lint-types:
 	  --metapath=$(abspath $(BUILD))/types/meta >$(BUILD)/types/report || { cat $(BUILD)/types/report; false; }
 
 lint-scripts:
-	@pyflakes3 tests/bench/*.py
+	@pyflakes3 tests/*/*.py
 	@shellcheck --severity=warning $(SHELL_FILES)

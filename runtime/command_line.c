@@ -24,6 +24,8 @@ static const char usage[] =
     "       sbl info                          describe this build and this machine\n"
     "       sbl report DIR                    write a run as one HTML page, DIR/report.html\n"
     "       sbl diff OLD NEW                  set two runs side by side\n"
+    "       sbl merge DIR                     join the shards of a run\n"
+    "       sbl help [NAME]                   describe a function of the Lua API\n"
     "\n"
     "options, which go before the script:\n"
     "  -e CODE                     run this Lua code first\n"
@@ -36,6 +38,7 @@ static const char usage[] =
     "  --memory-limit SIZE         on the run's device, such as 8GiB (default: all it has)\n"
     "  --out DIR                   the run's folder (default: results/NAME-TIMESTAMP)\n"
     "  --resume [--allow-edit]     go on with the run in --out, even if its script was edited\n"
+    "  --shard I/N|slurm:N|mpi     do one share of each sweep, in DIR/shard-I of --out\n"
     "  --quiet                     no progress or notes on standard error\n"
     "  --version, --help\n";
 
@@ -49,6 +52,7 @@ enum {
   OUT,
   RESUME,
   ALLOW_EDIT,
+  SHARD,
   QUIET,
   VERSION
 };
@@ -63,6 +67,7 @@ static const struct option long_options[] = {
     {"out", required_argument, NULL, OUT},
     {"resume", no_argument, NULL, RESUME},
     {"allow-edit", no_argument, NULL, ALLOW_EDIT},
+    {"shard", required_argument, NULL, SHARD},
     {"quiet", no_argument, NULL, QUIET},
     {"version", no_argument, NULL, VERSION},
     {"help", no_argument, NULL, 'h'},
@@ -96,6 +101,43 @@ static int64_t whole_number(const char *option, const char *text, int64_t least,
   return value;
 }
 
+// Each launcher has its own names for a process's rank and their number.
+static void read_mpi_rank(sbl_command *command) {
+  static const char *const names[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                                         {"PMI_RANK", "PMI_SIZE"},
+                                         {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
+                                         {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
+  for (size_t i = 0; i < SBL_COUNT(names); i++) {
+    const char *rank = getenv(names[i][0]);
+    const char *count = getenv(names[i][1]);
+    if (!rank || !count) continue;
+    command->shards = whole_number(names[i][1], count, 1, INT32_MAX);
+    command->shard = whole_number(names[i][0], rank, 0, command->shards - 1) + 1;
+    return;
+  }
+  wrong_usage("--shard mpi finds no rank; start sbl with mpirun, mpiexec or srun");
+}
+
+static void read_shard(const char *text, sbl_command *command) {
+  char first[24];
+  int rest = 0;
+  if (strcmp(text, "mpi") == 0) {
+    read_mpi_rank(command);
+  } else if (strncmp(text, "slurm:", 6) == 0) {
+    const char *task = getenv("SLURM_ARRAY_TASK_ID");
+    command->shards = whole_number("N in --shard slurm:N", text + 6, 1, INT32_MAX);
+    if (!task)
+      wrong_usage("--shard %s is for a job array: sbatch --array=0-%ld", text, command->shards - 1);
+    command->shard =
+        whole_number("with this --shard, the job array's task", task, 0, command->shards - 1) + 1;
+  } else if (sscanf(text, "%23[^/]/%n", first, &rest) == 1 && rest) {
+    command->shards = whole_number("N in --shard I/N", text + rest, 1, INT32_MAX);
+    command->shard = whole_number("I in --shard I/N", first, 1, command->shards);
+  } else {
+    wrong_usage("--shard takes I/N, slurm:N or mpi, not '%s'", text);
+  }
+}
+
 static void apply_option(int option, const char *value, sbl_command *command) {
   switch (option) {
     case 'e': command->snippets[command->snippet_count++] = value; break;
@@ -103,6 +145,7 @@ static void apply_option(int option, const char *value, sbl_command *command) {
     case THREADS: sbl_set_threads((int)whole_number("--threads", value, 1, SBL_MAX_THREADS)); break;
     case BIND: sbl_run.bind = true; break;
     case SEED: sbl_run.seed = whole_number("--seed", value, 0, INT64_MAX); break;
+    case SHARD: read_shard(value, command); break;
     case QUIET: command->quiet = true; break;
     case RESUME: command->resume = true; break;
     case ALLOW_EDIT: command->allow_edit = true; break;
@@ -153,6 +196,8 @@ sbl_command sbl_parse_command_line(int argc, char **argv) {
       apply_option(option, optarg, &command);
   }
   if (command.resume && !command.out) wrong_usage("--resume needs --out DIR, the run's folder");
+  if (command.shards && !command.out)
+    wrong_usage("--shard needs --out DIR, the folder of all the shards");
   if (command.allow_edit && !command.resume) wrong_usage("--allow-edit goes with --resume");
   if (device && *device && !sbl_parse_device(device, &sbl_run.device))
     wrong_usage("the device is auto, cpu, cuda or cuda:N, not '%s'", device);

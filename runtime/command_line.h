@@ -12,6 +12,7 @@ typedef struct {
   int snippet_count;
   bool interactive, quiet, resume, allow_edit;
   const char *out;
+  long shard, shards; // from 1; 0 without --shard
 } sbl_command;
 
 // Applies the options that are settings. Exits for --help, --version and wrong usage.

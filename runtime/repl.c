@@ -13,6 +13,55 @@
 #include <unistd.h>
 
 static bool is_terminal;
+static lua_State *editing; // for the editor's calls, which have no argument for it
+
+// Calls a function of lib/sbl/repl with the text on top of the stack, and leaves its results there.
+static int call_library(lua_State *L, const char *module, const char *name, int results) {
+  sbl_push_library_function(L, module, name);
+  lua_insert(L, -2);
+  return sbl_call(L, 1, results);
+}
+
+// The list of matches is on top of the stack.
+static char *next_match(const char *word, int number) {
+  (void)word;
+  char *match = lua_rawgeti(editing, -1, number + 1) == LUA_TSTRING
+                    ? strdup(lua_tostring(editing, -1))
+                    : NULL;
+  lua_pop(editing, 1);
+  return match;
+}
+
+// Inside a string there is no list, and the editor completes a file's name.
+static char **complete(const char *word, int start, int end) {
+  lua_State *L = editing;
+  int top = lua_gettop(L);
+  (void)start;
+  lua_pushlstring(L, rl_line_buffer, strnlen(rl_line_buffer, (size_t)end));
+  bool has_list = call_library(L, "sbl.repl.complete", "matches", 1) == 0 && lua_istable(L, -1);
+  char **matches = has_list ? rl_completion_matches(word, next_match) : NULL;
+  rl_attempted_completion_over = has_list;
+  rl_completion_append_character = '\0';
+  lua_settop(L, top);
+  return matches;
+}
+
+static void start_editor(lua_State *L) {
+  static char word_breaks[] = " \t\n\"'`@$><=;|&{}()[],+*^%#~";
+  int top = lua_gettop(L);
+  editing = L;
+  setlocale(LC_CTYPE, ""); // or the editor drops what is not ASCII
+  rl_readline_name = "sbl";
+  rl_basic_word_break_characters = rl_completer_word_break_characters = word_breaks;
+  rl_attempted_completion_function = complete;
+  lua_pushnil(L);
+  if (call_library(L, "sbl.repl.history", "earlier", 1) == 0)
+    for (int i = 1; lua_rawgeti(L, -1, i) == LUA_TSTRING; i++, lua_pop(L, 1))
+      add_history(lua_tostring(L, -1));
+  lua_settop(L, top);
+  puts("sbl " SBL_VERSION
+       ". help() lists the functions, Tab completes, Ctrl-C stops and Ctrl-D leaves.");
+}
 
 // Returns false at the end of the input, or on Ctrl-C.
 static bool push_line(lua_State *L, const char *prompt) {
@@ -21,35 +70,26 @@ static bool push_line(lua_State *L, const char *prompt) {
   fflush(stdout);
   if (is_terminal) line = readline(prompt);
   bool got = is_terminal ? line != NULL : getline(&line, &capacity, stdin) >= 0;
-  if (got && is_terminal && *line) add_history(line);
   if (got) lua_pushlstring(L, line, strcspn(line, "\n"));
+  if (got && is_terminal && *line) {
+    add_history(line);
+    lua_pushvalue(L, -1);
+    call_library(L, "sbl.repl.history", "keep", 0);
+  }
   free(line);
   return got;
-}
-
-// Compiles the text on top of the stack, as an expression if it is one. Pushes the function or the
-// message, and tells whether more lines could complete it.
-static bool compile(lua_State *L, bool *incomplete) {
-  static const char ended_early[] = "<eof>";
-  const char *statement = lua_tostring(L, -1);
-  const char *forms[] = {lua_pushfstring(L, "return %s", statement), statement};
-  *incomplete = false;
-  for (int form = 0; form < 2; form++) {
-    if (luaL_loadbufferx(L, forms[form], strlen(forms[form]), "=stdin", "t") == LUA_OK) return true;
-    size_t length = 0;
-    const char *message = lua_tolstring(L, -1, &length);
-    *incomplete |= length >= strlen(ended_early) &&
-                   strcmp(message + length - strlen(ended_early), ended_early) == 0;
-  }
-  return false;
 }
 
 // The statement's first line is on top of the stack.
 static int run_statement(lua_State *L) {
   int text = lua_gettop(L);
-  bool incomplete = false;
-  while (!compile(L, &incomplete)) {
-    if (!incomplete || !push_line(L, "...> ")) {
+  for (;;) {
+    lua_pushvalue(L, text);
+    int status = call_library(L, "sbl.repl", "compile", 2);
+    if (status != 0) return status;
+    if (lua_isfunction(L, -2)) break;
+    if (!lua_toboolean(L, -1) || !push_line(L, "...> ")) {
+      lua_pop(L, 1);
       if (!sbl_cancelled()) sbl_print_error(L);
       return SBL_EXIT_ERROR;
     }
@@ -57,24 +97,13 @@ static int run_statement(lua_State *L) {
     lua_replace(L, text);
     lua_settop(L, text);
   }
-  lua_replace(L, text);
-  lua_settop(L, text);
-  int status = sbl_call(L, 0, LUA_MULTRET);
-  int values = lua_gettop(L) - text + 1;
-  if (status != 0 || values == 0) return status;
-  luaL_checkstack(L, 4, "too many results to print");
-  lua_pushvalue(L, text - 1);
-  lua_insert(L, text);
-  return sbl_call(L, values, 0);
+  lua_pop(L, 1);
+  return sbl_call(L, 0, 0);
 }
 
 int sbl_repl(lua_State *L) {
   is_terminal = isatty(STDIN_FILENO);
-  if (is_terminal) {
-    setlocale(LC_CTYPE, ""); // or the editor drops what is not ASCII
-    puts("sbl " SBL_VERSION " (" LUA_VERSION "). Ctrl-C stops a computation, and Ctrl-D leaves.");
-  }
-  sbl_push_library_function(L, "sbl.display", "print");
+  if (is_terminal) start_editor(L);
   int base = lua_gettop(L);
   int last_failure = 0;
   for (;;) {

@@ -12,7 +12,7 @@
 
 enum { MAX_TRACED_FRAMES = 12 };
 
-extern const sbl_embedded sbl_modules[], sbl_recipes[];
+extern const sbl_embedded sbl_modules[], sbl_recipes[], sbl_reference[];
 
 static int search_embedded(lua_State *L) {
   const char *name = luaL_checkstring(L, 1);
@@ -45,6 +45,24 @@ static void set_list(lua_State *L, const char *name, const char *const *words, i
   lua_setfield(L, -2, name);
 }
 
+static void set_files(lua_State *L, const char *name, const sbl_embedded *files) {
+  lua_newtable(L);
+  for (; files->name; files++) {
+    lua_pushlstring(L, files->begin, (size_t)(files->end - files->begin));
+    lua_setfield(L, -2, files->name);
+  }
+  lua_setfield(L, -2, name);
+}
+
+static void set_shard(lua_State *L, const sbl_command *command) {
+  lua_pushfstring(L, "%s/shard-%d", command->out, (int)command->shard);
+  lua_setfield(L, -2, "out");
+  lua_newtable(L);
+  sbl_set_integer(L, "index", (uint64_t)command->shard);
+  sbl_set_integer(L, "count", (uint64_t)command->shards);
+  lua_setfield(L, -2, "shard");
+}
+
 // The module sbl.host: the command line and the recipes.
 static void preload_host(lua_State *L, const sbl_command *command) {
   luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
@@ -57,12 +75,9 @@ static void preload_host(lua_State *L, const sbl_command *command) {
   set_list(L, "words", (const char *const *)command->argv, command->argc);
   set_list(L, "snippets", command->snippets, command->snippet_count);
   sbl_set_integer(L, "seed", (uint64_t)sbl_run.seed);
-  lua_newtable(L);
-  for (const sbl_embedded *recipe = sbl_recipes; recipe->name; recipe++) {
-    lua_pushlstring(L, recipe->begin, (size_t)(recipe->end - recipe->begin));
-    lua_setfield(L, -2, recipe->name);
-  }
-  lua_setfield(L, -2, "recipes");
+  set_files(L, "recipes", sbl_recipes);
+  set_files(L, "reference", sbl_reference);
+  if (command->shards) set_shard(L, command);
   lua_setfield(L, -2, "sbl.host");
   lua_pop(L, 1);
 }

@@ -22,8 +22,9 @@ for _, sparsity in ipairs(options.sparsity) do sbl.spatter.footprint(config_for(
 for i, sparsity in ipairs(options.sparsity) do
   local result = sbl.remember("sparsity " .. sparsity, function()
     local ok, outcome = pcall(sbl.spatter.run, config_for(sparsity))
-    if not ok and (outcome.kind ~= "oom" or i == 1) then error(outcome, 0) end
-    return ok and outcome or {runs = {}, message = outcome.message}
+    if ok then return outcome end
+    local fault = outcome --[[@as sbl.Error]]
+    return fault.kind == "oom" and i > 1 and {runs = {}, message = fault.message} or error(fault, 0)
   end)
   for run, seconds in ipairs(result.runs) do
     rows[#rows + 1] = {sparsity = sparsity, run = run, status = "ok", source_bytes = result.source_bytes,

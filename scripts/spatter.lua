@@ -40,7 +40,7 @@ local measured = sbl.sweep{
   run = function(p)
     local config = configs[p.config + 1]
     if flags.atomic_writes then config.atomic = not config.kernel:lower():find("gather") end
-    local result = sbl.spatter.run(config)
+    local result = sbl.spatter.run(config) --[[@as table]]
     result.kernel = config.kernel:lower()
     return result
   end,

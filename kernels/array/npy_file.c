@@ -37,17 +37,44 @@ static bool convert_items(sbl_npy_header header, const sbl_storage *a) {
   return true;
 }
 
-static sbl_status read_array(sbl_pool *pool, sbl_stream *stream, sbl_storage *result) {
+// Where the size is not known, a header that promises too much then costs only what follows it.
+static sbl_status read_first_part(sbl_pool *pool, sbl_stream *stream, double promised, char **bytes,
+                                  size_t *length) {
+  for (size_t room = 1 << 20; !stream->size && !stream->ended && 4 * (double)room < promised;
+       room *= 2) {
+    char *larger = NULL;
+    size_t more = 0;
+    SBL_TRY(SBL_NEW(pool, larger, room));
+    if (*length) memcpy(larger, *bytes, *length);
+    sbl_release(pool, *bytes);
+    *bytes = larger;
+    SBL_TRY(sbl_stream_read(stream, larger + *length, room - *length, &more));
+    *length += more;
+  }
+  if (!*bytes || !stream->ended) return SBL_OK;
+  return sbl_fail(SBL_INPUT, "%s: the header declares %.0f bytes of data, but the file has fewer",
+                  stream->path, promised);
+}
+
+sbl_status sbl_read_npy(sbl_pool *pool, sbl_stream *stream, sbl_storage *result) {
   sbl_npy_header header;
   SBL_TRY(sbl_npy_read_header(stream, &header));
   bool by_columns = header.fortran_order && header.dimensions == 2;
   sbl_shape stored = {header.dimensions == 2 ? 2 : 1, header.extents[by_columns],
                       header.extents[!by_columns]};
-  SBL_TRY(sbl_dense_new(pool, stored, dtype_for(header), SBL_CPU, result));
-  size_t wanted = result->entries * header.item_bytes;
+  char *first = NULL;
   size_t length = 0;
   size_t more = 0;
-  SBL_TRY(sbl_stream_read(stream, result->values, wanted, &length));
+  SBL_TRY(read_first_part(pool, stream,
+                          (double)stored.rows * (double)stored.columns * header.item_bytes, &first,
+                          &length));
+  SBL_TRY(sbl_dense_new(pool, stored, dtype_for(header), SBL_CPU, result));
+  size_t wanted = result->entries * header.item_bytes;
+  if (length) memcpy(result->values, first, length);
+  sbl_release(pool, first);
+  if (wanted)
+    SBL_TRY(sbl_stream_read(stream, (char *)result->values + length, wanted - length, &more));
+  length += more;
   SBL_TRY(sbl_stream_read(stream, &(char){0}, 1, &more));
   if (length < wanted || more)
     return sbl_fail(SBL_INPUT, "%s: the header declares %zu bytes of data, but the file has %s",
@@ -57,14 +84,6 @@ static sbl_status read_array(sbl_pool *pool, sbl_stream *stream, sbl_storage *re
     return sbl_fail(SBL_INPUT, "%s: an unsigned integer is past the limit of 2^63 - 1",
                     stream->path);
   return by_columns ? sbl_dense_transpose(pool, *result, result) : SBL_OK;
-}
-
-sbl_status sbl_read_npy(sbl_pool *pool, const char *path, sbl_storage *result) {
-  sbl_stream stream = {0};
-  sbl_status status = sbl_stream_open(&stream, path);
-  if (status == SBL_OK) status = read_array(pool, &stream, result);
-  sbl_stream_close(&stream);
-  return sbl_name_the_file(path, status, false);
 }
 
 sbl_status sbl_write_npy(sbl_pool *pool, sbl_storage a, const char *path) {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "array/array.h"
+#include "formats/stream.h"
 
 // On the host. A type that sbl lacks becomes the least that holds it, and a scalar a vector of one.
-sbl_status sbl_read_npy(sbl_pool *pool, const char *path, sbl_storage *result);
+sbl_status sbl_read_npy(sbl_pool *pool, sbl_stream *stream, sbl_storage *result);
 sbl_status sbl_write_npy(sbl_pool *pool, sbl_storage a, const char *path);

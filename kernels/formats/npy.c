@@ -66,8 +66,6 @@ static sbl_status read_dictionary(sbl_stream *stream, char *text, uint64_t *data
   size_t length = 0;
   SBL_TRY(sbl_stream_read(stream, (char *)start, MAGIC_BYTES + 4, &length));
   if (length < MAGIC_BYTES || memcmp(start, magic, MAGIC_BYTES) != 0) {
-    if (memcmp(start, "PK", 2) == 0)
-      return REFUSE(stream, "this is a .npz or other zip archive; save one array with numpy.save");
     size_t more = 0;
     memcpy(text, start, length);
     SBL_TRY(sbl_stream_read(stream, text + length, 1024, &more));

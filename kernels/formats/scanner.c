@@ -33,13 +33,12 @@ static bool has_magic(sbl_text text, const char *magic) {
 }
 
 const char *sbl_not_plain_text(sbl_text start) {
-  static const char *const packed[] = {"\x1f\x8b", "BZh9", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd",
-                                       "PK\x03\x04"};
+  static const char *const packed[] = {"7z\xbc\xaf", "Rar!\x1a", "\x04\x22\x4d\x18", "\x1f\x9d"};
   size_t length = sbl_text_length(start);
   if (length == 0) return "the file is empty";
   for (size_t i = 0; i < SBL_COUNT(packed); i++)
     if (has_magic(start, packed[i]))
-      return "the file is compressed; unpack it, or pipe it in, as in <(zcat FILE)";
+      return "sbl reads gzip, bzip2, xz, zstd, tar and zip, but not this compression; unpack it";
   if (has_magic(start, "\x93NUMPY")) return "this is a .npy file, which sbl.load reads";
   if (has_magic(start, "\xff\xfe") || has_magic(start, "\xfe\xff") ||
       (length > 3 && !start.begin[0] != !start.begin[1] && !start.begin[2] != !start.begin[3]))
@@ -56,7 +55,7 @@ const char *sbl_not_plain_text(sbl_text start) {
 }
 
 sbl_status sbl_scanner_open(sbl_scanner *scanner, const char *path) {
-  SBL_TRY(sbl_stream_open(&scanner->stream, path));
+  if (!scanner->stream.top) SBL_TRY(sbl_stream_open(&scanner->stream, path));
   uint64_t size = scanner->stream.size;
   scanner->capacity = (size && size < SBL_MAX_LINE ? size : SBL_MAX_LINE) + 2; // with a CRLF
   scanner->line = 1;

@@ -20,7 +20,8 @@ typedef struct {
   uint64_t line;   // the number of the first unread line
 } sbl_scanner;
 
-// Takes a zeroed scanner, which the caller closes come what may. Refuses what is not plain text.
+// Takes a zeroed scanner, or one whose stream is open, which the caller closes come what may.
+// Refuses what is not plain text.
 sbl_status sbl_scanner_open(sbl_scanner *scanner, const char *path);
 void sbl_scanner_close(sbl_scanner *scanner);
 

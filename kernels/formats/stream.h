@@ -1,21 +1,23 @@
-// The bytes of an input, read once from front to back, so that pipes work.
+// The bytes of an input, unpacked if need be, and read once from front to back, so that pipes work.
 #pragma once
 
-#include "core/status.h"
-
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "formats/source.h"
 
 typedef struct {
   const char *path;
-  int descriptor;
-  bool is_open, ended;
+  sbl_pool pool;
+  sbl_source *top;
+  char name[SBL_MAX_NAME]; // of what it holds: the file's without .gz, say, or the member's
+  bool ended;
   uint64_t size; // 0 when it is not known beforehand
 } sbl_stream;
 
+// The caller closes it come what may.
 sbl_status sbl_stream_open(sbl_stream *stream, const char *path);
 void sbl_stream_close(sbl_stream *stream);
+
+// Whether its content starts so.
+bool sbl_stream_starts(const sbl_stream *stream, const char *magic);
 
 // Whether the name ends so, in any letter case.
 bool sbl_has_extension(const char *path, const char *extension);

@@ -172,13 +172,14 @@ static sbl_status place_objects(sbl_heap_runner *run, sbl_column_args *args, uin
 }
 
 sbl_status sbl_heap_column(sbl_pool *pool, sbl_heap *heap, unsigned class_id, int field,
-                           void **values, uint64_t *objects) {
+                           uint32_t row_bytes, void **values, uint64_t *objects) {
   sbl_heap_runner run = sbl_runner_on(heap);
   run.is_clean_up = true;
   uint32_t bytes = field < 0 ? sizeof(sbl_ref) : heap->classes[class_id].fields[field].bytes;
-  sbl_column_args args = {{.count = run.view.words, .class_id = class_id}, field, bytes / 4};
+  sbl_column_args args = {
+      {.count = run.view.words, .class_id = class_id}, field, bytes / 4, row_bytes > bytes};
   sbl_status status = place_objects(&run, &args, objects);
-  if (status == SBL_OK) status = sbl_allocate(pool, run.device, *objects, bytes, &args.values);
+  if (status == SBL_OK) status = sbl_allocate(pool, run.device, *objects, row_bytes, &args.values);
   if (status == SBL_OK && *objects)
     status = run_pass(&run, &heap_column_pass, &args.pass, COLUMN_CHUNK, NULL);
   if (status == SBL_OK) status = sbl_synchronize();

@@ -54,6 +54,6 @@ static inline double sbl_fragmentation(sbl_census census) {
 sbl_status sbl_heap_census(sbl_heap *heap, sbl_census *by_class);
 
 // A field of every object of a class, in the order of their slots, on the heap's device. Field -1
-// is the object's own whole reference.
+// is the object's own whole reference. Rows of twice its size widen each unsigned 32-bit number.
 sbl_status sbl_heap_column(sbl_pool *pool, sbl_heap *heap, unsigned class_id, int field,
-                           void **values, uint64_t *objects);
+                           uint32_t row_bytes, void **values, uint64_t *objects);

@@ -62,6 +62,7 @@ typedef struct {
   sbl_pass pass;
   int field;
   sbl_u32 parts;   // of 4 bytes, in the field
+  int widens;      // each part gets 4 bytes of zeros after it
   sbl_u64 *starts; // by word: the number of its first object
   sbl_u32 *values; // while it is NULL, the pass sets `starts` to each word's count
 } sbl_column_args;
@@ -72,12 +73,15 @@ SBL_HOT_CODE void heap_column(sbl_heap_user *user, const sbl_column_args *args, 
   sbl_u64 used = 0;
   sbl_heap_slots(heap, class_id, word, &used);
   if (!args->values) args->starts[word] = sbl_count_bits(used);
-  for (sbl_u64 at = args->starts[word] * args->parts; args->values && used; used &= used - 1) {
+  for (sbl_u64 at = args->starts[word] * args->parts << args->widens; args->values && used;
+       used &= used - 1) {
     sbl_ref object = sbl_heap_object(heap, class_id, word, sbl_lowest_bit(used));
-    for (unsigned part = 0; part < args->parts; part++)
+    for (unsigned part = 0; part < args->parts; part++) {
       args->values[at++] =
           args->field < 0 ? (sbl_u32)(sbl_whole_ref(heap, object) >> 32 * part)
                           : ((const sbl_u32 *)sbl_field(heap, object, class_id, args->field))[part];
+      if (args->widens) args->values[at++] = 0;
+    }
   }
 }
 

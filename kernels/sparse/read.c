@@ -1,4 +1,5 @@
 // Matrix Market and LibSVM files as csr.
+#include "array/npy_file.h"
 #include "formats/matrix_market.h"
 #include "sparse/assemble.h"
 #include "sparse/files.h"
@@ -45,7 +46,8 @@ static sbl_status read_entries(reading *job, const char *path, sbl_matrix_option
   SBL_TRY(sbl_read_comments(scanner, &preamble));
   SBL_TRY(sbl_scanner_peek_content(scanner, &line));
   if (options.format == SBL_ANY_MATRIX_FORMAT && !preamble.banner.text.begin &&
-      !sbl_has_extension(path, ".mtx") && line.begin && sbl_looks_like_libsvm(line)) {
+      !sbl_has_extension(scanner->stream.name, ".mtx") && line.begin &&
+      sbl_looks_like_libsvm(line)) {
     SBL_TRY(read_libsvm(job, options.libsvm));
     if (job->entries.count) return SBL_OK;
     return sbl_bad_input(scanner, 0,
@@ -74,10 +76,11 @@ static sbl_status build(sbl_pool *pool, reading *job, sbl_dtype dtype, sbl_stora
   return job->labels.count ? join_labels(pool, &job->labels, dtype, labels) : SBL_OK;
 }
 
-sbl_status sbl_read_matrix(sbl_pool *pool, const char *path, sbl_matrix_options options,
-                           sbl_storage *csr, sbl_storage *labels) {
-  SBL_TRY(sbl_check_sparse_form((sbl_shape){2, 0, 0}, options.dtype));
-  reading job = {.plan.with_values = true};
+// It closes the stream, if that is open.
+static sbl_status read_matrix(sbl_pool *pool, sbl_stream stream, sbl_matrix_options options,
+                              sbl_storage *csr, sbl_storage *labels) {
+  const char *path = stream.path;
+  reading job = {.scanner.stream = stream, .plan.with_values = true};
   *labels = (sbl_storage){0};
   sbl_status status = read_entries(&job, path, options);
   bool was_read = status == SBL_OK;
@@ -86,4 +89,22 @@ sbl_status sbl_read_matrix(sbl_pool *pool, const char *path, sbl_matrix_options 
   sbl_coordinates_free(&job.entries);
   sbl_coordinates_free(&job.labels);
   return sbl_name_the_file(path, status, was_read);
+}
+
+sbl_status sbl_read_matrix(sbl_pool *pool, const char *path, sbl_matrix_options options,
+                           sbl_storage *csr, sbl_storage *labels) {
+  SBL_TRY(sbl_check_sparse_form((sbl_shape){2, 0, 0}, options.dtype));
+  return read_matrix(pool, (sbl_stream){.path = path}, options, csr, labels);
+}
+
+sbl_status sbl_read_array(sbl_pool *pool, const char *path, sbl_storage *result) {
+  sbl_stream stream;
+  sbl_status status = sbl_stream_open(&stream, path);
+  if (status == SBL_OK &&
+      (sbl_has_extension(stream.name, ".mtx") || sbl_stream_starts(&stream, "%")))
+    return read_matrix(pool, stream, (sbl_matrix_options){SBL_MATRIX_MARKET, SBL_F64, {.base = -1}},
+                       result, &(sbl_storage){0});
+  if (status == SBL_OK) status = sbl_read_npy(pool, &stream, result);
+  sbl_stream_close(&stream);
+  return sbl_name_the_file(path, status, false);
 }

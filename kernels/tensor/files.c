@@ -6,23 +6,25 @@
 
 #include <string.h>
 
-static sbl_status read_entries(sbl_scanner *scanner, const char *path, bool is_binary,
+static sbl_status read_entries(sbl_scanner *scanner, const char *path, sbl_tensor_format format,
                                const sbl_tensor_text_options *options, sbl_tensor_shape *shape,
                                sbl_coordinates *list) {
-  if (is_binary) {
-    SBL_TRY(sbl_stream_open(&scanner->stream, path));
+  SBL_TRY(sbl_stream_open(&scanner->stream, path));
+  if (sbl_is_binary_tensor(format, scanner->stream.name)) {
+    if (options->base_count || options->header != SBL_HEADER_UNKNOWN)
+      return sbl_fail(SBL_ARGUMENT, "base and header are for text files");
     return sbl_read_tensor_binary(&scanner->stream, shape, list);
   }
   SBL_TRY(sbl_scanner_open(scanner, path));
   return sbl_read_tensor_text(scanner, options, shape, list);
 }
 
-sbl_status sbl_tensor_read(sbl_tensor *tensor, const char *path, bool is_binary,
+sbl_status sbl_tensor_read(sbl_tensor *tensor, const char *path, sbl_tensor_format format,
                            const sbl_tensor_text_options *options) {
   sbl_scanner scanner = {0};
   sbl_tensor_shape shape = {0};
   sbl_coordinates list = {0};
-  sbl_status status = read_entries(&scanner, path, is_binary, options, &shape, &list);
+  sbl_status status = read_entries(&scanner, path, format, options, &shape, &list);
   bool was_read = status == SBL_OK;
   sbl_scanner_close(&scanner);
   tensor->blco.order = shape.order;

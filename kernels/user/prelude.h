@@ -12,6 +12,11 @@ typedef sbl_i64 i64;
 typedef sbl_u32 u32;
 typedef sbl_u64 u64;
 
+#ifndef __CUDACC__
+#include <float.h>
+#include <limits.h>
+#endif
+
 #ifdef SBL_DEVICE_CODE
 
 #ifdef __CUDACC__ // NVRTC has no standard headers
@@ -21,6 +26,14 @@ typedef u32 uint32_t;
 typedef u64 uint64_t;
 #define INFINITY __int_as_float(0x7f800000)
 #define NAN __int_as_float(0x7fffffff)
+#define FLT_MAX 0x1.fffffep127f
+#define FLT_MIN 0x1p-126f
+#define FLT_EPSILON 0x1p-23f
+#define DBL_MAX 0x1.fffffffffffffp1023
+#define DBL_MIN 0x1p-1022
+#define DBL_EPSILON 0x1p-52
+#define INT_MAX 0x7fffffff
+#define INT_MIN (-INT_MAX - 1)
 #define M_PI 3.14159265358979323846
 #ifndef NULL
 #define NULL nullptr
@@ -161,6 +174,8 @@ SBL_HOT_CODE void sbl_keep_integer(sbl_argument *sum, i64 value) {
   })
 #define min(a, b) SBL_PICK(a, <, b, __COUNTER__)
 #define max(a, b) SBL_PICK(a, >, b, __COUNTER__)
+#define abs(x) \
+  _Generic((x), float : fabsf, double : fabs, long : labs, long long : llabs, default : abs)(x)
 #define rsqrt(x) (1 / sqrt(x))
 #define rsqrtf(x) (1 / sqrtf(x))
 

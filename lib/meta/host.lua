@@ -3,6 +3,8 @@
 
 ---@class sbl.Host
 ---@field out string? the folder given with --out
+---@field shard {index: integer, count: integer}? with --shard; `out` is then the shard's own folder
+---@field reference table<string, string> the files of lib/api, by name
 ---@field quiet boolean
 ---@field resume boolean
 ---@field allow_edit boolean

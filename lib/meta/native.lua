@@ -24,6 +24,9 @@
 ---@field info fun(): sbl.Info
 ---@field make_folder fun(path: string): boolean false if it was there already
 ---@field write_file fun(path: string, text: string) whole or not at all
+---@field read_unpacked fun(path: string): string, string its content, and the name of what it holds
+---@field read_through fun(path: string): string its first bytes, once all have been unpacked
+---@field put_in_place fun(from: string, to: string) renames a file once it is on the disk
 ---@field not_plain_text fun(text: string): string? what it is instead
 ---@field file_kind fun(path: string): "file"|"folder"|"other"|nil
 ---@field list_folder fun(path: string): string[] in no order, and without hidden files
@@ -43,10 +46,46 @@
 ---@field graph_from fun(a: sbl.Array, options: sbl.GraphOptions?): sbl.Graph
 ---@field kernels fun(operation: string, device: sbl.Device?): string[]
 ---@field graph_methods sbl.Graph
+---@field array fun(values: number[]|number[][], options: sbl.ArrayOptions?): sbl.Array
+---@field zeros fun(shape: integer[]|integer, options: sbl.ArrayOptions?): sbl.Array
+---@field random fun(shape: integer[]|integer, options: sbl.RandomOptions?): sbl.Array
+---@field load_dense fun(path: string, options: sbl.ArrayOptions?): sbl.Array
+---@field load_sparse fun(path: string, options: sbl.SparseLoadOptions?): sbl.Array, sbl.Array?
+---@field sparse_coo fun(options: sbl.CooOptions): sbl.Array
+---@field random_sparse fun(options: sbl.SparseRandomOptions): sbl.Array
+---@field allclose fun(a: sbl.Array, b: sbl.Array, options: {rtol: number?, atol: number?}?): boolean
+---@field dot fun(a: sbl.Array, b: sbl.Array, options: {transpose_a: boolean?, out: sbl.Array?}?): sbl.Array
+---@field spmv fun(a: sbl.Array, x: sbl.Array, options: sbl.ProductOptions?): sbl.ProductResult
+---@field spmm fun(a: sbl.Array, b: sbl.Array, options: sbl.ProductOptions?): sbl.ProductResult
+---@field count_bins fun(array: sbl.Array, starts: number[]): sbl.Array
+---@field count_cells fun(array: sbl.Array, grid: integer[]): sbl.Array
+---@field widen_offsets fun(most_narrow_entries: integer?) for tests
+---@field array_methods sbl.Array
+---@field load_tensor fun(path: string, options: sbl.TensorLoadOptions?): sbl.Tensor
+---@field random_tensor fun(options: sbl.TensorRandomOptions): sbl.Tensor
+---@field tensor_coo fun(options: sbl.TensorCooOptions): sbl.Tensor
+---@field tensor_methods sbl.Tensor
+---@field spatter_run fun(plan: table): sbl.SpatterResult
+---@field spatter_sizes fun(plan: table): sbl.SpatterResult
+---@field bandwidth fun(options: sbl.BandwidthOptions?): {bytes: integer, seconds: number, bandwidth: number}
+---@field heap fun(options: sbl.HeapOptions, classes: table[]?): sbl.Heap
+---@field heap_methods sbl.Heap
+---@field workloads table<string, fun(heap: sbl.Heap|string, options: table?): any>
+---@field header_text fun(name: string): string?
+---@field gpu_target fun(): integer, string the card's generation, and what tells this compiler and card from others
+---@field compile_for_gpu fun(text: string, options: string[]): string?, string the image or nil, and the messages
+---@field load_program fun(device: sbl.Device, path_or_image: string): userdata, integer?, integer?
+---@field run_kernel fun(code: userdata, call: table): table
+---@field run_method fun(code: userdata, call: table, heap: sbl.Heap): table
+---@field heap_layout fun(heap: sbl.Heap): integer[]
+---@field heap_column fun(heap: sbl.Heap, class: integer, field: integer, dtype: string, length: integer?): sbl.Array
+---@field untimed_call fun(work: function, ...: any): ...
+---@field make_private_folder fun(path: string): boolean whether only this user can add to it
 local native = {}
 
 ---@class sbl.ProcessOptions
 ---@field folder string? its working directory
+---@field shows_messages boolean? its standard error is ours
 ---@field worker boolean? it is sbl itself, and answers on a descriptor of its own
 
 ---@class sbl.Process

@@ -50,6 +50,14 @@ local built_in = {
     arguments = {"OLD", "NEW"},
     run = function(old, new) print(require("sbl.diff").text(old, new)) end,
   },
+  merge = {
+    arguments = {"DIR"},
+    run = function(folder) print(require("sbl.run.merge").join(folder)) end,
+  },
+  help = {
+    arguments = {"[NAME]"},
+    run = function(name) help(name) end,
+  },
   info = {
     arguments = {},
     run = function()
@@ -106,7 +114,7 @@ end
 function commands.run()
   local name = arg[0]
   local command = built_in[name]
-  if command and #arg ~= #command.arguments then
+  if command and #arg ~= #command.arguments and not (name == "help" and #arg == 0) then
     return wrong_usage("usage: sbl %s %s", name, table.concat(command.arguments, " "))
   elseif command then
     return command.run(table.unpack(arg)) or 0

@@ -16,12 +16,13 @@ end
 
 ---A file that should be UTF-8 text. Anything else is an input error that says what it is.
 ---@param path string
----@return string
+---@return string text unpacked
+---@return string name of what the file holds
 function files.read_text(path)
-  local text = files.read(path)
+  local text, name = native.read_unpacked(path)
   local cause = native.not_plain_text(text)
   if cause then native.raise("input", ("%s: %s"):format(path, cause)) end
-  return text
+  return text, name
 end
 
 ---@param path any

@@ -35,21 +35,21 @@ end
 local workloads = {}
 
 ---@param heap sbl.Heap
----@param options {threads: integer?, per_thread: integer?, verify: boolean?}?
+---@param options sbl.ScalabilityOptions?
 ---@return sbl.ScalabilityResult
 function workloads.scalability(heap, options)
   return display.record(native.workloads.scalability(heap, options))
 end
 
 ---@param heap sbl.Heap|"soa"|"aos" a heap, or a layout of plain arrays
----@param options {bodies: integer?, steps: integer?, seed: integer?, verify: boolean?, device: sbl.Device?}?
+---@param options sbl.NbodyOptions?
 ---@return sbl.NbodyResult
 function workloads.nbody(heap, options)
   return display.record(native.workloads.nbody(heap, options))
 end
 
 ---@param heap sbl.Heap
----@param options {width: integer?, height: integer?, steps: integer?, seed: integer?, verify: boolean?}?
+---@param options sbl.WatorOptions?
 ---@return sbl.WatorResult
 function workloads.wator(heap, options)
   local result = native.workloads.wator(heap, options)
@@ -59,7 +59,7 @@ function workloads.wator(heap, options)
 end
 
 ---@param heap sbl.Heap
----@param options {threads: integer?, per_thread: integer?, rounds: integer?, seed: integer?}?
+---@param options sbl.ChurnOptions?
 ---@return sbl.ChurnResult
 function workloads.churn(heap, options)
   return display.record(native.workloads.churn(heap, options))

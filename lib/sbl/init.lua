@@ -20,18 +20,20 @@ local function lazy(module, name)
   end
 end
 
+help = lazy("sbl.reference.help")
+
 ---@class sbl
 sbl = {
   array = native.array,
   zeros = native.zeros,
   random = native.random,
   allclose = native.allclose,
-  load = used_files.watch(native.load_dense, false),
-  sparse = {load = used_files.watch(native.load_sparse, false), coo = native.sparse_coo, random = native.random_sparse},
+  load = used_files.watch_input(native.load_dense),
+  sparse = {load = used_files.watch_input(native.load_sparse), coo = native.sparse_coo, random = native.random_sparse},
   dot = native.dot,
   spmv = display.recording(native.spmv),
   spmm = display.recording(native.spmm),
-  graph = {load = used_files.watch(native.load_graph, false), from = native.graph_from},
+  graph = {load = used_files.watch_input(native.load_graph), from = native.graph_from},
   tensor = require("sbl.tensors"),
   spatter = {pattern = lazy("sbl.spatter", "pattern"), run = lazy("sbl.spatter", "run"),
     footprint = lazy("sbl.spatter", "footprint"), load = lazy("sbl.spatter", "load")},
@@ -41,6 +43,7 @@ sbl = {
   workloads = require("sbl.heaps"),
   kernels = native.kernels,
   memory = {live = native.memory_live, peak = native.memory_peak, limit = native.memory_limit},
+  fetch = lazy("sbl.download", "fetch"),
   bytes = native.bytes,
   threads = native.threads,
   use_device = native.request_device,

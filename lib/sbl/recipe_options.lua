@@ -2,11 +2,6 @@
 local check = require("sbl.check")
 local numbers = require("sbl.numbers")
 
----@class sbl.OptionDeclarations
----@field description string?
----@field inputs {default: string[]?, help: string?}? the arguments that are not options
----@field [integer] {[1]: string, [2]: any, [3]: string} each option's names, default and help
-
 ---@param value any
 ---@return string
 local function default_text(value)

@@ -6,17 +6,10 @@ local host = require("sbl.host")
 local native = require("sbl.native")
 local tables = require("sbl.analysis.tables")
 
----@alias sbl.Row table<string, any>
-
 ---@class sbl.Results
----@field columns string[]
----@field join fun(self: sbl.Results, other: sbl.Results, options: table): sbl.Results
----@field normalize fun(self: sbl.Results, options: table): sbl.Results
----@field group fun(self: sbl.Results, options: table): sbl.Results
----@field pivot fun(self: sbl.Results, options: table): sbl.Results
----@field [integer] sbl.Row
 local Results = {}
 Results.__index = Results
+Results.__name = "sbl.results"
 Results.__tostring = tables.text
 
 local results = {}
@@ -307,7 +300,11 @@ end
 ---@param options sbl.PlotOptions
 ---@return string? path of the figure, if one was written
 function Results:plot(options)
-  if not host.is_worker then return require("sbl.figure")(self, options) end
+  if host.is_worker then return nil end
+  if self[1] and #self:filter(results.is_ok) == 0 then
+    return files.note("every row has failed, so nothing is drawn")
+  end
+  return require("sbl.figure")(self, options)
 end
 
 for _, name in ipairs({"join", "normalize", "group", "pivot"}) do

@@ -32,10 +32,8 @@ end
 ---@param options {baseline: table|"best", within: string[]?} each group of `within` has its own baseline
 ---@return sbl.Results
 function study.summarize(measured, options)
-  local first = measured[1]
-  if not present(measured, {"seconds"})[1] then
-    check.fail("no case could be measured%s", first and ": " .. tostring(first.message) or "")
-  end
+  if #measured == 0 then check.fail("there is no case to measure") end
+  if not present(measured, {"seconds"})[1] then return measured end -- every row failed, and says why
   local keys = results.keys(measured)
   for _, rows in ipairs((reshape.partition(measured, keys))) do
     if rows[2] then check.fail("%s was given twice", reshape.describe(rows[1], keys)) end
@@ -55,7 +53,9 @@ end
 ---@return string
 function study.fastest(summary, columns, baseline)
   local ok = summary:filter(results.is_ok)
-  if #ok == 0 then return "no case was measured on every input" end
+  if #ok == 0 then
+    return "no case was measured on every input" .. ((summary[1] or {}).message and ": " .. summary[1].message or "")
+  end
   local best, rivals = summary:best("relative"), #summary:ties("relative") - 1
   if #summary == 1 then return reshape.describe(best, columns) .. " is the only case" end
   local doubt = not best.relative_lo and "one run a case gives no measure of the noise" or
@@ -147,7 +147,7 @@ end
 ---The same for any other study. `shown` is printed in place of the rows.
 ---@param ending {name: string, rows: sbl.Results, shown: sbl.Results?, plot: sbl.PlotOptions, finding: string}
 function study.report(ending)
-  local finding = ("On %s, %s."):format(sbl.remember("device", native.device_label), ending.finding)
+  local finding = ("On %s, %s."):format(folder.device or native.device_label(), ending.finding)
   ending.rows:save(folder.out(ending.name .. ".csv"))
   finish(ending.name, ending.rows, ending.shown or ending.rows, finding, ending.plot)
 end

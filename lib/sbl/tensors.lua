@@ -42,7 +42,7 @@ function Tensor:random_factors(rank, options)
   return factors
 end
 
-local read = used_files.watch(native.load_tensor, false)
+local read = used_files.watch_input(native.load_tensor)
 
 ---@param path string a file, or zipf:DIMS:NNZ, as in zipf:100x200x300:1e5
 ---@param options sbl.TensorLoadOptions?

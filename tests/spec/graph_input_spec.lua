@@ -114,7 +114,7 @@ describe("an edge list", function()
     {"\255\2541\0 \0002\0", false, "UTF-16"},
     {"\n<!DOCTYPE html>\n", false, "web page"},
     {"version https://git-lfs.github.com/spec/v1\n", false, "Git LFS"},
-    {"\31\139\8\0", false, "compressed"},
+    {"\31\139\8\0", false, "cut short"},
     {"1 2\n2 3\n" .. ("7"):rep(3 << 20), 3, "limit of 1 MiB"},
   })
 end)

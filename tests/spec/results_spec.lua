@@ -182,7 +182,7 @@ describe("saved results", function()
       ['a,b\n"1,024",2\n5,6\n'] = "thousands",
       ["a;b\n1.024;2,5\n"] = "thousands",
       ["\255\254a\0"] = "UTF-8",
-      [""] = "no header",
+      [""] = "is empty",
     }) do
       support.raises("input", wanted, sbl.results.load, support.file("t.csv", text))
     end

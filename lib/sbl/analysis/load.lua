@@ -50,10 +50,12 @@ return function(path, name)
   local extension = files.extension(path)
   if name then check.fail("a name picks a table in a run's folder, but %s is not a folder", path) end
   if extension == "md" or extension == "tex" then check.fail("%s holds rounded numbers; load a .csv or .json", path) end
-  local text = files.read(path):gsub("^\239\187\191", "")
-  if not utf8.len(text) or text:find("\0", 1, true) then
-    native.raise("input", path .. ": the file is not UTF-8 text; save it as CSV in UTF-8")
+  local text, inner_name = files.read_text(path)
+  text, extension = text:gsub("^\239\187\191", ""), files.extension(inner_name)
+  local is_utf8, at = utf8.len(text)
+  if not is_utf8 or text:find("\0", 1, true) then
+    local line = select(2, text:sub(1, at or text:find("\0", 1, true)):gsub("\r\n?", "\n"):gsub("\n", "")) + 1
+    native.raise("input", ("%s:%d: the file is not UTF-8 text; save it as CSV in UTF-8"):format(path, line))
   end
-  if text:find("^%s*<[!hH?]") then native.raise("input", path .. ": the file is a web page or XML, not a table") end
   return results.new((extension == "json" and parse_json or csv.parse)(text, path))
 end

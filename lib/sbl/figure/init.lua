@@ -7,27 +7,6 @@ local results = require("sbl.results")
 local tables = require("sbl.analysis.tables")
 local units = require("sbl.figure.units")
 
----@class sbl.PlotOptions
----@field kind "line"|"bar"|"scatter"|"heatmap"|nil
----@field x string
----@field y string
----@field z string?
----@field by string|string[]|nil
----@field panel string|string[]|nil
----@field logx boolean|2|10|nil
----@field logy boolean|2|10|nil
----@field logz boolean|2|10|nil
----@field xlabel string?
----@field ylabel string?
----@field zlabel string?
----@field title string?
----@field legend string? its title
----@field size number[]? width and height, in inches
----@field font_size number? in points
----@field errorbars boolean?
----@field same_scale boolean? in every panel; the default, unless the panels are inputs
----@field file string?
-
 ---@class sbl.Axis
 ---@field column string
 ---@field title string

@@ -5,11 +5,6 @@ local files = require("sbl.files")
 local gnuplot = require("sbl.figure.gnuplot")
 local native = require("sbl.native")
 
----@class sbl.SpyOptions
----@field file string? .svg, .pdf or .png; without it, the picture is printed
----@field title string?
----@field resolution integer? cells along the longer side
-
 local BRAILLE_DOTS = {{0x01, 0x08}, {0x02, 0x10}, {0x04, 0x20}, {0x40, 0x80}}
 local LEAST_ASPECT = 0.25 -- so that a very flat array still shows
 

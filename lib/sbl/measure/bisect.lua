@@ -12,23 +12,6 @@ local numbers = require("sbl.numbers")
 local results = require("sbl.results")
 local sample = require("sbl.measure.sample")
 
----@class sbl.BisectOptions
----@field lo number|string
----@field hi number|string
----@field step number|string|nil
----@field find "least"|"greatest"|nil
----@field trials integer?
----@field timeout number?
----@field isolate boolean?
----@field name string?
----@field run fun(value: number): any
-
----@class sbl.Boundary
----@field pass number?
----@field fail number?
----@field monotone boolean
----@field probes sbl.Results
-
 local bisect = {}
 
 local OPTIONS = {"lo", "hi", "step", "find", "trials", "timeout", "isolate", "run", "name"}

@@ -16,21 +16,6 @@ local numbers = require("sbl.numbers")
 local sample = require("sbl.measure.sample")
 local used_files = require("sbl.run.used_files")
 
----@class sbl.SweepOptions
----@field run fun(point: table<string, any>, loaded: any): table?
----@field axes table<string, any[]>[]?
----@field inputs any[]?
----@field load (fun(input: any): any)?
----@field where (fun(point: table<string, any>, loaded: any): boolean)?
----@field repeats integer?
----@field warmup integer?
----@field shuffle boolean?
----@field cold boolean?
----@field timeout number? seconds, for each sample
----@field isolate boolean?
----@field keep_going boolean?
----@field name string?
-
 ---@class sbl.InputSweep the part of a sweep that belongs to one input
 ---@field options sbl.SweepOptions
 ---@field call sbl.Call
@@ -289,17 +274,20 @@ return function(options)
   local checksums = check_inputs_unchanged(call.recorded, not host.is_worker and definition.inputs or {})
 
   local plan, count = Plan.new(definition, call.recorded, values), options.inputs and #options.inputs or 1
+  local is_own = host.shard and not call.is_nested and require("sbl.run.shard").deal(definition.inputs, plan.points)
   local progress <close> = Progress.start(call, count * plan.points * repeats)
   for position = 1, count do
     local part = setmetatable({options = options, call = call, plan = plan, progress = progress,
       position = call.task and call.task.position or position, repeats = repeats, warmup = warmup}, InputSweep)
     local _ <close> = Settings.hold() -- what `load` sets holds for its own input
     if call.task then part:serve(call.task) end
-    local cases = plan:cases_of(position, part:settle(checksums[position]))
-    part:measure(cases)
+    local has_work = not is_own or is_own(position)
+    local cases, own = has_work and plan:cases_of(position, part:settle(checksums[position])) or {}, {}
+    for _, case in ipairs(cases) do own[#own + 1] = (not is_own or is_own(position, case.number)) and case or nil end
+    part:measure(own)
     part:unload() -- one input is in memory at a time
     plan:add_rows(cases)
   end
   call:finish(true)
-  return plan:results()
+  return is_own and require("sbl.run.shard").results() or plan:results()
 end

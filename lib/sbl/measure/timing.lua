@@ -13,17 +13,6 @@ local results = require("sbl.results")
 local sample = require("sbl.measure.sample")
 local statistics = require("sbl.statistics")
 
----@class sbl.TimingOptions
----@field warmup integer?
----@field repeats integer? exactly this many
----@field min_samples integer?
----@field max_samples integer?
----@field max_seconds number?
----@field precision number? for sbl.time
----@field cold boolean?
----@field timeout number?
----@field name string?
-
 ---@class sbl.Contender: sbl.Case
 ---@field work function
 

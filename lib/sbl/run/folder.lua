@@ -11,6 +11,7 @@ local folder = {
   path = nil, ---@type string?
   recorded = journal.parse("", ""), -- what earlier processes wrote
   unsaved = {}, ---@type string[] the journal's lines, while there is no folder
+  device = nil, ---@type string? of the run that is resumed
   is_edited = false,
 }
 
@@ -106,7 +107,11 @@ local locked ---@type integer? kept, so that a second try after a refusal does n
 
 ---@param path string
 local function resume(path)
-  conflict = provenance.conflict(provenance.read(path), provenance.current())
+  local earlier, now = provenance.read(path), provenance.current()
+  if earlier.shard ~= now.shard or now.shard and earlier.shards ~= now.shards then
+    folder.refuse(earlier.shard and ("it is shard %d of %d"):format(earlier.shard, earlier.shards) or "it is no shard")
+  end
+  conflict, folder.device = provenance.conflict(earlier, now), earlier.info.device
   locked = locked or native.lock_journal(path .. JOURNAL)
   local text = files.read(path .. JOURNAL)
   local recorded, length = journal.parse(text, path .. JOURNAL)
@@ -128,6 +133,9 @@ local function start(path)
     if native.file_kind(path .. "/run.json") or has_journal then
       native.raise("io", path .. " holds an earlier run; give --out another folder, or add --resume")
     end
+  end
+  if host.resume and native.file_kind(path) == "folder" and require("sbl.run.merge").shards_in(path)[1] then
+    folder.refuse("its shards must first be joined, with: sbl merge " .. path)
   end
   native.make_folder(path)
   refuse_earlier_run()

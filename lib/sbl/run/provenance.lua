@@ -12,12 +12,14 @@ local native = require("sbl.native")
 ---@field arguments string[]
 ---@field seed integer
 ---@field build string
+---@field shard integer? in a shard's folder, from 1
+---@field shards integer? there, and in the folder that they are merged into
 ---@field info table<string, any>
 
 local provenance = {}
 
 local FORMAT = 1
-local FIELDS = {"format", "name", "started", "arguments", "seed", "build", "info"}
+local FIELDS = {"format", "name", "started", "arguments", "seed", "build", "info", "shard", "shards"}
 local MUST_MATCH = {"arguments", "seed", "threads", "build", "device_model", "simd", "bind", "huge_pages"}
 
 ---@return sbl.Provenance
@@ -29,6 +31,8 @@ function provenance.current()
     arguments = host.script and host.script.arguments or {},
     seed = host.seed,
     build = native.file_checksum("/proc/self/exe"),
+    shard = host.shard and host.shard.index,
+    shards = host.shard and host.shard.count,
     info = native.info() --[[@as table]],
   }
 end
@@ -37,7 +41,7 @@ end
 ---@param run sbl.Provenance
 function provenance.write(folder, run)
   local lines = {}
-  for i, field in ipairs(FIELDS) do lines[i] = "  " .. json.members(run, {field}) end
+  for _, field in ipairs(FIELDS) do lines[#lines + 1] = run[field] and "  " .. json.members(run, {field}) end
   native.write_file(folder .. "/run.json", "{\n" .. table.concat(lines, ",\n") .. "\n}\n")
 end
 
@@ -68,13 +72,14 @@ end
 ---Why samples taken now could not stand beside those of the earlier run.
 ---@param earlier sbl.Provenance
 ---@param now sbl.Provenance
+---@param phrase string? with a place for a name and its two values
 ---@return string?
-function provenance.conflict(earlier, now)
+function provenance.conflict(earlier, now, phrase)
   local old, new, changes = provenance.facts(earlier), provenance.facts(now), {}
   old.device_model, new.device_model = old.gpu or old.processor, new.gpu or new.processor
   for _, name in ipairs(MUST_MATCH) do
     if old[name] ~= new[name] then
-      changes[#changes + 1] = ("%s was %s, and is now %s")
+      changes[#changes + 1] = (phrase or "%s was %s, and is now %s")
         :format(name:gsub("_", " "), display.cell(old[name]), display.cell(new[name]))
     end
   end

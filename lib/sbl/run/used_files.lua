@@ -23,12 +23,12 @@ end
 
 ---@generic F: function
 ---@param open F takes a path first
----@param is_code boolean
----@return F
-function used_files.watch(open, is_code)
-  return function(...)
-    used_files.note((...), (...), is_code)
-    return open(...)
+---@return F which also takes a name to download
+function used_files.watch_input(open)
+  return function(name, ...)
+    local path = type(name) == "string" and name:find("^%a+:") and require("sbl.download").fetch(name) or name
+    used_files.note(path ~= name and "the download of " .. name or name, path, false)
+    return open(path, ...)
   end
 end
 
@@ -42,7 +42,13 @@ function used_files.watch_code()
       return loader, path
     end
   end
-  for _, name in ipairs({"dofile", "loadfile"}) do rawset(_G, name, used_files.watch(_G[name], true)) end
+  for _, name in ipairs({"dofile", "loadfile"}) do
+    local run = _G[name]
+    rawset(_G, name, function(...)
+      used_files.note((...), (...), true)
+      return run(...)
+    end)
+  end
 end
 
 return used_files

@@ -10,33 +10,6 @@ local used_files = require("sbl.run.used_files")
 
 local spatter = {}
 
----@alias sbl.Pattern string|integer[]
-
----@class sbl.SpatterConfig
----@field kernel string? gather, scatter, gs, multigather or multiscatter
----@field name string?
----@field pattern sbl.Pattern?
----@field pattern_gather sbl.Pattern?
----@field pattern_scatter sbl.Pattern?
----@field delta integer?
----@field delta_gather integer?
----@field delta_scatter integer?
----@field count integer?
----@field wrap integer?
----@field pattern_size integer?
----@field boundary integer?
----@field compress boolean?
----@field seed integer?
----@field sparsity integer?
----@field length integer?
----@field passes integer?
----@field nruns integer?
----@field local_work_size integer?
----@field atomic boolean?
----@field method "auto"|"scalar"|"interleaved"|"vector"|nil
----@field verify boolean?
----@field device sbl.Device?
-
 local DEFAULT_DELTA = 8
 local KERNELS = {"gather", "scatter", "gs", "sg", "multigather", "multiscatter"}
 local PASSED_ON = {"nruns", "local_work_size", "atomic", "method", "verify", "device", "count", "wrap", "sparsity",
@@ -148,8 +121,7 @@ end
 ---@param path string
 ---@return table[]
 local function read_suite(path)
-  used_files.note(path, path, false)
-  local text = files.read_text(path)
+  local text = used_files.watch_input(files.read_text)(path)
   local suite = json.read(text, path, "null")
   if type(suite) ~= "table" or next(suite) == nil then
     native.raise("input", path .. ": a suite is a list of one or more configs")

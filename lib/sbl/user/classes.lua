@@ -126,7 +126,7 @@ local function compile_method(heap, position, definition, is_do_all)
   local name, sources = kept.list[position].name, definition.sources
   local program = compile(device, function()
     local body
-    body, looped = translate.method(sources.each, kept.list, device)
+    body, looped = translate.method(sources.each, kept.list, device, definition.defines)
     local destroys = source.blank(sources.each):find("destroy%s*%(%s*self%s*%)")
     if destroys and looped >> position - 1 & 1 == 1 then
       source.fail(sources.each, destroys, "other threads' for_all reads this object, so mark it and destroy it later")
@@ -139,7 +139,7 @@ local function compile_method(heap, position, definition, is_do_all)
     return unit.text{form = "METHOD", params = definition.params, defines = definition.defines, leading = leading,
       before = table.concat({module, source.header("user/objects.h"), kept.types}, "\n"),
       body = (is_do_all and "" or "if (!self) return;\n") .. body,
-      header = sources.header and (translate.method(sources.header, kept.list, device))}
+      header = sources.header and (translate.helpers(sources.header, kept.list, device, definition.defines))}
   end, definition.flags[device])
   return {code = program.code, setup_seconds = program.setup_seconds, looped = looped}
 end
@@ -155,6 +155,7 @@ local function run(heap, class, count, method, arguments)
   arguments = check.optional(arguments, "a method's arguments", "table") or {}
   local definition = definition_of(method, arguments)
   local call = parameters.bind(definition.params, arguments, {}, heap.device)
+  if count then kernel.check_lengths(definition, arguments, count, "the number of objects") end
   local key = ("%s %d %s"):format(kept.layout, position, not count)
   local program = definition.programs[key] or compile_method(heap, position, definition, not count)
   definition.programs[key] = program
@@ -191,7 +192,8 @@ function classes.column(heap, class, name)
   for i, field in ipairs(definition.fields) do names[i + 1] = field.name end
   local number = definition.by_name[check.choice(name, "the field", names)] or 0
   local field = definition.fields[number] or {}
-  return native.heap_column(heap, position - 1, number - 1, field.dtype or "i64", field.length)
+  return native.heap_column(heap, position - 1, number - 1, field.is_unsigned and "i64" or field.dtype or "i64",
+    field.length)
 end
 
 return classes

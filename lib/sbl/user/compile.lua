@@ -19,7 +19,7 @@ local processes = require("sbl.processes")
 
 local C_FLAGS = "-std=gnu11 -O3 -fopenmp -fPIC -shared -fno-math-errno -fno-trapping-math -ffp-contract=fast " ..
   "-Werror=implicit-function-declaration -Werror=incompatible-pointer-types -Werror=int-conversion " ..
-  "-Werror=implicit-int -pipe"
+  "-Werror=implicit-int -pipe -Wl,-Bsymbolic" -- or a function called step would be the C library's
 local VECTOR_FLAGS = {avx2 = "-mavx2 -mfma -mbmi2", avx512 = "-mavx2 -mfma -mbmi2 -mavx512f -mavx512vl"}
 local CHECKSUM_LENGTH = 16
 

@@ -2,8 +2,8 @@
 local check = require("sbl.check")
 local compile = require("sbl.user.compile")
 local declarations = require("sbl.user.declarations")
+local json = require("sbl.json")
 local native = require("sbl.native")
-local numbers = require("sbl.numbers")
 local parameters = require("sbl.user.parameters")
 local source = require("sbl.user.source")
 local unit = require("sbl.user.unit")
@@ -24,17 +24,20 @@ local OPTIONS = {"params", "each", "cpu", "cuda", "header", "defines", "name", "
 local definitions = setmetatable({}, {__mode = "k"}) ---@type table<sbl.Kernel, sbl.KernelDefinition>
 
 ---@param given table<string, any>?
+---@param code string all the sources
 ---@return table<string, string>
-local function read_defines(given)
+local function read_defines(given, code)
   local defines = {}
   for name, value in pairs(check.optional(given, "defines", "table") or {}) do
     declarations.check_name(name, "a key of defines")
+    local is_left_out = value == false and
+      (code:find("#%s*ifn?def%s+" .. name .. "%f[^%w_]") or code:find("defined[%s(]+" .. name .. "%f[^%w_]"))
     if type(value) == "boolean" then value = value and 1 or 0 end
-    if type(value) == "number" then value = numbers.exact(numbers.integer_if_whole(check.finite(value, name))) end
+    if type(value) == "number" then value = json.encode(check.finite(value, name)) end
     if type(value) ~= "string" or value:find("[\r\n]") then
       check.fail("defines.%s must be a number, a boolean or one line of text, got %s", name, native.show(value))
     end
-    defines[name] = value
+    defines[name] = not is_left_out and value or nil
   end
   return defines
 end
@@ -69,6 +72,19 @@ end
 
 ---@param definition sbl.KernelDefinition
 ---@param arguments table<string, any>
+---@param items integer
+---@param what string
+function kernel.check_lengths(definition, arguments, items, what)
+  for _, param in ipairs(definition.params) do
+    local array = param.is_pointer and definition.spanned[param.name] and arguments[param.name]
+    if array and array.nnz < items then
+      check.fail("%s is %d, but %s has only %d elements", what, items, param.name, array.nnz)
+    end
+  end
+end
+
+---@param definition sbl.KernelDefinition
+---@param arguments table<string, any>
 ---@param device sbl.Device
 local function check_launch(definition, arguments, device)
   local is_each, over = not definition.sources[device], arguments.over
@@ -80,12 +96,11 @@ local function check_launch(definition, arguments, device)
   end
   if over == nil and is_each then check.fail("the kernel needs over, the number of items") end
   if over == nil and device == "cuda" and arguments.grid == nil then check.fail("the kernel needs grid or over") end
-  for _, param in ipairs(is_each and definition.params or {}) do
-    local array = param.is_pointer and definition.spanned[param.name] and arguments[param.name]
-    if array and array.nnz < check.integer(over, "over", 0) then
-      check.fail("over is %d, but %s has only %d elements", over, param.name, array.nnz)
-    end
+  if not is_each then return end
+  if type(arguments.grid) == "table" or type(arguments.block) == "table" then
+    check.fail("the each form's grid and block are numbers, since it has one index")
   end
+  kernel.check_lengths(definition, arguments, check.integer(over, "over", 0), "over")
 end
 
 ---@return sbl.Device
@@ -134,14 +149,19 @@ end
 function kernel.define(options, caller)
   check.options(check.type(options, "the options of sbl.kernel", "table"), "sbl.kernel", OPTIONS)
   check.optional_fields(options, "string", {"params", "name", "cpu_flags", "cuda_flags"})
-  local defines, sources = read_defines(options.defines), {}
+  local sources, code = {}, ""
   for _, form in ipairs({"each", "cpu", "cuda", "header"}) do
     if options[form] ~= nil then sources[form] = source.read(options[form], form, caller) end
+    code = code .. (sources[form] or "") .. "\n"
   end
   if not (sources.each or sources.cpu or sources.cuda) then check.fail("sbl.kernel needs each, cpu or cuda") end
+  local defines = read_defines(options.defines, code)
   local params = parameters.parse(options.params or "", defines)
   for _, param in ipairs(params) do
     if param.is_sum and (sources.cpu or sources.cuda) then check.fail("a sum is for the each form alone") end
+    if param.is_sum then
+      source.check_only_added_to(sources.each, source.blank(sources.each), param.name, 1, #sources.each)
+    end
   end
   return {params = params, defines = defines, sources = sources, name = options.name, programs = {},
     flags = {cpu = options.cpu_flags, cuda = options.cuda_flags}, spanned = spanned_arrays(sources.each or "")}

@@ -7,8 +7,6 @@ local used_files = require("sbl.run.used_files")
 
 local source = {}
 
----@alias sbl.Source string|{file: string}
-
 ---@class sbl.Caller the script's line that declared something
 ---@field file string
 ---@field line integer
@@ -118,7 +116,7 @@ local with_includes
 ---@return string
 local function read_file(path, open)
   used_files.note(path, path, true)
-  local text = plain_lines(files.read_text(path))
+  local text = plain_lines((files.read_text(path)))
   if open[text] then return "" end
   open[text] = true
   local expanded = with_includes(mark_file(path, text), path, open)
@@ -192,6 +190,24 @@ end
 function source.fail(text, at, message)
   local line, file, rest = ("\n" .. text:sub(1, at)):match('.*\n#line (%d+) "([^\n]*)"\n(.*)$')
   native.raise("compile", ("%s:%d: %s"):format(file:gsub("\\(.)", "%1"), line + source.count_lines(rest), message))
+end
+
+---Each thread, or lane, has a sum of its own. So reading one, or setting it, would not mean what it says.
+---@param text string
+---@param code string the same, blanked
+---@param name string
+---@param first integer
+---@param last integer
+function source.check_only_added_to(text, code, name, first, last)
+  for at, after in code:sub(1, last):gmatch("()%f[%w_]" .. name .. "%f[^%w_]()", first) do
+    local before = code:sub(math.max(at - 8, 1), at - 1)
+    local is_added_to = code:find("^%s*[+-]=", after) or code:find("^%s*([+-])%1%s*[;,)]", after) or
+      before:find("([+-])%1%s*$") and code:find("^%s*[;,)]", after)
+    if not (is_added_to or before:find("%.%s*$") or before:find("%->%s*$")) then
+      source.fail(text, at --[[@as integer]],
+        name .. " is a sum, so it is a number that may only be added to, with += or -=")
+    end
+  end
 end
 
 return source

@@ -65,6 +65,7 @@ local function translate_loop(draft, at, classes, device)
   if words[3] and block.code:find("%f[%w_]return%f[^%w_]") then
     source.fail(draft.text, at, "a for_all with sums is left by break, not by return")
   end
+  for i = 3, #words do source.check_only_added_to(draft.text, draft.code, words[i], opening, after - 1) end
   local function change(pattern, write)
     local first, last, found = block.code:find(pattern)
     while first do
@@ -101,7 +102,7 @@ local function translate_make(draft, at)
   local start = equals and operand_start(draft.code, equals - 1) or at
   local before = ";" .. draft.code:sub(1, start - 1):gsub("#[^\n]*", "")
   local call = ("sbl_make_%s(sbl_user, sbl_args)"):format(class)
-  if class and equals and before:find("[%w_]%s*%*%s*$") then
+  if class and equals and before:gsub("const%s*$", ""):find("[%w_]%s*%*%s*$") then
     replace(draft, at, last, ("%s; if (!%s) return;"):format(call, draft.code:sub(start, equals - 1):match("[%w_]+")))
   elseif class and (before:find("[;{}):]%s*$") or before:find("else%s*$") or before:find("%f[%w_]do%s*$")) then
     replace(draft, at, last, "sbl_made; }")
@@ -111,12 +112,27 @@ local function translate_make(draft, at)
   end
 end
 
+---Whether this operand is a name that is declared as one of the classes' objects.
+---@param code string
+---@param first integer
+---@param last integer
+---@param classes sbl.ClassDefinition[]
+---@return boolean
+local function is_object(code, first, last, classes)
+  local name = code:sub(first, last):match("^%s*([%w_]+)%s*$")
+  for _, class in ipairs(name and classes or {}) do
+    if code:find(("%%f[%%w_]%s[%%s*,%%d]+%s%%f[^%%w_]"):format(class.name, name)) then return true end
+  end
+  return false
+end
+
 ---@param text string with line marks
 ---@param classes sbl.ClassDefinition[]
 ---@param device sbl.Device
+---@param defines table<string, string> which may name fields
 ---@return string
 ---@return integer looped a bit for each class that it loops over
-function translate.method(text, classes, device)
+function translate.method(text, classes, device, defines)
   local draft, looped, fields, is_field = {text = text, code = source.blank(text)}, 0, {}, {}
   for _, class in ipairs(classes) do
     for _, field in ipairs(class.fields) do fields[#fields + 1], is_field[field.name] = field.name, true end
@@ -130,10 +146,11 @@ function translate.method(text, classes, device)
   local first, last, name = draft.code:find("%->%s*([%a_][%w_]*)")
   while first do
     local start = operand_start(draft.code, first - 1)
+    name = defines[name] or name
     if is_field[name] then
       replace(draft, first, last --[[@as integer]], ", 0, 0))")
       replace(draft, start, start - 1, ("(*sbl_at_%s("):format(name))
-    elseif draft.code:sub(start, first - 1) == "self" then
+    elseif draft.code:sub(start, first - 1) == "self" or is_object(draft.code, start, first - 1, classes) then
       local nearest = native.nearest(name, fields)
       source.fail(draft.text, first, ("there is no field %s%s"):format(name, nearest and "; did you mean " ..
         nearest .. "?" or ""))
@@ -141,6 +158,20 @@ function translate.method(text, classes, device)
     first, last, name = draft.code:find("%->%s*([%a_][%w_]*)", first + 1)
   end
   return draft.text, looped
+end
+
+---@param text string
+---@param classes sbl.ClassDefinition[]
+---@param device sbl.Device
+---@param defines table<string, string>
+---@return string
+function translate.helpers(text, classes, device, defines)
+  for at, name in source.blank(text):gmatch("()([%w_]+)%s*%(") do
+    if name == "make" or name == "destroy" or name == "for_all" then
+      source.fail(text, at --[[@as integer]], name .. " belongs in the method itself, not in a helper")
+    end
+  end
+  return (translate.method(text, classes, device, defines))
 end
 
 ---The C types of the classes, their fields' places, and how each is made.

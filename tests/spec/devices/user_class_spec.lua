@@ -68,12 +68,21 @@ describe("a script's classes", function()
     assert.is_true(nbody.force_error(heap, start, 150) < 1e-5)
   end)
 
+  it("give unsigned fields whole", function()
+    local Wide = sbl.class("Wide", "u32 pair[2]")
+    local heap <close> = sbl.heap{bytes = "64KiB", classes = {Wide}}
+    heap:new(Wide, 2, "self->pair[1] = 4000000000u;")
+    assert.same({{0, 4000000000}, {0, 4000000000}}, heap:column(Wide, "pair"):totable())
+  end)
+
   it("refuse what is wrong, by name", function()
     local heap <close> = new_heap("soa")
     local function refuses(wanted, method) support.raises("compile", wanted, heap.each, heap, Node, method) end
     refuses("did you mean weight?", "self->wieght = 1;")
     refuses("self->name", "self.weight = 1;")
     refuses("stand alone", "self->leaf = self->number ? make(Leaf) : NULL;")
+    refuses("no field wait", "for_all(Node, n) { self->weight = n->wait; }")
+    refuses("only be added to", "f64 most = 0; for_all(Node, n, most) { most = max(most, n->weight); }")
     refuses("no class Twig", "for_all(Twig, t) {}")
     refuses("destroy it later", "for_all(Node, n) {} destroy(self);")
     refuses("user_class_spec.lua:" .. debug.getinfo(1, "l").currentline .. ":", "self->leaf = self;")

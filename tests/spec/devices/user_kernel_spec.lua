@@ -77,6 +77,28 @@ describe("the whole-function forms", function()
     end
   end)
 
+  it("are found however they are spelled, and never passed over", function()
+    local function run(source, name)
+      local y = sbl.zeros({1}, {dtype = "i64"})
+      sbl.kernel{params = "u64 *y", [support.device] = source, name = name,
+        defines = {A = false, HALF = 2.0}}{over = 1, y = y}
+      return y[1]
+    end
+    local body = "(unsigned long long *y) {\n#ifdef A\nif (0) {\n#else\nif (1) {\n#endif\n*y = 4 * abs(-1 / HALF); }}"
+    if on_gpu then
+      assert.equal(2, run('__device__ void help(int) {}\nextern "C" { void __global__ step' .. body .. "}"))
+      assert.equal(2, run("namespace n { template <int B> __global__ __launch_bounds__(B) void f" .. body .. "}",
+        "n::f<256>"))
+    else
+      assert.equal(2, run("static int min(int a, int b) { return a; }\nint step" .. body ..
+        "\n#if 0\nvoid f() {}\n#endif"))
+      support.raises("compile", "not used", run, "#define KERNEL(name) void name\nKERNEL(f)" .. body)
+    end
+    support.raises("compile", "never closed", run, "void f(u64 *y) { if (y) { }")
+    support.raises("compile", "no function g", run, "void f(u64 *y) {}", "g")
+    support.raises("compile", "only be added to", sbl.kernel, {params = "sum f64 most", each = "most = max(most, i);"})
+  end)
+
   it("are never replaced by the other device's", function()
     support.raises("unsupported", "no " .. support.device, sbl.kernel{[on_gpu and "cpu" or "cuda"] = ";"}, {over = 1})
   end)
@@ -105,6 +127,7 @@ describe("a call", function()
     refuses("unsupported", "no effect", {[on_gpu and "chunk" or "block"] = 32})
     if on_gpu then
       refuses("argument", "y is on cpu, but x is on cuda", {y = x:to("cpu")})
+      refuses("argument", "one index", {block = {16, 16}})
       refuses("unsupported", "at most 1024 threads", {block = 2048})
     end
     support.raises("argument", "from -2147483648", sbl.kernel{params = "i32 n", each = ";"}, {over = 1, n = 1 << 31})

@@ -1,0 +1,215 @@
+// bzip2, xz, zstd, tar and zip, through libarchive. It is opened on first use, since loading it
+// would double sbl's start-up. A layer does one of these jobs, so that each is read to its own end.
+#include "core/cancel.h"
+#include "core/integers.h"
+#include "core/library.h"
+#include "formats/source.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+// clang-format off
+#define CALLS(X) \
+  X(read_new) X(read_free) X(read_open) X(read_next_header) X(read_data) \
+  X(read_support_filter_bzip2) X(read_support_filter_xz) X(read_support_filter_zstd) \
+  X(read_support_format_raw) X(read_support_format_empty) X(read_support_format_tar) \
+  X(read_support_format_zip_streamable) X(error_string) X(filter_bytes) X(entry_pathname) \
+  X(entry_filetype)
+// clang-format on
+
+static struct {
+#define FIELD(name) __typeof__(archive_##name) *name;
+  CALLS(FIELD)
+} library;
+
+enum { TAR_BLOCK = 512, ZIP_ENDING = 22 };
+
+typedef struct {
+  sbl_source source;
+  struct archive *archive;
+  sbl_status failure; // of the layer below, which libarchive knows only as an error
+  uint64_t fed;
+  bool is_compressed, is_empty;
+  bool has_ending; // so far. libarchive would pass a tar or a zip that lacks it
+  size_t kept;
+  char packed[TAR_BLOCK + SBL_PACKED_BLOCK]; // the last block's end, and then this one
+  // Of a tar or a zip:
+  char own_name[SBL_MAX_NAME], members[512];
+  int data_files, named_files;
+  bool took_named;
+} unpacker;
+
+static bool is_zero(const char *bytes, size_t length) {
+  return !bytes[0] && memcmp(bytes, bytes + 1, length - 1) == 0;
+}
+
+static la_ssize_t feed(struct archive *archive, void *context, const void **block) {
+  unpacker *own = context;
+  size_t length = 0;
+  char *fresh = own->packed + TAR_BLOCK;
+  (void)archive;
+  memmove(own->packed, own->packed + own->kept, TAR_BLOCK);
+  own->kept = 0;
+  if (own->failure == SBL_OK)
+    own->failure = sbl_source_read(own->source.below, fresh, SBL_PACKED_BLOCK, &length);
+  if (own->failure != SBL_OK) return -1;
+  own->kept = length;
+  own->fed += length;
+  if (own->source.below->head[0] == 'P' && own->source.below->head[2] < ' ')
+    own->has_ending |=
+        memmem(own->packed, TAR_BLOCK + length - ZIP_ENDING + 4, "PK\5\6", 4) != NULL;
+  else
+    own->has_ending = own->fed % TAR_BLOCK == 0 && is_zero(own->packed + length, TAR_BLOCK);
+  *block = fresh;
+  return (la_ssize_t)length;
+}
+
+static sbl_status damaged(const unpacker *own) {
+  const char *cause = library.error_string(own->archive);
+  if (own->failure != SBL_OK) return own->failure;
+  if (cause && strcasestr(cause, "passphrase"))
+    return sbl_fail(SBL_INPUT, "%s: the archive is encrypted; unpack it", own->source.path);
+  return SBL_DAMAGED(&own->source, cause ? cause : "it ends too soon");
+}
+
+static const char *base_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+static bool is_data_file(const char *path) {
+  static const char *const papers[] = {".",       "readme",   "license", "licence",
+                                       "copying", "citation", "meta."};
+  const char *name = base_name(path);
+  const char *dot = strrchr(name, '.');
+  for (size_t i = 0; i < SBL_COUNT(papers); i++)
+    if (strncasecmp(name, papers[i], strlen(papers[i])) == 0) return false;
+  return !strstr(path, "__MACOSX/") &&
+         !(dot && (!strcasecmp(dot, ".md") || !strcasecmp(dot, ".pdf")));
+}
+
+// NAME or NAME.EXTENSION in the archive NAME. SuiteSparse's NAME/NAME.mtx counts in a renamed one
+// too.
+static bool is_named_after(const char *path, const char *archive_name) {
+  const char *name = base_name(path);
+  const char *dot = strrchr(name, '.');
+  size_t stem = dot ? (size_t)(dot - name) : strlen(name);
+  if (!strcmp(name, archive_name) ||
+      (stem == strlen(archive_name) && !strncmp(name, archive_name, stem)))
+    return true;
+  return dot && !strcmp(dot, ".mtx") && (size_t)(name - path) == stem + 1 &&
+         !strncmp(path, name, stem);
+}
+
+// Moves to the next data file, and gives its path, or NULL after the last.
+static sbl_status next_member(unpacker *own, const char **path) {
+  for (*path = NULL; !*path;) {
+    struct archive_entry *entry = NULL;
+    SBL_TRY(sbl_cancel_status());
+    locale_t utf8 =
+        newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL); // or a name with an accent is an error
+    locale_t usual = uselocale(utf8);
+    int result = library.read_next_header(own->archive, &entry);
+    if (result == ARCHIVE_OK && library.entry_filetype(entry) == AE_IFREG)
+      *path = library.entry_pathname(entry);
+    uselocale(usual);
+    if (utf8) freelocale(utf8);
+    if (result != ARCHIVE_OK) return result == ARCHIVE_EOF ? SBL_OK : damaged(own);
+    if (*path && (!strcmp(*path, "[Content_Types].xml") || !strcmp(*path, "mimetype")))
+      return sbl_fail(SBL_INPUT, "%s: this is a spreadsheet or another document; save it as CSV",
+                      own->source.path);
+    if (*path && !is_data_file(*path)) *path = NULL;
+  }
+  size_t used = strlen(own->members);
+  snprintf(own->members + used, sizeof own->members - used, "%s%s", used ? ", " : "", *path);
+  own->data_files++;
+  own->named_files += is_named_after(*path, own->own_name);
+  return SBL_OK;
+}
+
+static sbl_status read_to_end(unpacker *own) {
+  for (const char *path = ""; path && !own->is_compressed && !own->is_empty;)
+    SBL_TRY(next_member(own, &path));
+  uint64_t used = (uint64_t)library.filter_bytes(own->archive, -1);
+  while (feed(NULL, own, &(const void *){0}) > 0) {
+  }
+  SBL_TRY(own->failure);
+  if (own->is_compressed)
+    return used == own->fed ? SBL_OK : SBL_DAMAGED(&own->source, "other bytes follow its data");
+  if (!own->has_ending) return SBL_DAMAGED(&own->source, "the archive has no ending");
+  if (own->data_files == 1 || (own->took_named && own->named_files == 1)) return SBL_OK;
+  if (!own->data_files)
+    return sbl_fail(SBL_INPUT, "%s: the archive holds no data file", own->source.path);
+  return sbl_fail(SBL_INPUT, "%s: unpack the one that you mean of these %d members: %s",
+                  own->source.path, own->data_files, own->members);
+}
+
+static sbl_status read_some(sbl_source *source, char *buffer, size_t capacity, size_t *length) {
+  unpacker *own = (unpacker *)source;
+  la_ssize_t got =
+      own->is_empty ? 0 : library.read_data(own->archive, buffer, sbl_min(capacity, 1 << 22));
+  if (got < 0) return damaged(own);
+  *length = (size_t)got;
+  return got ? SBL_OK : read_to_end(own);
+}
+
+static void close_unpacker(sbl_source *source) {
+  library.read_free(((unpacker *)source)->archive);
+}
+
+static sbl_status start(sbl_pool *pool, sbl_source **top, bool is_compressed) {
+#define SYMBOL(name) {"archive_" #name, &library.name, false},
+  static const sbl_symbol symbols[] = {CALLS(SYMBOL)};
+  if (!library.entry_filetype &&
+      sbl_library_open("libarchive.so.13", symbols, SBL_COUNT(symbols)) != SBL_OK)
+    return sbl_fail(SBL_IO, "%s: unpacking it needs libarchive: %s", (*top)->path, sbl_message());
+  unpacker *own = NULL;
+  SBL_TRY(SBL_NEW(pool, own, 1));
+  own->source = (sbl_source){read_some, close_unpacker, *top, (*top)->path};
+  own->is_compressed = is_compressed;
+  own->archive = library.read_new();
+  *top = &own->source;
+  if (!own->archive) return sbl_fail(SBL_OOM, "out of memory in libarchive");
+  if (is_compressed) {
+    library.read_support_filter_bzip2(own->archive);
+    library.read_support_filter_xz(own->archive);
+    library.read_support_filter_zstd(own->archive);
+    library.read_support_format_raw(own->archive);
+    library.read_support_format_empty(own->archive);
+  } else {
+    library.read_support_format_tar(own->archive);
+    library.read_support_format_zip_streamable(own->archive);
+  }
+  return library.read_open(own->archive, own, NULL, feed, NULL) == ARCHIVE_OK ? SBL_OK
+                                                                              : damaged(own);
+}
+
+sbl_status sbl_open_compressed(sbl_pool *pool, sbl_source **top) {
+  SBL_TRY(start(pool, top, true));
+  unpacker *own = (unpacker *)*top;
+  int result = library.read_next_header(own->archive, &(struct archive_entry *){0});
+  own->is_empty = result == ARCHIVE_EOF;
+  return result == ARCHIVE_OK || own->is_empty ? SBL_OK : damaged(own);
+}
+
+sbl_status sbl_open_archive(sbl_pool *pool, sbl_source **top, sbl_member_choice *choice) {
+  SBL_TRY(start(pool, top, false));
+  unpacker *own = (unpacker *)*top;
+  const char *path = NULL;
+  memcpy(own->own_name, choice->name, sizeof own->own_name);
+  do
+    SBL_TRY(next_member(own, &path));
+  while (path && !own->named_files && !choice->takes_first);
+  own->took_named = own->named_files;
+  own->is_empty = !path;
+  if (path) {
+    snprintf(choice->name, sizeof choice->name, "%s", base_name(path));
+    return SBL_OK;
+  }
+  own->source.ended = choice->takes_first = true;
+  return read_to_end(own);
+}

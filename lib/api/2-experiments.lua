@@ -1,0 +1,148 @@
+---@meta
+-- Experiments
+-- [Experiments](experiments.md) explains what a time is, and how these calls measure.
+
+---`lo`, `2 * lo` and so on, up to and including `hi`. Both may be sizes.
+---```lua
+---assert(#sbl.pow2(2, 1024) == 10)
+---```
+---@param lo number|string
+---@param hi number|string
+---@return number[]
+function sbl.pow2(lo, hi) end
+
+---`lo`, `lo + step` and so on, up to and including `hi`; integers where they can be.
+---```lua
+---assert(sbl.range(0, 0.3, 0.1)[4] == 0.3)
+---```
+---@param lo number|string
+---@param hi number|string
+---@param step number|string|nil # 1 by default
+---@return number[]
+function sbl.range(lo, hi, step) end
+
+---Measures a function at every point of some axes, for each input, and gives a row for each.
+---```lua
+---print(sbl.sweep{inputs = {"kron:8"}, load = sbl.graph.load, axes = {{damping = {0.5, 0.85}}}, repeats = 3,
+---  run = function(p, graph) return graph:pagerank{damping = p.damping} end})
+---```
+---@param options sbl.SweepOptions
+---@return sbl.Results
+function sbl.sweep(options) end
+
+---@class sbl.SweepOptions
+---@field run fun(point: table<string, any>, loaded: any): table? # measures one point
+---@field axes table<string, any[]>[]? # every combination is a point; two lists in one table move together
+---@field inputs any[]? # `point.input` takes each value in turn
+---@field load (fun(input: any): any)? # one loaded input is in memory at a time
+---@field where (fun(point: table<string, any>, loaded: any): boolean)? # keeps the points for which it is true
+---@field repeats integer? # samples of each point; 1 by default
+---@field warmup integer? # unrecorded rounds before those; 0 by default
+---With repeats, each round takes an input's points in a new order. `false` runs a point's repeats together, and `true`
+---shuffles even a single round.
+---@field shuffle boolean?
+---@field keep_going boolean? # any error becomes a row
+---@field isolate boolean? # each point runs in a new process
+---@field cold boolean? # flush the caches before each sample
+---@field timeout number? # seconds, for each sample
+---@field name string? # of the call, in the journal and in reports
+
+---Samples a function until its time is steady, or until a limit. Any error in the function is raised.
+---```lua
+---print(sbl.time(function() return sbl.random{1000}:sum() end, {max_seconds = 0.1}))
+---```
+---@param work function
+---@param options sbl.TimingOptions?
+---@return sbl.Timing
+function sbl.time(work, options) end
+
+---@class sbl.CompareOptions
+---@field warmup integer? # unrecorded calls of each function; 1 by default
+---@field min_samples integer? # taken however long they last; 5 for `time` and 15 for `compare`
+---@field max_samples integer? # 1000 for `time` and 200 for `compare`
+---@field max_seconds number? # of wall time, for all samples; 1 for `time` and 10 for `compare`
+---@field repeats integer? # exactly this many samples, in place of the limits
+---@field cold boolean? # flush the caches before each sample
+---@field timeout number? # seconds, for each sample
+---@field name string? # of the call, in the journal and in reports
+
+---@class sbl.TimingOptions: sbl.CompareOptions
+---@field precision number? # how near the interval must come to the median, on average; 0.01 by default
+
+---@class sbl.Timing
+---@field seconds number # the median
+---@field seconds_min number
+---@field seconds_lo number?
+---@field seconds_hi number?
+---@field confidence number?
+---@field samples integer # their number
+---@field steady boolean # whether it reached the precision
+---@field device string
+
+---Alternates some functions, and sets each against the first.
+---```lua
+---local x = sbl.random{1000}
+---print(sbl.compare({{sum = function() x:sum() end}, {norm = function() x:norm() end}}, {repeats = 20}))
+---```
+---@param list table # each `{name = function}`, and any options
+---@param options sbl.CompareOptions?
+---@return sbl.Results # with `speedup`, `speedup_lo`, `speedup_hi` and `verdict`
+function sbl.compare(list, options) end
+
+---Finds where a function turns from failing to passing, in either direction.
+---```lua
+---assert(sbl.bisect{lo = 1, hi = 100, run = function(n) return n * n >= 50 end}.pass == 8)
+---```
+---@param options sbl.BisectOptions
+---@return sbl.Boundary
+function sbl.bisect(options) end
+
+---@class sbl.BisectOptions
+---@field run fun(value: number): any # passes by returning a true value
+---@field lo number|string # it may be a size, as may `hi` and `step`
+---@field hi number|string
+---@field step number|string|nil # the values are `lo + k * step`, and `hi`; 1 by default
+---@field find "least"|"greatest"|nil # which end to give if both pass
+---@field trials integer? # that a value must all pass; 1 by default
+---@field isolate boolean? # each probe runs in a new process
+---@field timeout number? # seconds, for each sample
+---@field name string? # of the call, in the journal and in reports
+
+---@class sbl.Boundary
+---@field pass number? # the passing neighbour at the boundary
+---@field fail number? # the failing one
+---@field monotone boolean # whether some values beyond the boundary agreed with it
+---@field probes sbl.Results # with `value`, `passed`, `status` and `trials`
+
+---Journals what a function returns, and gives that back in a replay. Use it where the points depend on the machine.
+---```lua
+---print(sbl.remember("kernels", function() return sbl.kernels("pagerank") end)[1])
+---```
+---@param name string
+---@param compute function # gives what JSON can hold
+---@return any
+function sbl.remember(name, compute) end
+
+---A path in the [run's folder](run-folder.md).
+---```lua
+---print(sbl.out("table.csv"))
+---```
+---@param name string? # without it, the folder itself
+---@return string
+function sbl.out(name) end
+
+---Declares a script's options, and gives their values. The script gets `--help`, and wrong usage exits with status 2.
+---```lua
+---local options = sbl.options{description = "What --help says first.", inputs = {default = {"kron:16"}},
+---  {"block_sizes", {64, 128}, "as --block-sizes 32,64"}, {"rank r", 16, "as -r 8"}, {"cold", false, "a flag"}}
+---print(options.rank, options.inputs[1])
+---```
+---@param declarations sbl.OptionDeclarations
+---@return table<string, any>
+function sbl.options(declarations) end
+
+---@class sbl.OptionDeclarations
+---@field description string?
+---@field inputs {default: string[]?, help: string?}? # the arguments that are not options
+---An option's names, its default and its help; a value takes its default's type.
+---@field [integer] {[1]: string, [2]: any, [3]: string}

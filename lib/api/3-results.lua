@@ -1,0 +1,194 @@
+---@meta
+-- Results
+-- [Results](results.md) covers failed rows, files and figures. Methods leave the table as it was.
+
+---@alias sbl.Row table<string, any>
+
+---A list of rows. It prints as an aligned table, and a row prints its fields.
+---@class sbl.Results
+---@field columns string[]
+---@field [integer] sbl.Row
+local Results = {}
+
+---Makes results from a list of tables.
+---```lua
+---print(sbl.results{{n = 1, seconds = 4}, {n = 2, seconds = 3}})
+---```
+---@param rows sbl.Row[]
+---@param columns string[]? # their order, which is otherwise by name
+---@return sbl.Results
+function sbl.results(rows, columns) end
+
+---Reads a `.csv` or `.json` file, or a [run's folder](run-folder.md). Points that a killed run did not finish have the
+---status `unfinished`.
+---```lua
+---sbl.results{{n = 1, seconds = 4}, {n = 2, seconds = 3}}:save("r.csv")
+---print(sbl.results.load("r.csv"))
+---```
+---@param path string
+---@param name string? # picks among the calls in a folder
+---@return sbl.Results
+function sbl.results.load(path, name) end
+
+---The ok row with the least value.
+---```lua
+---assert(sbl.results{{n = 1, seconds = 4}, {n = 2, seconds = 3}}:best("seconds", {max = true}).n == 1)
+---```
+---@param column string
+---@param options sbl.BestOptions?
+---@return sbl.Row
+function Results:best(column, options) end
+
+---@class sbl.BestOptions
+---@field max boolean? # the greatest instead
+
+---The ok rows whose interval, `COLUMN_lo` to `COLUMN_hi`, overlaps the best one's.
+---```lua
+---print(sbl.results{{n = 1, seconds = 4}, {n = 2, seconds = 3}}:ties("seconds"))
+---```
+---@param column string
+---@param options sbl.BestOptions?
+---@return sbl.Results
+function Results:ties(column, options) end
+
+---A row for each sample behind these rows, with its `repeat`.
+---```lua
+---print(sbl.sweep{repeats = 2, run = function() end}:samples())
+---```
+---@return sbl.Results
+function Results:samples() end
+
+---Some of the rows.
+---```lua
+---print(sbl.results{{n = 1, seconds = 4}, {n = 2, seconds = 3}}:filter(function(row) return row.n > 1 end))
+---```
+---@param keep fun(row: sbl.Row): any
+---@return sbl.Results
+function Results:filter(keep) end
+
+---Some of the columns.
+---```lua
+---print(sbl.results{{n = 1, seconds = 4}, {n = 2, seconds = 3}}:select{"n"})
+---```
+---@param columns string[]
+---@return sbl.Results
+function Results:select(columns) end
+
+---A stable sort, with empty cells last.
+---```lua
+---print(sbl.results{{n = 1, seconds = 4}, {n = 2, seconds = 3}}:sort("n", {descending = true}))
+---```
+---@param by string|string[]
+---@param options sbl.SortOptions?
+---@return sbl.Results
+function Results:sort(by, options) end
+
+---@class sbl.SortOptions
+---@field descending boolean?
+
+---One more column. One that replaces another loses that one's `_lo` and `_hi`.
+---```lua
+---print(sbl.results{{seconds = 4}}:derive("rate", function(row) return 1 / row.seconds end))
+---```
+---@param name string
+---@param compute fun(row: sbl.Row): any
+---@return sbl.Results
+function Results:derive(name, compute) end
+
+---A row for each pair of rows that agree on some columns.
+---```lua
+---print(sbl.results{{n = 1, seconds = 4}, {n = 2, seconds = 3}}:join(sbl.results{{n = 2, bytes = 8}}, {on = {"n"}}))
+---```
+---@param other sbl.Results
+---@param options sbl.JoinOptions
+---@return sbl.Results
+function Results:join(other, options) end
+
+---@class sbl.JoinOptions
+---@field on string|string[]
+---@field suffix string? # for the other shared names; `_2` by default, as in `seconds_2` and `seconds_2_lo`
+---@field all boolean? # keep the rows that have no partner, as `unmatched`
+
+---Divides a column by a baseline's value. The row's own interval is divided too.
+---```lua
+---print(sbl.results{{n = 1, seconds = 4}, {n = 2, seconds = 3}}:normalize{baseline = {n = 1}})
+---```
+---@param options sbl.NormalizeOptions
+---@return sbl.Results
+function Results:normalize(options) end
+
+---@class sbl.NormalizeOptions
+---@field column string? # `seconds` by default
+---@field within string|string[]|nil # each group of these has its own baseline
+---@field baseline table|"best" # or the values that match one row
+---@field max boolean? # the best is the greatest
+---@field as string? # the new column; `relative` by default
+
+---A row for each combination of `by`, with the count `n`. An aggregate keeps its column's name, or becomes
+---`seconds_min` and so on if the column is used twice.
+---```lua
+---print(sbl.results{{k = "a", seconds = 4}, {k = "a", seconds = 9}}:group{by = {"k"}, geomean = "seconds"})
+---```
+---@param options sbl.GroupOptions
+---@return sbl.Results
+function Results:group(options) end
+
+---@class sbl.GroupOptions
+---@field by string|string[]|nil
+---@field geomean string|string[]|nil
+---@field mean string|string[]|nil
+---@field median string|string[]|nil
+---@field min string|string[]|nil
+---@field max string|string[]|nil
+---@field sum string|string[]|nil
+---@field skip_failed boolean? # aggregate the other rows of a group in which some failed
+
+---A wide table.
+---```lua
+---print(sbl.results{{n = 1, k = "a", seconds = 4}}:pivot{rows = "n", columns = "k", values = "seconds"})
+---```
+---@param options sbl.PivotOptions
+---@return sbl.Results
+function Results:pivot(options) end
+
+---@class sbl.PivotOptions
+---@field rows string|string[]
+---@field columns string
+---@field values string
+
+---Writes the [file](results.md#files), whole or not at all.
+---```lua
+---sbl.results{{n = 1, seconds = 4}, {n = 2, seconds = 3}}:save(sbl.out("r.md"))
+---```
+---@param path string # ending in .csv, .json, .md or .tex
+function Results:save(path) end
+
+---Draws a [figure](results.md#figures).
+---```lua
+---sbl.results{{n = 1, seconds = 4}, {n = 2, seconds = 3}}:plot{x = "n", y = "seconds"}
+---```
+---@param options sbl.PlotOptions
+---@return string? # the path of the figure
+function Results:plot(options) end
+
+---@class sbl.PlotOptions
+---@field kind "line"|"bar"|"scatter"|"heatmap"|nil # a line by default
+---@field x string
+---@field y string
+---@field z string? # a heat map's colour
+---@field by string|string[]|nil # a series for each value
+---@field panel string|string[]|nil # a panel for each value
+---An `x` whose values double gets base 2 by itself; bars and heat-map cells are always evenly spaced.
+---@field logx boolean|2|10|nil
+---@field logy boolean|2|10|nil
+---@field logz boolean|2|10|nil
+---@field xlabel string? # plain text, as are the other labels
+---@field ylabel string?
+---@field zlabel string?
+---@field title string?
+---@field legend string? # its title
+---@field errorbars boolean? # drawn from `Y_lo` and `Y_hi` unless `false`
+---@field same_scale boolean? # in every panel; the default, unless the panels are inputs
+---@field size number[]? # width and height, in inches
+---@field font_size number? # in points; 10 by default
+---@field file string? # `.svg`, `.pdf` or `.png`; without it, the figure is printed as text

@@ -1,0 +1,392 @@
+---@meta
+-- Arrays
+-- [Arrays](arrays.md) covers storage, the operators `+`, `-`, `*` and `/`, and the kernels.
+
+---@alias sbl.Dtype "f64"|"f32"|"i32"|"i64"
+---@alias sbl.Real "f64"|"f32"
+---@alias sbl.Stype "dense"|"csr"|"row_sparse"
+
+sbl.sparse = {}
+
+---`#a` is its first extent.
+---@class sbl.Array
+---@field shape integer[]
+---@field dtype sbl.Dtype
+---@field stype sbl.Stype
+---@field nnz integer # the stored values
+---@field device sbl.Device
+---@field bytes integer
+---@field read_only boolean # true of a view
+---@field offsets sbl.Array? # of csr: a view of its storage, which counts from 0, and ends when the array is closed
+---@field indices sbl.Array? # of a sparse array: the same
+---@field values sbl.Array? # the same
+---@field [integer] number # of a 1-D array, to read or to set; reading outside it gives `nil`
+---@operator len: integer
+---@operator unm: sbl.Array
+---@operator add(sbl.Array|number): sbl.Array
+---@operator sub(sbl.Array|number): sbl.Array
+---@operator mul(sbl.Array|number): sbl.Array
+---@operator div(sbl.Array|number): sbl.Array
+local Array = {}
+
+---@class sbl.ArrayOptions
+---@field dtype sbl.Dtype? # f64 by default
+---@field device sbl.Device? # by default the run's
+
+---A copy of a list, or of a list of rows.
+---```lua
+---print(sbl.array({{1, 2}, {3, 4}}, {dtype = "f32"}))
+---```
+---@param values number[]|number[][]
+---@param options sbl.ArrayOptions?
+---@return sbl.Array
+function sbl.array(values, options) end
+
+---A dense array of zeros.
+---```lua
+---print(sbl.zeros{2, 3})
+---```
+---@param shape integer[]|integer
+---@param options sbl.ArrayOptions?
+---@return sbl.Array
+function sbl.zeros(shape, options) end
+
+---Floats in [0, 1), or integers from 0.
+---```lua
+---print(sbl.random({5}, {dtype = "i32", below = 10}))
+---```
+---@param shape integer[]|integer
+---@param options sbl.RandomOptions?
+---@return sbl.Array
+function sbl.random(shape, options) end
+
+---@class sbl.RandomOptions: sbl.ArrayOptions
+---@field seed integer? # by default the run's, so two calls alike give the same data
+---@field below integer? # the bound of an integer array
+
+---A dense array from a `.npy` or Matrix Market [file](input.md#arrays).
+---```lua
+---sbl.array{{1, 0}, {3, 4}}:save("a.npy")
+---print(sbl.load("a.npy"))
+---```
+---@param path string
+---@param options sbl.ArrayOptions?
+---@return sbl.Array
+function sbl.load(path, options) end
+
+---csr from a Matrix Market or LibSVM [file](input.md#arrays), or a generator's weighted graph.
+---```lua
+---print(sbl.sparse.load("grid:10", {dtype = "f32"}))
+---```
+---@param path string
+---@param options sbl.SparseLoadOptions?
+---@return sbl.Array
+---@return sbl.Array? # the labels of a LibSVM file
+function sbl.sparse.load(path, options) end
+
+---@class sbl.SparseLoadOptions: sbl.ArrayOptions
+---@field format "auto"|"mtx"|"libsvm"|nil # by default it goes by the banner, the name and the first row
+---@field columns integer? # LibSVM: the width, which is otherwise the largest index
+---@field base 0|1|nil # LibSVM: what indices count from; otherwise 1, unless a 0 occurs
+---@field seed integer? # by default the run's, so two calls alike give the same data
+
+---A sparse array from coordinates that count from 1. Duplicates add, and zeros are kept.
+---```lua
+---print(sbl.sparse.coo{rows = {1, 2}, cols = {2, 1}, values = {5, 6}})
+---```
+---@param options sbl.CooOptions
+---@return sbl.Array
+function sbl.sparse.coo(options) end
+
+---@class sbl.CooOptions: sbl.ArrayOptions
+---@field rows integer[]|sbl.Array
+---@field cols integer[]|sbl.Array
+---@field values number[]|sbl.Array|nil # ones by default
+---@field shape integer[]? # by default the largest indices
+---@field stype "csr"|"row_sparse"|nil
+
+---A sparse array with values in (0, 1], made with no temporaries.
+---```lua
+---assert(sbl.sparse.random{shape = {100, 100}, density = 0.01}.nnz == 100)
+---```
+---@param options sbl.SparseRandomOptions
+---@return sbl.Array
+function sbl.sparse.random(options) end
+
+---@class sbl.SparseRandomOptions: sbl.ArrayOptions
+---@field shape number[]
+---@field density number # csr gets exactly this share of the elements, rounded, and row_sparse of the rows
+---@field stype "csr"|"row_sparse"|nil
+---Every choice of places is as likely; or the kth longest row gets a share of 1/k, as far as it has room.
+---@field distribution "uniform"|"powerlaw"|nil
+---@field seed integer? # by default the run's, so two calls alike give the same data
+
+---One element.
+---```lua
+---assert(sbl.array{{1, 0}, {3, 4}}:get(2, 1) == 3)
+---```
+---@param row integer
+---@param column integer?
+---@return number
+function Array:get(row, column) end
+
+---Changes one element of a dense array.
+---```lua
+---sbl.array{{1, 0}, {3, 4}}:set(1, 2, 9)
+---```
+---@param ... number # the position, and then the value
+function Array:set(...) end
+
+---One row.
+---```lua
+---print(sbl.array{{1, 0}, {3, 4}}:tostype("csr"):row(1))
+---```
+---@param row integer
+---@return integer[] # the columns that it stores
+---@return number[] # their values
+function Array:row(row) end
+
+---The dense form as lists. On a GPU it is far quicker than a loop over `get`.
+---```lua
+---assert(sbl.array{{1, 0}, {3, 4}}:totable()[2][2] == 4)
+---```
+---@return number[]|number[][]
+function Array:totable() end
+
+---A copy on that device.
+---```lua
+---print(sbl.array{{1, 0}, {3, 4}}:to("cpu"))
+---```
+---@param device sbl.Device
+---@return sbl.Array
+function Array:to(device) end
+
+---A copy in that type. A value that it cannot hold is an error.
+---```lua
+---print(sbl.array{{1, 0}, {3, 4}}:astype("i32"))
+---```
+---@param dtype sbl.Dtype
+---@return sbl.Array
+function Array:astype(dtype) end
+
+---A copy in that storage. csr drops the zeros of dense rows, and `row_sparse` the rows of zeros of a dense array.
+---```lua
+---assert(sbl.array{{1, 0}, {3, 4}}:tostype("csr").nnz == 3)
+---```
+---@param stype sbl.Stype
+---@return sbl.Array
+function Array:tostype(stype) end
+
+---A copy of a dense array in another shape.
+---```lua
+---print(sbl.array{{1, 0}, {3, 4}}:reshape{4})
+---```
+---@param shape integer[]
+---@return sbl.Array
+function Array:reshape(shape) end
+
+---Without the zeros, or for `row_sparse` the rows of zeros, that it stores.
+---```lua
+---print(sbl.array{{1, 0}, {3, 4}}:tostype("csr"):prune())
+---```
+---@return sbl.Array
+function Array:prune() end
+
+---A transposed copy. That of `row_sparse` is csr.
+---```lua
+---print(sbl.array{{1, 0}, {3, 4}}:transpose())
+---```
+---@return sbl.Array
+function Array:transpose() end
+
+---Those rows alone.
+---```lua
+---print(sbl.array{{1, 0}, {3, 4}}:slice(2, 2))
+---```
+---@param first integer
+---@param last integer?
+---@return sbl.Array
+function Array:slice(first, last) end
+
+---The same shape, with only those rows.
+---```lua
+---print(sbl.array{{1, 0}, {3, 4}}:tostype("csr"):retain{2})
+---```
+---@param rows integer[]|sbl.Array # in any order
+---@return sbl.Array
+function Array:retain(rows) end
+
+---The sum, in 64 bits.
+---```lua
+---assert(sbl.array{{1, 0}, {3, 4}}:sum() == 8)
+---```
+---@param axis integer|{axis: integer}|nil # 1 adds down each column, and 2 along each row
+---@return any # a number, or with an axis a dense vector
+function Array:sum(axis) end
+
+---The mean of all elements, stored or not.
+---```lua
+---print(sbl.array{{1, 0}, {3, 4}}:mean(1))
+---```
+---@param axis integer|{axis: integer}|nil # 1 adds down each column, and 2 along each row
+---@return any
+function Array:mean(axis) end
+
+---The least element. A NaN gives NaN.
+---```lua
+---assert(sbl.array{{1, 0}, {3, 4}}:min() == 0)
+---```
+---@return number
+function Array:min() end
+
+---The greatest element. A NaN gives NaN.
+---```lua
+---assert(sbl.array{{1, 0}, {3, 4}}:max() == 4)
+---```
+---@return number
+function Array:max() end
+
+---The norm over all elements.
+---```lua
+---assert(sbl.array{{1, 0}, {3, 4}}:norm(1) == 8)
+---```
+---@param p number? # 2 by default, and it may be `math.huge`
+---@return number
+function Array:norm(p) end
+
+---Counts the elements from each `lo` up to but not including `hi`. `s.values:histogram()` leaves out the unstored
+---zeros.
+---```lua
+---print(sbl.array{{1, 0}, {3, 4}}:histogram{bins = 2})
+---```
+---@param options sbl.HistogramOptions?
+---@return sbl.Results # with `lo`, `hi` and `count`
+function Array:histogram(options) end
+
+---@class sbl.HistogramOptions
+---@field bins integer? # even ones; 10 by default
+---@field log boolean? # a bin for each power of two instead
+
+---Facts about its pattern.
+---```lua
+---print(sbl.array{{1, 0}, {3, 4}}:describe())
+---```
+---@return sbl.ArrayFacts
+function Array:describe() end
+
+---@class sbl.ArrayFacts
+---@field rows integer
+---@field columns integer
+---@field nnz integer
+---@field density number
+---@field min_row_length integer
+---@field mean_row_length number
+---@field max_row_length integer
+---@field empty_rows integer
+---@field stored_zeros integer
+---@field diagonal_entries integer
+---@field band integer # the greatest distance from the diagonal
+---@field symmetric boolean
+---@field pattern_symmetric boolean
+
+---A picture of the pattern. Fuller cells are darker.
+---```lua
+---sbl.sparse.load("grid:8"):spy{title = "A grid"}
+---```
+---@param options sbl.SpyOptions?
+---@return string? # the path of the picture
+function Array:spy(options) end
+
+---@class sbl.SpyOptions
+---@field file string? # `.svg`, `.pdf` or `.png`; without it, the picture is printed
+---@field title string?
+---@field resolution integer? # cells along the longer side
+
+---Writes it so that every value reads back exactly.
+---```lua
+---sbl.array{{1, 0}, {3, 4}}:save(sbl.out("a.mtx"))
+---```
+---@param path string # ending in .mtx, or for a dense array .npy
+---@return string # the path
+function Array:save(path) end
+
+---Frees it now. So do `<close>` and the collector. Using it afterwards is an error.
+---```lua
+---sbl.array{{1, 0}, {3, 4}}:close()
+---```
+function Array:close() end
+
+---The line that it prints as.
+---```lua
+---print(sbl.array{{1, 0}, {3, 4}}:summary())
+---```
+---@return string
+function Array:summary() end
+
+---Whether `abs(a - b) <= atol + rtol * abs(b)` everywhere. `dtype` and `stype` may differ.
+---```lua
+---assert(sbl.allclose(sbl.array{1, 2}, sbl.array{1, 2.001}, {rtol = 0.01}))
+---```
+---@param a sbl.Array
+---@param b sbl.Array
+---@param options sbl.Tolerances?
+---@return boolean
+function sbl.allclose(a, b, options) end
+
+---@class sbl.Tolerances
+---@field rtol number? # 1e-6 by default
+---@field atol number? # 0 by default
+
+---The [product](arrays.md#arithmetic-and-products).
+---```lua
+---print(sbl.dot(sbl.array{{1, 0}, {3, 4}}, sbl.array{1, 1}))
+---```
+---@param a sbl.Array
+---@param b sbl.Array
+---@param options sbl.DotOptions?
+---@return sbl.Array # or a number, from two vectors
+function sbl.dot(a, b, options) end
+
+---@class sbl.DotOptions
+---@field transpose_a boolean?
+---@field out sbl.Array? # for a dense result; not an operand
+
+---Times the product of csr and a vector.
+---```lua
+---print(sbl.spmv(sbl.sparse.load("grid:10"), sbl.random{100}, {verify = true}))
+---```
+---@param a sbl.Array
+---@param x sbl.Array
+---@param options sbl.ProductOptions?
+---@return sbl.ProductResult
+function sbl.spmv(a, x, options) end
+
+---Times the product of csr and a dense matrix.
+---```lua
+---print(sbl.spmm(sbl.sparse.load("grid:10"), sbl.random{100, 8}, {kernel = "rows"}))
+---```
+---@param a sbl.Array
+---@param b sbl.Array
+---@param options sbl.ProductOptions?
+---@return sbl.ProductResult
+function sbl.spmm(a, b, options) end
+
+---@class sbl.ProductOptions
+---@field kernel string? # [one of these](arrays.md#measured-products); `auto` by default
+---@field out sbl.Array?
+---@field verify boolean? # check the result against the serial reference, outside the timing
+
+---What every measured call gives.
+---@class sbl.Measured
+---@field seconds number # the kernel alone
+---@field setup_seconds number # what its layout cost to prepare and upload, even when that was cached
+---@field kernel_used string
+---@field device string
+---@field error number? # with `verify`
+
+---@class sbl.ProductResult: sbl.Measured
+---@field output sbl.Array
+---Operations a second: two for each entry and column, or in MTTKRP the order times the rank for each entry.
+---@field flops number
+---@field bytes integer # each operand and the output, counted once
+---@field bandwidth number # those bytes a second

@@ -1,0 +1,158 @@
+---@meta
+-- Graphs
+-- [PageRank](pagerank.md) has the definition and the kernels. A graph stays in host memory until a kernel needs it.
+
+---@alias sbl.Order "none"|"asc"|"desc"
+
+sbl.graph = {}
+
+---Its vertices are in order of id, and so is every array with a value for each.
+---@class sbl.Graph
+---@field vertices integer
+---@field edges integer # each direction counts
+---@field weighted boolean
+---@field device sbl.Device
+---@field bytes integer # with its cached layout
+local Graph = {}
+
+---Reads a [file](input.md#graphs) or runs a generator. Duplicate edges count once, and self loops stay.
+---```lua
+---print(sbl.graph.load("kron:8", {seed = 7}))
+---```
+---@param path string
+---@param options sbl.GraphOptions?
+---@return sbl.Graph
+function sbl.graph.load(path, options) end
+
+---@class sbl.EdgeOptions
+---@field undirected boolean? # add the reverse of each edge, unless an array is symmetric already
+---@field weighted boolean? # keep the weights, which must be finite and not negative; those of duplicate edges add
+---@field device sbl.Device? # by default the run's
+
+---@class sbl.GraphOptions: sbl.EdgeOptions
+---@field format "auto"|"mtx"|"edges"|nil # by default a banner or a name ending in `.mtx` means Matrix Market
+---@field header boolean? # whether an edge list's first row of numbers is to be skipped
+---@field seed integer? # by default the run's, so two calls alike give the same data
+
+---The graph with an edge from i to j for each entry (i, j). Its ids are 1 to n.
+---```lua
+---print(sbl.graph.from(sbl.array{{1, 0}, {3, 4}}))
+---```
+---@param a sbl.Array
+---@param options sbl.EdgeOptions?
+---@return sbl.Graph
+function sbl.graph.from(a, options) end
+
+---The ids, ascending, as i64.
+---```lua
+---print(sbl.graph.load("grid:4"):ids())
+---```
+---@return sbl.Array
+function Graph:ids() end
+
+---The degrees, as i64.
+---```lua
+---print(sbl.graph.load("grid:4"):degrees("in"))
+---```
+---@param direction "in"|"out"
+---@return sbl.Array
+function Graph:degrees(direction) end
+
+---Counts of `self_loops`, `dead_ends` and `isolated` vertices, the mean and greatest degrees, and `symmetric`.
+---```lua
+---print(sbl.graph.load("grid:4"):describe())
+---```
+---@return table<string, number|boolean>
+function Graph:describe() end
+
+---csr whose element (i, j) is the edge from the ith vertex to the jth: its weight, or 1.
+---```lua
+---print(sbl.graph.load("grid:4"):matrix{transpose = true})
+---```
+---@param options sbl.MatrixOptions?
+---@return sbl.Array
+function Graph:matrix(options) end
+
+---@class sbl.MatrixOptions: sbl.ArrayOptions
+---@field transpose boolean?
+
+---The vertices with the greatest values. Ties go to the least id.
+---```lua
+---local graph = sbl.graph.load("grid:4")
+---print(graph:top(graph:pagerank().ranks, 3)[1].id)
+---```
+---@param values sbl.Array
+---@param count integer? # 10 by default
+---@return {id: integer, value: number}[]
+function Graph:top(values, count) end
+
+---Times PageRank. An option that the kernel or the device lacks raises `unsupported`, since a sweep over it would plot
+---noise.
+---```lua
+---print(sbl.graph.load("grid:4"):pagerank{damping = 0.85, verify = true})
+---```
+---@param options sbl.PagerankOptions?
+---@return sbl.PagerankResult
+function Graph:pagerank(options) end
+
+---@class sbl.PagerankOptions
+---@field damping number? # from 0 to 1; 0.85 by default
+---1e-6 by default, and 0 runs exactly `max_iterations`. Below about `1e-7 / (1 - damping)`, use f64.
+---@field tolerance number?
+---@field norm "l1"|"l2"|"linf"|nil # `l1` by default
+---@field max_iterations integer? # 500 by default; reaching it is no error
+---Rescale the ranks after each iteration; the kernels fold the factor into the next one.
+---@field scaling "none"|"l1"|"l2"|nil
+---@field dtype sbl.Real? # f32 by default, and f64 for `reference`
+---@field personalization table<integer, number>? # weights by id
+---@field kernel string? # [one of these](pagerank.md#kernels); `auto` by default
+---[your own product](kernels.md), in place of a kernel.
+---@field spmv fun(in_edges: sbl.Array, x: sbl.Array, y: sbl.Array)?
+---@field verify boolean? # check the result against the serial reference, outside the timing
+---@field device sbl.Device? # by default the graph's
+---@field switch_degree integer? # `switched`: the least in-degree that goes to `block`; 64 by default
+---`switched`: if fewer vertices than this (32) are below the degree, all use `block`; otherwise, if fewer are at or
+---above it, all use `thread`.
+---@field switch_limit integer?
+---@field sort_vertices sbl.Order? # `thread`, `block` and `switched`: order the vertices by in-degree
+---@field sort_edges sbl.Order? # the same for each vertex's sources
+---@field thread_launch sbl.LaunchShape? # `thread` and `switched` on a GPU: blocks of 128 by default, or 512 in a split
+---@field block_launch sbl.LaunchShape? # `block` and `switched` on a GPU: blocks of 64 by default, or 256 in a split
+---@field threads integer? # on the CPU, but not for `reference`
+---@field chunk integer? # on the CPU: the most vertices that a thread takes at a time; at most 65,536 for `tiled`
+
+---@class sbl.LaunchShape
+---@field grid integer|"max"|nil # the most blocks
+---@field block integer?
+
+---@class sbl.PagerankResult: sbl.Measured
+---@field ranks sbl.Array
+---@field iterations integer
+---@field converged boolean
+---@field residual number
+---@field edges_per_second number # edges times iterations, over `seconds`
+---@field bytes integer # in each iteration, 4 and any weight for each edge, and 4 and three ranks for each vertex
+---@field bandwidth number # those bytes a second
+---@field thread_vertices integer? # for `thread`, `block` and `switched`
+---@field block_vertices integer?
+
+---A copy whose kernels run on that device.
+---```lua
+---print(sbl.graph.load("grid:4"):to("cpu"))
+---```
+---@param device sbl.Device
+---@return sbl.Graph
+function Graph:to(device) end
+
+---Frees it now. So do `<close>` and the collector. Using it afterwards is an error.
+---```lua
+---sbl.graph.load("grid:4"):close()
+---```
+function Graph:close() end
+
+---The line that it prints as.
+---```lua
+---print(sbl.graph.load("grid:4"):summary())
+---```
+---@return string
+function Graph:summary() end

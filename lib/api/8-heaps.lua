@@ -1,0 +1,149 @@
+---@meta
+-- Heaps
+-- [Object heaps](heaps.md) describes the allocators, and the rules of the workloads.
+
+---@alias sbl.Allocator "soa"|"bitmap"|"scatter"|"slab"|"system"
+
+sbl.workloads = {}
+
+---@class sbl.Heap
+---@field allocator sbl.Allocator
+---@field bytes integer
+---@field device sbl.Device
+local Heap = {}
+
+---One region in which many threads make and delete objects.
+---```lua
+---print(sbl.heap{allocator = "soa", bytes = "1MiB"})
+---```
+---@param options sbl.HeapOptions
+---@return sbl.Heap
+function sbl.heap(options) end
+
+---@class sbl.HeapOptions
+---@field allocator sbl.Allocator? # `soa` by default
+---@field bytes sbl.Size # with all the allocator's bookkeeping; up to 256 GiB
+---@field coalesce boolean? # for `scatter`: only the room that merged requests would leave
+---@field classes sbl.Class[]? # up to 8 of your own, in place of the workloads
+---@field device sbl.Device? # by default the run's
+
+---Its census. It is laid out for your classes or those of its last workload, and at first for one class of 64 bytes.
+---```lua
+---print(sbl.heap{bytes = "1MiB"}:stats())
+---```
+---@return sbl.HeapStats
+function Heap:stats() end
+
+---@class sbl.HeapStats
+---@field objects integer
+---@field slots integer # in the blocks that classes have taken
+---The share of those slots that hold no object; 0 for `bitmap` and `system`, which set none aside.
+---@field fragmentation number
+---@field data_bytes integer # the room for objects
+---@field overhead_bytes integer # the rest; that of `system` lies outside `bytes`
+---@field blocks integer? # blocks, pages or slabs; not for `system`
+---@field block_bytes integer?
+---@field capacity integer? # how many objects of the first class would fit; not for `system`
+---@field classes sbl.ClassStats[]
+
+---@class sbl.ClassStats
+---@field name string
+---@field bytes integer
+---@field objects integer
+---@field slots integer
+---@field block_slots integer?
+---@field capacity integer?
+
+---Frees it now. So do `<close>` and the collector. Using it afterwards is an error.
+---```lua
+---sbl.heap{bytes = "1MiB"}:close()
+---```
+function Heap:close() end
+
+---The line that it prints as.
+---```lua
+---print(sbl.heap{bytes = "1MiB"}:summary())
+---```
+---@return string
+function Heap:summary() end
+
+---@class sbl.WorkloadResult: sbl.Measured
+---@field enumerate_seconds number # the part of `seconds` spent listing objects for do-alls
+
+---Logical threads allocate and mark objects of 64 bytes. A second pass checks the marks and frees them.
+---```lua
+---print(sbl.workloads.scalability(sbl.heap{bytes = "1MiB"}, {threads = 64, per_thread = 8}))
+---```
+---@param heap sbl.Heap
+---@param options sbl.ScalabilityOptions?
+---@return sbl.ScalabilityResult
+function sbl.workloads.scalability(heap, options) end
+
+---@class sbl.ScalabilityOptions
+---@field threads integer? # 16384 by default
+---@field per_thread integer? # 64 by default
+---@field verify boolean? # the marks are checked either way
+
+---@class sbl.ScalabilityResult: sbl.WorkloadResult
+---@field alloc_seconds number
+---@field free_seconds number
+---@field objects integer
+
+---[Bodies](heaps.md#nbody) that all pull on each other.
+---```lua
+---print(sbl.workloads.nbody(sbl.heap{bytes = "1MiB"}, {bodies = 100, steps = 2}))
+---```
+---@param heap sbl.Heap|"soa"|"aos" # or a layout of plain arrays
+---@param options sbl.NbodyOptions?
+---@return sbl.NbodyResult
+function sbl.workloads.nbody(heap, options) end
+
+---@class sbl.NbodyOptions
+---@field bodies integer? # 20000 by default
+---@field steps integer? # 3000 by default
+---@field seed integer? # 42 by default, whatever the run's, so that the published figures come out
+---@field verify boolean? # check the result against the serial reference, outside the timing
+---@field device sbl.Device? # for plain arrays
+
+---@class sbl.NbodyResult: sbl.WorkloadResult
+---@field checksum number # the sum of x + 2y + 3vx + 4vy
+
+---[Fish and sharks](heaps.md#wator) on a torus.
+---```lua
+---print(sbl.workloads.wator(sbl.heap{bytes = "1MiB"}, {width = 32, height = 32, steps = 3}).series)
+---```
+---@param heap sbl.Heap
+---@param options sbl.WatorOptions?
+---@return sbl.WatorResult
+function sbl.workloads.wator(heap, options) end
+
+---@class sbl.WatorOptions
+---@field width integer? # 2048 by default
+---@field height integer? # 2560 by default
+---@field steps integer? # 500 by default
+---@field seed integer? # 42 by default, whatever the run's, so that the published figures come out
+---@field verify boolean? # check every step against a serial run without a heap
+
+---@class sbl.WatorResult: sbl.WorkloadResult
+---`step` (0 is the start), `fish`, `sharks`, `fish_slots`, `shark_slots` and `fragmentation`; counting them is outside
+---`seconds`.
+---@field series sbl.Results
+
+---A [stress test](heaps.md#churn) of the allocator.
+---```lua
+---print(sbl.workloads.churn(sbl.heap{bytes = "1MiB"}, {threads = 64, rounds = 2}))
+---```
+---@param heap sbl.Heap
+---@param options sbl.ChurnOptions?
+---@return sbl.ChurnResult
+function sbl.workloads.churn(heap, options) end
+
+---@class sbl.ChurnOptions
+---@field threads integer? # 1024 by default
+---@field per_thread integer? # 8 by default
+---@field rounds integer? # 16 by default
+---@field seed integer? # by default the run's, so two calls alike give the same data
+
+---@class sbl.ChurnResult: sbl.WorkloadResult
+---@field allocations integer
+---@field refusals integer

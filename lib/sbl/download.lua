@@ -1,0 +1,118 @@
+-- Named inputs: each is downloaded once, into the cache, whole or not at all.
+local cache = require("sbl.cache")
+local check = require("sbl.check")
+local files = require("sbl.files")
+local host = require("sbl.host")
+local native = require("sbl.native")
+local processes = require("sbl.processes")
+
+local download = {}
+
+---@param setting string
+---@param usual string
+---@return string
+local function base(setting, usual)
+  return ((cache.setting(setting) or usual):gsub("/+$", ""))
+end
+
+---@param name string
+---@return string? url nil unless it is a named input
+local function address_of(name)
+  local scheme, rest = name:match("^(%a+):(.*)$")
+  scheme = scheme and scheme:lower()
+  if scheme == "http" or scheme == "https" then
+    if rest:find("^//[^/]*@") then
+      check.fail("a password in an address would be saved with the results; put it in ~/.netrc")
+    end
+    return name
+  elseif scheme == "suitesparse" then
+    if not rest:find("^[%w_-]+/[%w_-][%w_.+-]*$") then
+      check.fail("%s should be suitesparse:GROUP/NAME, as in suitesparse:HB/bcsstk13", name)
+    end
+    return ("%s/%s.tar.gz"):format(base("SBL_SUITESPARSE_URL", "https://sparse.tamu.edu/MM"), rest)
+  elseif scheme == "snap" then
+    if not rest:find("^[%w_-][%w_./-]*$") or rest:find("..", 1,
+      true) then check.fail("%s should be snap:NAME, as in snap:wiki-Vote", name) end
+    local has_ending = rest:find("%.gz$") or rest:find("%.zip$") or rest:find("%.bz2$")
+    local file = has_ending and rest or rest:find("^com%-") and
+      ("bigdata/communities/%s.ungraph.txt.gz"):format(rest:lower()) or rest .. ".txt.gz"
+    return ("%s/%s"):format(base("SBL_SNAP_URL", "https://snap.stanford.edu/data"), file)
+  end
+end
+
+---@param path string
+---@return string
+local function sha256_of(path)
+  local status, messages, output = processes.run({"sha256sum", "--", path})
+  if status ~= 0 then native.raise("io", "sha256sum failed: " .. messages) end
+  return output:match("%x+")
+end
+
+---A server that gives no length may end early without a word, which only unpacking shows.
+---@param path string
+---@param name string
+local function check_content(path, name)
+  local is_read, head = pcall(native.read_through, path)
+  local cause = is_read and native.not_plain_text(head) or tostring(head):match("the file is damaged.*%)")
+  if not is_read and native.error_kind(head) ~= "input" then error(head, 0) end
+  if cause and (cause:find("web page") or cause:find("empty") or cause:find("damaged") or cause:find("LFS")) then
+    native.raise("input", ("%s: %s"):format(name, cause))
+  end
+end
+
+---@param name string
+---@param url string
+---@param path string
+---@param sha256 string?
+local function transfer(name, url, path, sha256)
+  local part = ("%s.%s.part"):format(path, native.text_checksum(tostring({}) .. native.clock()))
+  local _ <close> = setmetatable({}, {__close = function() os.remove(part) end})
+  local shows = not host.quiet and native.stderr_is_terminal()
+  files.note("downloading %s", url)
+  local status, messages = processes.run({"curl", "--fail", "--location", "--globoff", "--netrc-optional", "--proto",
+    "=http,https", "--connect-timeout", "30", "--speed-time", "120", "--show-error",
+    shows and "--progress-bar" or "--silent", "--output", part, "--url", url}, "", {shows_messages = shows})
+  if status == nil then native.raise("io", ("fetching %s needs curl: %s"):format(name, messages)) end
+  if status ~= 0 then
+    native.raise("io", ("cannot fetch %s: %s"):format(url, messages:match("%S.*%S") or "curl failed"))
+  end
+  local found = sha256 and sha256_of(part)
+  if found ~= sha256 then native.raise("input", ("%s has the SHA-256 %s, not %s"):format(name, found, sha256)) end
+  check_content(part, name)
+  native.put_in_place(part, path)
+end
+
+local verified = {} ---@type table<string, boolean>
+
+---@param name string
+---@param options sbl.FetchOptions?
+---@return string path
+function download.fetch(name, options)
+  check.options(options, "sbl.fetch", {"sha256"})
+  local plain, own_sum = check.type(name, "the name", "string"):match("^(.*)#sha256=(.*)$")
+  local url, sha256 = address_of(plain or name), check.optional(options and options.sha256 or own_sum, "sha256",
+    "string")
+  if sha256 and not (#sha256 == 64 and sha256:find("^%x+$")) then
+    check.fail("a SHA-256 has 64 hexadecimal digits, and %q does not", sha256)
+  end
+  if not url and not sha256 then return name end
+  sha256 = sha256 and sha256:lower()
+  local path = plain or name
+  if url then
+    local file = url:match("^[^?#]*"):match("[^/]*$"):gsub("[^%w_.+-]", "_"):gsub("^%.*", ""):sub(-200)
+    path = ("%s/%s"):format(cache.folder("inputs/" .. native.text_checksum(url)), file ~= "" and file or "data")
+  end
+  local _ <close> = host.is_worker and require("sbl.run.isolation").pause() or nil
+  native.untimed_call(function()
+    if url and not native.file_kind(path) then return transfer(plain or name, url, path, sha256) end
+    local found = sha256 and (verified[path .. sha256] and sha256 or sha256_of(path))
+    if found ~= sha256 then
+      native.raise("input", ("%s has the SHA-256 %s, not %s%s"):format(path, found, sha256, url and
+        "; delete it to fetch it again" or ""))
+    end
+  end)
+  verified[path .. (sha256 or "")] = true
+  return path
+end
+
+return download

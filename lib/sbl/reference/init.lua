@@ -1,0 +1,136 @@
+-- The annotated files of lib/api, read into pages, functions and classes.
+local display = require("sbl.display")
+local host = require("sbl.host")
+
+---@class sbl.Item a parameter, a field or a returned value
+---@field name string?
+---@field type string
+---@field text string
+
+---@class sbl.Entry a function or a class
+---@field name string
+---@field text string
+---@field example string?
+---@field params sbl.Item[]? of a function
+---@field returns sbl.Item[]?
+---@field fields sbl.Item[]? of a class
+---@field parent string?
+
+---@class sbl.Page
+---@field title string
+---@field text string
+---@field entries sbl.Entry[]
+
+local reference = {
+  pages = {}, ---@type sbl.Page[]
+  by_name = {}, ---@type table<string, sbl.Entry>
+}
+
+---@param text string
+---@param has_name boolean
+---@param above string[] the comment before it
+---@return sbl.Item
+local function item_of(text, has_name, above)
+  local declared, remark = text:match("^(.-) # (.*)$")
+  local name, type_text = (declared or text):match(has_name and "^(%S+) (.*)$" or "^()(.*)$")
+  local long = table.concat(above, " "):gsub("^%u%l", string.lower):gsub("%.$", "")
+  return {name = has_name and name or nil, type = type_text, text = remark or long}
+end
+
+---@param block string lines with no blank one between them
+---@return sbl.Entry?
+local function entry_of(block)
+  local example = block:match("%-%-%-```lua\n(.-)\n%-%-%-```")
+  local name = block:match("\nfunction ([%w_.:]+)")
+  local entry, above = {name = name, params = name and {}, returns = name and {}}, {}
+  entry.example = example and ("\n" .. example):gsub("\n%-%-%-", "\n"):sub(2)
+  for line in block:gsub("%-%-%-```lua.-```", ""):gmatch("%-%-%-([^\n]*)") do
+    local tag, rest = line:match("^@(%a+) (.*)")
+    if tag and not entry.text then entry.text, above = table.concat(above, " "), {} end
+    if tag == "class" then
+      entry.name, entry.parent = rest:match("^[%w.]+"), rest:match(": (.*)")
+      entry.fields = {}
+    elseif tag == "field" or tag == "param" or tag == "return" then
+      table.insert(entry[tag .. "s"], item_of(rest, tag ~= "return", above))
+    end
+    above = tag and {} or table.move({line}, 1, 1, #above + 1, above)
+  end
+  entry.text = entry.text or table.concat(above, " ")
+  return entry.name and not (entry.fields and #entry.fields == 0) and entry or nil
+end
+
+for _, file in ipairs(display.sorted_keys(host.reference)) do
+  local title, text, body = host.reference[file]:match("^%-%-%-@meta\n%-%- (.-)(\n.-)\n\n(.*)$")
+  local page = {title = title, text = text:gsub("\n%-%- ?", "\n"):sub(2), entries = {}}
+  for block in (body .. "\n"):gmatch("(.-)\n\n") do
+    local entry = entry_of(block)
+    if entry then page.entries[#page.entries + 1], reference.by_name[entry.name] = entry, entry end
+  end
+  table.insert(reference.pages, page)
+end
+
+---@param class sbl.Entry?
+---@return sbl.Item[] fields its own, and then its parents'
+function reference.all_fields(class)
+  local fields = {}
+  while class and class.fields do
+    table.move(class.fields, 1, #class.fields, #fields + 1, fields)
+    class = reference.by_name[class.parent]
+  end
+  return fields
+end
+
+---@param item sbl.Item
+---@return sbl.Entry? class of a plain table of options or results
+function reference.table_class(item)
+  local name = item.name ~= "class" and item.type:match("^(sbl%.%w+)%??$")
+  return name and not reference.functions_of(name:sub(5) .. ":")[1] and reference.by_name[name] or nil
+end
+
+---@param prefix string
+---@return sbl.Entry[]
+function reference.functions_of(prefix)
+  local found = {}
+  for _, page in ipairs(reference.pages) do
+    for _, entry in ipairs(page.entries) do
+      if entry.params and entry.name:sub(1, #prefix) == prefix then found[#found + 1] = entry end
+    end
+  end
+  return found
+end
+
+---@param entry sbl.Entry
+---@return string
+function reference.signature(entry)
+  local names = {}
+  for i, param in ipairs(entry.params) do names[i] = param.name end
+  return ("%s(%s)"):format(entry.name, table.concat(names, ", "))
+end
+
+---@param value any
+---@return string? name of its class, as in "Graph"
+function reference.class_of(value)
+  local metatable = getmetatable(value)
+  local name = type(metatable) == "table" and rawget(metatable, "__name")
+  return type(name) == "string" and name:find("^sbl%.") and name:sub(5):gsub("^.", string.upper) or nil
+end
+
+---Every function and table that a script can reach, by its name here.
+---@return table<string, function|table>
+function reference.exported()
+  local native, found = require("sbl.native"), {help = help}
+  local function add(prefix, members)
+    for key, value in pairs(members) do
+      if not key:find("^__") then found[prefix .. key] = value end
+      if type(value) == "table" and prefix == "sbl." then add(prefix .. key .. ".", value) end
+    end
+  end
+  add("sbl.", sbl)
+  for prefix, methods in pairs({Array = native.array_methods, Graph = native.graph_methods, Heap = native.heap_methods,
+    Tensor = native.tensor_methods, Results = getmetatable(sbl.results({}))}) do
+    add(prefix .. ":", methods)
+  end
+  return found
+end
+
+return reference

@@ -1,0 +1,51 @@
+local runs = require("runs")
+local support = require("support")
+
+local it = runs.has_program("curl") and runs.has_program("python3") and it or pending -- luacheck: ignore
+
+local function with_site(source)
+  local project = runs.project(source)
+  support.shell([[mkdir -p site/MM/HB site/data m && printf '1 2\n2 3\n3 4\n' | gzip >site/data/votes.txt.gz
+    printf '%%%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 5\n' >m/m.mtx && echo other >m/m_b.mtx
+    tar czf site/MM/HB/m.tar.gz m && echo '<!DOCTYPE html>' >site/data/portal.txt.gz && seq 9 >site/numbers]],
+      project.folder)
+  function project.serving(command)
+    return support.shell(("SBL=$SBL python3 %s sh -c %s"):format(support.quote(support.root ..
+      "/tests/support/serve.py"),
+      support.quote(command)), project.folder)
+  end
+  return project
+end
+
+describe("a named input", function()
+  it("is downloaded once, by any loader", function()
+    local project = with_site([[
+      print(sbl.sparse.load("suitesparse:HB/m"):sum(), sbl.graph.load(os.getenv("SITE") .. "/data/votes.txt.gz").edges)
+      print(sbl.sweep{inputs = {"snap:votes", "suitesparse:HB/m"}, load = sbl.graph.load, isolate = true,
+        run = function(_, graph) return {edges = graph.edges} end}:best("edges", {max = true}).input)]])
+    local ran = project.serving('"$SBL" x.lua && "$SBL" x.lua')
+    assert.equal(("5.0\t3\nsnap:votes\n"):rep(2), ran.out, ran.err)
+    assert.equal("/MM/HB/m.tar.gz\n/data/votes.txt.gz\n", project.read("requests"))
+  end)
+
+  it("is kept whole or not at all", function()
+    local project = with_site("sbl.fetch(arg[1])")
+    for name, wanted in pairs({["snap:none"] = "404", ["snap:portal"] = "web page",
+      ["$SITE/cut/numbers"] = "cannot fetch",
+      ["$SITE/unsized/data/votes.txt.gz"] = "cut short", ["snap:votes#sha256=" .. ("0"):rep(64)] = "has the SHA-256",
+      ["snap:../x"] = "should be snap:NAME", ["suitesparse:m"] = "GROUP/NAME",
+        ["http://me:secret@127.0.0.1/x"] = ".netrc"}) do
+      local ran = project.serving(('"$SBL" x.lua "%s"; find cache -type f'):format(name))
+      support.contains(ran.err, wanted)
+      assert.same({"", nil}, {ran.out, (ran.err:find("secret"))})
+    end
+  end)
+
+  it("is held against its checksum, in the cache too", function()
+    local project = with_site("print(sbl.graph.load('snap:votes#sha256=' .. arg[1]).edges)")
+    local ran = project.serving([[sum=$(sha256sum <site/data/votes.txt.gz | cut -c-64); "$SBL" x.lua $sum
+      echo 1 2 | tee cache/inputs/*/*; "$SBL" x.lua $sum]])
+    assert.equal("3\n1 2\n", ran.out)
+    support.contains(ran.err, "delete it")
+  end)
+end)
