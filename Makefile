@@ -4,6 +4,7 @@
 # make test       run the tests; on the emulated GPU too, if there is a CUDA toolkit
 # make lint       check format, warnings and types; `make format` mends the format
 # make bench      time sbl beside its peers
+# make fuzz       fuzz each parser for FUZZ_SECONDS (600)
 # make install    install under PREFIX (/usr/local) and DESTDIR; also `make uninstall` and `make deb`
 # make docs       write docs/api.md from lib/api
 # make emulator   build the stand-in for the CUDA driver
@@ -16,7 +17,7 @@
 all:
 
 include mk/config.mk mk/deps.mk mk/build.mk mk/emulator.mk mk/test.mk mk/lint.mk mk/bench.mk \
-        mk/dist.mk mk/install.mk
+        mk/fuzz.mk mk/dist.mk mk/install.mk
 
 all: $(BUILD)/sbl
 

@@ -65,6 +65,13 @@ static int write_file(lua_State *L) {
   return 0;
 }
 
+static void set_closer(lua_State *L, const char *type, lua_CFunction closer) {
+  luaL_newmetatable(L, type);
+  lua_pushcfunction(L, closer);
+  lua_setfield(L, -2, "__close");
+  lua_setmetatable(L, -2);
+}
+
 static int close_stream(lua_State *L) {
   sbl_stream_close(lua_touserdata(L, 1));
   return 0;
@@ -73,22 +80,33 @@ static int close_stream(lua_State *L) {
 static sbl_stream *push_stream(lua_State *L, const char *path) {
   sbl_stream *stream = lua_newuserdatauv(L, sizeof *stream, 0);
   *stream = (sbl_stream){0};
-  luaL_newmetatable(L, "sbl.stream");
-  lua_pushcfunction(L, close_stream);
-  lua_setfield(L, -2, "__close");
-  lua_setmetatable(L, -2);
+  set_closer(L, "sbl.stream", close_stream);
   lua_toclose(L, -1);
   sbl_check(L, sbl_stream_open(stream, path));
   return stream;
 }
 
-// Unpacks a file to its end, and gives only its first bytes.
+// Unpacks a file to its end, and gives its first bytes and whether it was packed.
 static int read_through(lua_State *L) {
   sbl_stream *stream = push_stream(L, sbl_check_string(L, 1, "a file's path"));
   char part[1 << 16];
   lua_pushlstring(L, stream->top->head, stream->top->head_length);
   while (!stream->ended && !stream->size)
     sbl_check(L, sbl_stream_read(stream, part, sizeof part, &(size_t){0}));
+  lua_pushboolean(L, stream->top->below != NULL);
+  return 2;
+}
+
+static int remove_file(lua_State *L) {
+  unlink(lua_touserdata(L, 1));
+  return 0;
+}
+
+// It is in C, since after Ctrl-C no Lua code runs.
+static int removed_on_close(lua_State *L) {
+  const char *path = sbl_check_string(L, 1, "a file's path");
+  memcpy(lua_newuserdatauv(L, strlen(path) + 1, 0), path, strlen(path) + 1);
+  set_closer(L, "sbl.temporary", remove_file);
   return 1;
 }
 
@@ -193,6 +211,7 @@ void sbl_open_files(lua_State *L) {
                                        {"read_unpacked", read_unpacked},
                                        {"read_through", read_through},
                                        {"put_in_place", put_in_place},
+                                       {"removed_on_close", removed_on_close},
                                        {"make_private_folder", make_private_folder},
                                        {0}};
   luaL_setfuncs(L, functions, 0);

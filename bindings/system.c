@@ -52,8 +52,8 @@ static int memory_limit(lua_State *L) {
 }
 
 static int fail_allocation(lua_State *L) {
-  sbl_memory_fail_nth((uint64_t)luaL_checkinteger(L, 1));
-  return 0;
+  lua_pushboolean(L, sbl_memory_fail_nth((uint64_t)luaL_checkinteger(L, 1)) == 0);
+  return 1;
 }
 
 static int bytes(lua_State *L) {

@@ -5,6 +5,8 @@
 #include "core/clock.h"
 #include "runtime/command_line.h"
 
+#include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -39,6 +41,16 @@ static void on_alarm(int signal_number) {
   (void)signal_number;
   sbl_cancel_request(SBL_TIMEOUT);
   hook_running();
+}
+
+// A write to any other pipe fails with an error of its own.
+static void on_broken_pipe(int signal_number) {
+  struct pollfd output = {.fd = STDOUT_FILENO};
+  int error = errno;
+  (void)signal_number;
+  if (poll(&output, 1, 0) == 1) sbl_cancel_request(SBL_IO);
+  hook_running();
+  errno = error;
 }
 
 // Calls upvalue 1, which runs the coroutine in upvalue 2 or else in the first argument.
@@ -81,6 +93,8 @@ void sbl_install_signals(lua_State *L) {
   sigaction(SIGINT, &action, NULL);
   action.sa_handler = on_alarm;
   sigaction(SBL_TIMEOUT_SIGNAL, &action, NULL);
+  action.sa_handler = on_broken_pipe;
+  sigaction(SIGPIPE, &action, NULL);
   signal(SIGXFSZ, SIG_IGN); // a file past its size limit is then an `io` error
 }
 

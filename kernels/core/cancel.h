@@ -7,7 +7,8 @@
 
 extern _Atomic sbl_status sbl_cancel_reason;
 
-// `reason` is SBL_INTERRUPT or SBL_TIMEOUT; an interrupt outranks a time-out. Signal-safe.
+// `reason` is SBL_INTERRUPT, SBL_TIMEOUT, or SBL_IO for a closed standard output. A time-out gives
+// way to the others. Signal-safe.
 void sbl_cancel_request(sbl_status reason);
 
 // Withdraws the request if it was made for `reason`.

@@ -43,8 +43,10 @@ void sbl_memory_set_limit(sbl_device device, size_t bytes) {
   accounts[device].limit = bytes;
 }
 
-void sbl_memory_fail_nth(uint64_t nth) {
+uint64_t sbl_memory_fail_nth(uint64_t nth) {
+  uint64_t left = allocations_until_failure;
   allocations_until_failure = nth;
+  return left;
 }
 
 sbl_status sbl_memory_check(sbl_device device, size_t bytes) {

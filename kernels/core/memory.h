@@ -54,5 +54,6 @@ void sbl_memory_set_limit(sbl_device device, size_t bytes);
 // Fails as an allocation of `bytes` would, without allocating.
 sbl_status sbl_memory_check(sbl_device device, size_t bytes);
 
-// For tests: the nth allocation from now fails, counting from 1. With 0, none does.
-void sbl_memory_fail_nth(uint64_t nth);
+// For tests: the nth allocation from now fails, counting from 1. With 0, none does. Gives what was
+// left of the last such count, which is 0 if it has come to its failure.
+uint64_t sbl_memory_fail_nth(uint64_t nth);

@@ -29,6 +29,9 @@ static sbl_status read_choice(const sbl_scanner *scanner, sbl_kept_line *banner,
 
 static sbl_status read_banner(const sbl_scanner *scanner, sbl_kept_line banner,
                               sbl_mm_header *header) {
+  if (memmem(banner.text.begin, sbl_text_length(banner.text), "\xc2\xa0", 2))
+    return sbl_bad_input(scanner, banner.number,
+                         "the banner has a non-breaking space; type a plain one");
   int object = 0;
   int format = 0;
   int field = 0;
@@ -139,7 +142,8 @@ static void place_dense_values(const sbl_mm_header *header, sbl_coordinates *lis
   uint32_t column = 0;
   uint32_t row = first_row(header, 0);
   list->count = 0;
-  for (sbl_entry_block *block = list->blocks; block < list->blocks + list->block_count; block++) {
+  for (size_t b = 0; b < list->block_count; b++) {
+    sbl_entry_block *block = &list->blocks[b];
     size_t kept = 0;
     for (size_t i = 0; i < block->count; i++) {
       if (block->values[0][i] != 0 || (block->values[1] && block->values[1][i] != 0)) {

@@ -12,6 +12,9 @@ void sbl_scanner_message(const sbl_scanner *scanner, uint64_t line, const char *
   va_start(arguments, format);
   vsnprintf(cause, sizeof cause, format, arguments);
   va_end(arguments);
+  if (strstr(cause, "\\xC2\\xA0"))
+    snprintf(cause + strlen(cause), sizeof cause - strlen(cause),
+             "; \\xC2\\xA0 is a non-breaking space");
   if (line)
     sbl_set_message("%s:%lu: %s", scanner->stream.path, line, cause);
   else

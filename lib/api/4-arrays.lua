@@ -372,7 +372,7 @@ function sbl.spmv(a, x, options) end
 function sbl.spmm(a, b, options) end
 
 ---@class sbl.ProductOptions
----@field kernel string? # [one of these](arrays.md#measured-products); `auto` by default
+---@field kernel string? # `auto`, or [another](arrays.md#measured-products) that `sbl.kernels("spmv")` lists
 ---@field out sbl.Array?
 ---@field verify boolean? # check the result against the serial reference, outside the timing
 

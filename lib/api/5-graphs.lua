@@ -105,7 +105,7 @@ function Graph:pagerank(options) end
 ---@field scaling "none"|"l1"|"l2"|nil
 ---@field dtype sbl.Real? # f32 by default, and f64 for `reference`
 ---@field personalization table<integer, number>? # weights by id
----@field kernel string? # [one of these](pagerank.md#kernels); `auto` by default
+---@field kernel string? # `auto`, or [another](pagerank.md#kernels) that `sbl.kernels("pagerank")` lists
 ---[your own product](kernels.md), in place of a kernel.
 ---@field spmv fun(in_edges: sbl.Array, x: sbl.Array, y: sbl.Array)?
 ---@field verify boolean? # check the result against the serial reference, outside the timing

@@ -12,7 +12,7 @@
 ---@field memory_live fun(device: sbl.Device?): integer
 ---@field memory_peak fun(work: function, device: sbl.Device?): integer, ...
 ---@field memory_limit fun(limit: sbl.Size?, device: sbl.Device?): integer
----@field fail_allocation fun(nth: integer) for tests
+---@field fail_allocation fun(nth: integer): boolean for tests: whether the last one planned has failed
 ---@field bytes fun(size: sbl.Size): integer
 ---@field size_text fun(bytes: integer): string
 ---@field threads fun(count: integer?): integer
@@ -25,7 +25,8 @@
 ---@field make_folder fun(path: string): boolean false if it was there already
 ---@field write_file fun(path: string, text: string) whole or not at all
 ---@field read_unpacked fun(path: string): string, string its content, and the name of what it holds
----@field read_through fun(path: string): string its first bytes, once all have been unpacked
+---@field read_through fun(path: string): string, boolean its first bytes, once all are unpacked; whether any were
+---@field removed_on_close fun(path: string): table
 ---@field put_in_place fun(from: string, to: string) renames a file once it is on the disk
 ---@field not_plain_text fun(text: string): string? what it is instead
 ---@field file_kind fun(path: string): "file"|"folder"|"other"|nil

@@ -58,4 +58,22 @@ function check.optional_fields(options, expected, names)
   for _, name in ipairs(names) do check.optional(options[name], name, expected) end
 end
 
+---Makes those methods that are written in Lua check their object, as those in C do.
+---@param methods table<string, any>
+---@param class string
+function check.receivers(methods, class)
+  for name, method in pairs(methods) do
+    if type(method) == "function" and not name:find("^__") and debug.getinfo(method, "S").what == "Lua" then
+      methods[name] = function(self, ...)
+        local metatable = getmetatable(self)
+        if type(metatable) ~= "table" or metatable.__name ~= "sbl." .. class then
+          check.fail("expected an sbl %s, got %s (a method is called with a colon, as in x:%s())", class,
+            native.show(self), name)
+        end
+        return method(self, ...)
+      end
+    end
+  end
+end
+
 return check

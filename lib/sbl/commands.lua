@@ -97,6 +97,7 @@ local function run_source(name, source, chunk_name)
     error(fault .. (is_cut_short and "\n  if C's a[b[i]] has ended a [[ string, quote it with [=[ and ]=]" or ""), 0)
   end
   chunk(table.unpack(arg))
+  if host.shard then require("sbl.run.shard").note_end() end
 end
 
 ---@param path string
@@ -114,7 +115,7 @@ end
 function commands.run()
   local name = arg[0]
   local command = built_in[name]
-  if command and #arg ~= #command.arguments and not (name == "help" and #arg == 0) then
+  if command and (#arg ~= #command.arguments and not (name == "help" and #arg == 0) or arg[1] == "--help") then
     return wrong_usage("usage: sbl %s %s", name, table.concat(command.arguments, " "))
   elseif command then
     return command.run(table.unpack(arg)) or 0

@@ -8,6 +8,8 @@ local processes = require("sbl.processes")
 
 local download = {}
 
+local PACKED = {gz = true, bz2 = true, xz = true, zst = true, zip = true}
+
 ---@param setting string
 ---@param usual string
 ---@return string
@@ -52,11 +54,15 @@ end
 ---@param path string
 ---@param name string
 local function check_content(path, name)
-  local is_read, head = pcall(native.read_through, path)
+  local is_read, head, is_packed = pcall(native.read_through, path)
   local cause = is_read and native.not_plain_text(head) or tostring(head):match("the file is damaged.*%)")
   if not is_read and native.error_kind(head) ~= "input" then error(head, 0) end
   if cause and (cause:find("web page") or cause:find("empty") or cause:find("damaged") or cause:find("LFS")) then
     native.raise("input", ("%s: %s"):format(name, cause))
+  end
+  if is_read and not is_packed and PACKED[path:match("%.(%w+)%.%x+%.part$")] then
+    native.raise("input", ("%s: the server sent no compressed file, but %q"):format(name,
+      head:match("^[%g ]*"):sub(1, 60)))
   end
 end
 
@@ -66,7 +72,7 @@ end
 ---@param sha256 string?
 local function transfer(name, url, path, sha256)
   local part = ("%s.%s.part"):format(path, native.text_checksum(tostring({}) .. native.clock()))
-  local _ <close> = setmetatable({}, {__close = function() os.remove(part) end})
+  local _ <close> = native.removed_on_close(part)
   local shows = not host.quiet and native.stderr_is_terminal()
   files.note("downloading %s", url)
   local status, messages = processes.run({"curl", "--fail", "--location", "--globoff", "--netrc-optional", "--proto",

@@ -1,4 +1,5 @@
 -- sbl.workloads, and the methods of a heap that are written in Lua.
+local check = require("sbl.check")
 local display = require("sbl.display")
 local native = require("sbl.native")
 
@@ -31,6 +32,8 @@ end
 for _, name in ipairs({"new", "each", "column"}) do
   Heap[name] = function(...) return require("sbl.user.classes")[name](...) end
 end
+
+check.receivers(Heap, "heap")
 
 local workloads = {}
 

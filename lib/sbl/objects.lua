@@ -98,3 +98,5 @@ end
 Array.describe = display.recording(Array.describe)
 Graph.describe = display.recording(Graph.describe)
 Graph.pagerank = display.recording(Graph.pagerank)
+check.receivers(Array, "array")
+check.receivers(Graph, "graph")

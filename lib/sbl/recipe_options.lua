@@ -95,6 +95,10 @@ return function(declarations)
 
   local ok, options = parser:pparse(normalize(arg))
   if not ok then
+    local unknown = tostring(options):match("unknown option '%-%-([%w-]+)'") or "?"
+    local is_hosts = (" out resume allow-edit device threads bind seed memory-limit shard quiet "):find(" " ..
+      unknown .. " ", 1, true)
+    if is_hosts then options = ("--%s is sbl's own, and goes before %s"):format(unknown, arg[0]) end
     io.stderr:write(("sbl: %s\n%s\n"):format(options, parser:get_usage()))
     os.exit(2, true)
   end

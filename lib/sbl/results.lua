@@ -310,5 +310,6 @@ end
 for _, name in ipairs({"join", "normalize", "group", "pivot"}) do
   Results[name] = function(...) return require("sbl.analysis.reshape")[name](...) end
 end
+check.receivers(Results, "results")
 
 return results

@@ -116,12 +116,13 @@ end
 ---@param plot sbl.PlotOptions
 local function finish(name, rows, shown, finding, plot)
   if not host.is_worker then native.write_file(folder.out("finding.txt"), finding .. "\n") end
+  local can_draw = #rows:filter(results.is_ok) > 0
+  plot.file = folder.out(name .. ".svg")
+  if can_draw then rows:plot(plot) end -- before anything is printed, in case nobody is reading
   print(shown)
   print("\n" .. finding .. "\n")
-  if #rows:filter(results.is_ok) == 0 then return end
-  rows:plot(plot)
-  plot.file = folder.out(name .. ".svg")
-  rows:plot(plot)
+  plot.file = nil
+  if can_draw then rows:plot(plot) end
 end
 
 ---@class sbl.StudyEnding

@@ -42,6 +42,8 @@ function Tensor:random_factors(rank, options)
   return factors
 end
 
+check.receivers(Tensor, "tensor")
+
 local read = used_files.watch_input(native.load_tensor)
 
 ---@param path string a file, or zipf:DIMS:NNZ, as in zipf:100x200x300:1e5
@@ -57,5 +59,7 @@ local function load(path, options)
   for length in lengths:gmatch("%d+") do table.insert(recipe.dims, tonumber(length)) end
   return native.random_tensor(recipe)
 end
+
+used_files.is_loader[load] = true
 
 return {load = load, random = native.random_tensor, coo = native.tensor_coo}

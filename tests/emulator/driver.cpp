@@ -33,8 +33,14 @@ std::map<const char *, size_t> pinned;
 // counted afresh at each allocation, and a seed replays the same schedules whatever the timing.
 uint64_t allocations, launches_since_allocation;
 
+uint64_t failing_call, calls_until_failure;
+
 // SBL_EMULATOR_FAIL=cuMemAlloc_v2=2 makes that call return that error.
 CUresult planned_failure(const char *call) {
+  bool only_releases =
+      strstr(call, "Free") || strstr(call, "Destroy") || strstr(call, "Unregister");
+  if (!only_releases && calls_until_failure && --calls_until_failure == 0)
+    return CUDA_ERROR_INVALID_VALUE;
   const char *plan = getenv("SBL_EMULATOR_FAIL");
   size_t length = strlen(call);
   if (!plan || strncmp(plan, call, length) != 0 || plan[length] != '=') return CUDA_SUCCESS;
@@ -77,6 +83,20 @@ template <typename Work> Mark queue_work(CUstream stream, Work work) {
 }
 
 } // namespace
+
+// These two are for package.loadlib. The first makes the nth call from now fail, where n is one
+// more each time. The second ends that, and gives back its argument if the call was reached; if it
+// was not, n starts again.
+EMULATOR_EXPORT int emulator_fail_next_call(void * /*lua*/) {
+  calls_until_failure = ++failing_call;
+  return 0;
+}
+
+EMULATOR_EXPORT int emulator_has_failed(void * /*lua*/) {
+  if (calls_until_failure) failing_call = 0;
+  calls_until_failure = 0;
+  return failing_call != 0;
+}
 
 CUresult cuInit(unsigned flags) {
   ENTER(NOTHING);

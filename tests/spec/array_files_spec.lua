@@ -155,3 +155,7 @@ describe("spy", function()
     end
   end)
 end)
+
+it("a dense Matrix Market file may have no elements", function()
+  assert.same({0, 1}, sbl.load(support.file("v.mtx", "%%MatrixMarket vector array real general\n0\n")).shape)
+end)

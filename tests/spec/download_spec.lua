@@ -7,7 +7,8 @@ local function with_site(source)
   local project = runs.project(source)
   support.shell([[mkdir -p site/MM/HB site/data m && printf '1 2\n2 3\n3 4\n' | gzip >site/data/votes.txt.gz
     printf '%%%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 5\n' >m/m.mtx && echo other >m/m_b.mtx
-    tar czf site/MM/HB/m.tar.gz m && echo '<!DOCTYPE html>' >site/data/portal.txt.gz && seq 9 >site/numbers]],
+    tar czf site/MM/HB/m.tar.gz m && echo '<!DOCTYPE html>' >site/data/portal.txt.gz && seq 9 >site/numbers
+    echo Busy >site/data/busy.txt.gz]],
       project.folder)
   function project.serving(command)
     return support.shell(("SBL=$SBL python3 %s sh -c %s"):format(support.quote(support.root ..
@@ -30,7 +31,8 @@ describe("a named input", function()
 
   it("is kept whole or not at all", function()
     local project = with_site("sbl.fetch(arg[1])")
-    for name, wanted in pairs({["snap:none"] = "404", ["snap:portal"] = "web page",
+    for name, wanted in pairs({["snap:busy"] = 'but "Busy"',
+      ["snap:none"] = "404", ["snap:portal"] = "web page",
       ["$SITE/cut/numbers"] = "cannot fetch",
       ["$SITE/unsized/data/votes.txt.gz"] = "cut short", ["snap:votes#sha256=" .. ("0"):rep(64)] = "has the SHA-256",
       ["snap:../x"] = "should be snap:NAME", ["suitesparse:m"] = "GROUP/NAME",

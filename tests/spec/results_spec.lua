@@ -188,6 +188,21 @@ describe("saved results", function()
     end
     support.raises("input", "list of objects", sbl.results.load, support.file("t.json", '{"a": 1}'))
     support.raises("input", "no run.json", sbl.results.load, support.folder())
-    support.raises("io", "cannot read", sbl.results.load, support.folder() .. "/none.csv")
+    support.raises("io", "No such file", sbl.results.load, support.folder() .. "/none.csv")
+  end)
+end)
+
+describe("a table that has been through a spreadsheet", function()
+  it("is refused with a row of totals or of units", function()
+    support.raises("input", "t.csv:4: this looks like a row of totals", sbl.results.load,
+      support.file("t.csv", "k,n\na,1\nb,2\nTotal:,3\n"))
+    support.raises("input", "t.csv:2: this looks like a row of units", sbl.results.load,
+      support.file("t.csv", "k,n\n,(ms)\na,1\n"))
+  end)
+
+  it("keeps such labels of its own", function()
+    local path = support.folder() .. "/t.csv"
+    sbl.results{{k = "ms"}, {k = "total", n = 1}}:save(path)
+    assert.same({"ms", "total"}, {sbl.results.load(path)[1].k, sbl.results.load(path)[2].k})
   end)
 end)

@@ -30,6 +30,15 @@ describe("shards", function()
     assert.equal(8, #sbl.results.load(project.folder .. "/run", "sweep-2"))
   end)
 
+  it("merge after an axis has grown", function()
+    local project = runs.project(SCRIPT)
+    for _, points in ipairs({"POINTS=5", "POINTS=6"}) do
+      for index = 1, 2 do project.output(("--out run --resume --shard %d/2 x.lua"):format(index), points) end
+    end
+    project.output("merge run")
+    assert.equal(10, #sbl.results.load(project.folder .. "/run", "sweep-2"))
+  end)
+
   it("are refused if they disagree", function()
     for wanted, change in pairs({["the points of sweep-2"] = {"--shard 2/2", "POINTS=6"},
       ["seed is"] = {"--seed 2 --shard 2/2"},

@@ -23,6 +23,19 @@ function csv.value(text)
   return text:find("^[+-]?[%d.]") and not text:find("^[+-]?0[%dxX]") and tonumber(text) or text
 end
 
+local ROLES = {["-"] = "units"}
+for word in ("s ms us µs ns sec seconds b bytes kb mb gb kib mib gib b/s mb/s gb/s %"):gmatch("%S+") do
+  ROLES[word], ROLES["(" .. word .. ")"], ROLES["[" .. word .. "]"] = "units", "units", "units"
+end
+for word in ("total,totals,grand total,subtotal,average"):gmatch("[^,]+") do ROLES[word] = "totals" end
+ROLES.s, ROLES.b = nil, nil -- too often a label
+
+---@param text string
+---@return "units"|"totals"|nil role of a row that this text suggests
+function csv.role(text)
+  return ROLES[text:lower():gsub(":$", "")]
+end
+
 ---@param text string whose lines end in a newline or a carriage return
 ---@param position integer of the opening quote
 ---@return string? field
@@ -141,11 +154,11 @@ end
 
 ---@param records sbl.CsvRecord[]
 ---@param first integer the header's position
----@param dialect {separator: string, uses_decimal_comma: boolean}
+---@param dialect {separator: string, uses_decimal_comma: boolean, quotes_mark_text: boolean}
 ---@param fail fun(line: integer, format: string, ...: any)
 ---@return sbl.Row[]
 local function read_rows(records, first, dialect, fail)
-  local header, quotes_mark_text = records[first], not quotes_everything(records, first)
+  local header, quotes_mark_text = records[first], dialect.quotes_mark_text
   local is_numeric = {}
   local function holds_numbers(i)
     for position = first + 1, is_numeric[i] == nil and #records or 0 do
@@ -180,6 +193,21 @@ local function read_rows(records, first, dialect, fail)
   return rows
 end
 
+---A row that a spreadsheet's user has added would pass for a measurement. sbl quotes such labels of its own.
+---@param record sbl.CsvRecord
+---@param is_first boolean
+---@param quotes_mark_text boolean
+---@return string? what it is instead
+local function added_row(record, is_first, quotes_mark_text)
+  local units, others = 0, 0
+  for i, field in ipairs(record) do
+    local role = not (record.quoted[i] and quotes_mark_text) and csv.role(field)
+    if role == "totals" and not is_first and units + others == 0 then return role end
+    if role == "units" then units = units + 1 elseif field ~= "" then others = others + 1 end
+  end
+  return is_first and units > 0 and others == 0 and "units" or nil
+end
+
 ---@param text string
 ---@param path string for messages
 ---@return sbl.Row[] rows
@@ -203,7 +231,15 @@ function csv.parse(text, path)
   if #header == 1 and header[1]:find("%S[ |]+%S") and records[first + 1] and records[first + 1][1]:find("[ |]%d") then
     fail(header.line, "the fields must be separated by commas, semicolons or tabs")
   end
-  local dialect = {separator = separator, uses_decimal_comma = separator == ";" and text:find("%d,%d") ~= nil}
+  local quotes_mark_text = not quotes_everything(records, first)
+  for position = first + 1, #records do
+    local role = added_row(records[position], position == first + 1, quotes_mark_text)
+    if role then
+      fail(records[position].line, "this looks like a row of %s; delete it, or start it with # and a space", role)
+    end
+  end
+  local dialect = {quotes_mark_text = quotes_mark_text, separator = separator,
+    uses_decimal_comma = separator == ";" and text:find("%d,%d") ~= nil}
   return read_rows(records, first, dialect, fail), columns
 end
 

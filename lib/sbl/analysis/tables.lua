@@ -73,7 +73,7 @@ local function csv_cell(value)
   if value == nil or type(value) == "number" or type(value) == "boolean" then return text end
   if text:find(csv.FORMULA) then text = "'" .. text end
   local is_plain = text:find('^[^%s",;#%%][^",;\t\r\n]*$') and not text:find("%s$")
-  if is_plain and csv.value(text) == text then return text end
+  if is_plain and csv.value(text) == text and not csv.role(text) then return text end
   return '"' .. text:gsub('"', '""') .. '"'
 end
 

@@ -258,6 +258,16 @@ local function check_inputs_unchanged(recorded, labels)
   return checksums
 end
 
+---A mistyped path should not wait for the inputs before it to be measured.
+---@param call sbl.Call
+---@param labels any[]
+local function check_inputs_exist(call, labels)
+  for _, label in ipairs(labels) do
+    local is_path = type(label) == "string" and not label:find("^%a+:") and not journal.input(call.recorded, label)
+    if is_path and not native.file_kind(label) then native.raise("io", label .. ": No such file or directory") end
+  end
+end
+
 ---@param options sbl.SweepOptions
 ---@return sbl.Results
 return function(options)
@@ -272,6 +282,9 @@ return function(options)
   local call <close> = Call.begin("sweep", options.name, definition)
   if options.isolate then isolation.check_possible(call) end
   local checksums = check_inputs_unchanged(call.recorded, not host.is_worker and definition.inputs or {})
+  if used_files.is_loader[options.load] and not (options.keep_going or host.shard) then
+    check_inputs_exist(call, definition.inputs)
+  end
 
   local plan, count = Plan.new(definition, call.recorded, values), options.inputs and #options.inputs or 1
   local is_own = host.shard and not call.is_nested and require("sbl.run.shard").deal(definition.inputs, plan.points)

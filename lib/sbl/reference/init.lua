@@ -26,6 +26,11 @@ local reference = {
   by_name = {}, ---@type table<string, sbl.Entry>
 }
 
+local aliases = {} ---@type table<string, string> those that are short enough to stand in for their names
+for _, text in pairs(host.reference) do
+  for name, meaning in text:gmatch("@alias (%S+) ([^\n]*)") do aliases[name] = #meaning < 50 and meaning or nil end
+end
+
 ---@param text string
 ---@param has_name boolean
 ---@param above string[] the comment before it
@@ -34,7 +39,7 @@ local function item_of(text, has_name, above)
   local declared, remark = text:match("^(.-) # (.*)$")
   local name, type_text = (declared or text):match(has_name and "^(%S+) (.*)$" or "^()(.*)$")
   local long = table.concat(above, " "):gsub("^%u%l", string.lower):gsub("%.$", "")
-  return {name = has_name and name or nil, type = type_text, text = remark or long}
+  return {name = has_name and name or nil, type = type_text:gsub("sbl%.%a+", aliases), text = remark or long}
 end
 
 ---@param block string lines with no blank one between them

@@ -26,22 +26,35 @@ local READERS = {
   bisect = "sbl.measure.bisect",
 }
 
+---A journal that has been edited may be JSON, and yet make no table.
+---@param recorded sbl.Journal
+---@param path string
+---@return sbl.ArchivedCall[]
+function archive.calls_of(recorded, path)
+  local calls = {}
+  for _, call in ipairs(recorded.order) do
+    local kind = call.definition and call.definition.kind
+    local function results()
+      local ok, made = pcall(require(READERS[kind]).read, call)
+      if ok then return made end
+      if native.error_kind(made) == "interrupt" then error(made, 0) end
+      native.raise("input", ("%s: the records of %s are damaged (%s)"):format(path, call.name, made))
+    end
+    calls[#calls + 1] = READERS[kind] and {name = call.name, kind = kind, result = call.result, recorded = call,
+      results = results}
+  end
+  return calls
+end
+
 ---@param path string
 ---@return sbl.Archive
 function archive.open(path)
   if native.file_kind(path) ~= "folder" then native.raise("io", ("there is no folder %s"):format(path)) end
-  local run = {provenance = provenance.read(path), calls = {}, by_name = {}}
+  local run = {provenance = provenance.read(path), by_name = {}}
   local journal_path = path .. "/journal.jsonl"
   local recorded = journal.parse(files.read(journal_path), journal_path)
-  run.files = recorded.files
-  for _, call in ipairs(recorded.order) do
-    local kind = call.definition and call.definition.kind
-    if READERS[kind] then
-      run.by_name[call.name] = {name = call.name, kind = kind, result = call.result, recorded = call,
-        results = function() return require(READERS[kind]).read(call) end}
-      table.insert(run.calls, run.by_name[call.name])
-    end
-  end
+  run.files, run.calls = recorded.files, archive.calls_of(recorded, journal_path)
+  for _, call in ipairs(run.calls) do run.by_name[call.name] = call end
   return run
 end
 

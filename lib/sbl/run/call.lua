@@ -91,7 +91,10 @@ end
 ---@param line string
 function Call:append(line)
   if self.is_nested or host.is_worker then return end
-  if self.definition then folder.append(journal.line(self.definition)) end
+  if self.definition then
+    folder.append(journal.line(self.definition))
+    self.recorded.result = nil -- as it will be when the journal is next read
+  end
   self.definition = nil
   folder.record_used_files()
   folder.append(line)

@@ -137,6 +137,10 @@ local function start(path)
   if host.resume and native.file_kind(path) == "folder" and require("sbl.run.merge").shards_in(path)[1] then
     folder.refuse("its shards must first be joined, with: sbl merge " .. path)
   end
+  local root = host.shard and path:match("^(.*)/")
+  if root and native.file_kind(root .. "/run.json") then
+    native.raise("io", root .. " holds an earlier run; give --out another folder")
+  end
   native.make_folder(path)
   refuse_earlier_run()
   locked = locked or native.lock_journal(path .. JOURNAL)

@@ -66,7 +66,6 @@ local function check_complete(shards)
     by_index[shard.index] = shard
     for name, call in pairs(shard.recorded.calls) do sweeps[name] = sweeps[name] or is_sweep(call) or nil end
   end
-  if not next(sweeps) then refuse("no shard has begun a sweep, and only sweeps are shared out") end
   for index = 1, shards[1].run.shards do
     local fault = not by_index[index] and faults.missing
     for name in pairs(fault and {} or sweeps) do
@@ -75,7 +74,8 @@ local function check_complete(shards)
     if fault then fault[#fault + 1] = index end
   end
   local clauses = {}
-  for kind, indices in pairs(faults) do
+  for _, kind in ipairs({"missing", "unfinished"}) do
+    local indices = faults[kind]
     clauses[#clauses + 1] = indices[1] and ("%s: %s"):format(kind, table.concat(indices, ", "))
   end
   if clauses[1] then

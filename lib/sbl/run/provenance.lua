@@ -49,6 +49,9 @@ end
 ---@return sbl.Provenance
 function provenance.read(folder)
   local path = folder .. "/run.json"
+  if not native.file_kind(path) and native.file_kind(folder .. "/shard-1") then
+    native.raise("input", ("the shards in %s must first be joined, with: sbl merge %s"):format(folder, folder))
+  end
   if not native.file_kind(path) then native.raise("input", folder .. " is not a run's folder: it has no run.json") end
   local run, fault = json.decode(files.read(path))
   if type(run) == "table" and math.type(run.format) and run.format > FORMAT then

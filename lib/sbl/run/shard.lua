@@ -27,6 +27,11 @@ function shard.deal(labels, points)
   end
 end
 
+---For a script that has reached its end.
+function shard.note_end()
+  if dealt == 0 then files.note("only sweeps are shared out, and this script has none: each shard did all the work") end
+end
+
 local function finish()
   files.note("shard %d of %d is done; when all are, run: sbl merge %s", host.shard.index, host.shard.count,
     host.out:match("^(.*)/"))

@@ -2,6 +2,7 @@
 local used_files = {
   ---@type {name: string, path: string, is_code: boolean}[] those not yet in the journal
   pending = {},
+  is_loader = setmetatable({}, {__mode = "k"}), ---@type table<function, boolean>
 }
 
 local seen = {} ---@type table<string, boolean>
@@ -25,11 +26,13 @@ end
 ---@param open F takes a path first
 ---@return F which also takes a name to download
 function used_files.watch_input(open)
-  return function(name, ...)
+  local function load(name, ...)
     local path = type(name) == "string" and name:find("^%a+:") and require("sbl.download").fetch(name) or name
     used_files.note(path ~= name and "the download of " .. name or name, path, false)
     return open(path, ...)
   end
+  used_files.is_loader[load] = true
+  return load
 end
 
 function used_files.watch_code()

@@ -37,7 +37,7 @@ end
 ---@return string messages
 local function compile_c(words, text)
   local output = os.tmpname()
-  local _ <close> = setmetatable({}, {__close = function() os.remove(output) end})
+  local _ <close> = native.removed_on_close(output)
   local command = table.move({"-x", "c", "-", "-o", output, "-lm"}, 1, 6, #words + 1, {table.unpack(words)})
   local status, messages = processes.run(command, text)
   return status == 0 and files.read(output) or nil, messages
