@@ -65,36 +65,11 @@ static int write_file(lua_State *L) {
   return 0;
 }
 
-static void set_closer(lua_State *L, const char *type, lua_CFunction closer) {
+void sbl_set_closer(lua_State *L, const char *type, lua_CFunction closer) {
   luaL_newmetatable(L, type);
   lua_pushcfunction(L, closer);
   lua_setfield(L, -2, "__close");
   lua_setmetatable(L, -2);
-}
-
-static int close_stream(lua_State *L) {
-  sbl_stream_close(lua_touserdata(L, 1));
-  return 0;
-}
-
-static sbl_stream *push_stream(lua_State *L, const char *path) {
-  sbl_stream *stream = lua_newuserdatauv(L, sizeof *stream, 0);
-  *stream = (sbl_stream){0};
-  set_closer(L, "sbl.stream", close_stream);
-  lua_toclose(L, -1);
-  sbl_check(L, sbl_stream_open(stream, path));
-  return stream;
-}
-
-// Unpacks a file to its end, and gives its first bytes and whether it was packed.
-static int read_through(lua_State *L) {
-  sbl_stream *stream = push_stream(L, sbl_check_string(L, 1, "a file's path"));
-  char part[1 << 16];
-  lua_pushlstring(L, stream->top->head, stream->top->head_length);
-  while (!stream->ended && !stream->size)
-    sbl_check(L, sbl_stream_read(stream, part, sizeof part, &(size_t){0}));
-  lua_pushboolean(L, stream->top->below != NULL);
-  return 2;
 }
 
 static int remove_file(lua_State *L) {
@@ -106,7 +81,7 @@ static int remove_file(lua_State *L) {
 static int removed_on_close(lua_State *L) {
   const char *path = sbl_check_string(L, 1, "a file's path");
   memcpy(lua_newuserdatauv(L, strlen(path) + 1, 0), path, strlen(path) + 1);
-  set_closer(L, "sbl.temporary", remove_file);
+  sbl_set_closer(L, "sbl.temporary", remove_file);
   return 1;
 }
 
@@ -118,34 +93,6 @@ static int put_in_place(lua_State *L) {
   if (file >= 0) close(file);
   if (error) sbl_raise_io(L, "write", to, error);
   return 0;
-}
-
-// A whole file, unpacked, and the name of what it holds. Lua's strings are outside the ledger, so a
-// limit is applied here.
-static int read_unpacked(lua_State *L) {
-  enum { PART = 1 << 16, COST_AS_TABLES = 8 };
-  const char *path = sbl_check_string(L, 1, "a file's path");
-  sbl_stream *stream = push_stream(L, path);
-  luaL_Buffer text;
-  luaL_buffinit(L, &text);
-  while (!stream->ended) {
-    size_t length = 0;
-    if (luaL_bufflen(&text) > sbl_device_backend(SBL_CPU)->capacity / COST_AS_TABLES)
-      sbl_raise(
-          L, sbl_fail(SBL_OOM, "%s: the text is past the limit of an eighth of the memory", path));
-    sbl_check(L, sbl_stream_read(stream, luaL_prepbuffsize(&text, PART), PART, &length));
-    luaL_addsize(&text, length);
-  }
-  luaL_pushresult(&text);
-  lua_pushstring(L, stream->name);
-  return 2;
-}
-
-static int not_plain_text(lua_State *L) {
-  size_t length = 0;
-  const char *text = luaL_checklstring(L, 1, &length);
-  lua_pushstring(L, sbl_not_plain_text((sbl_text){text, text + length}));
-  return 1;
 }
 
 // "file", "folder", "other", or nil for nothing.
@@ -203,13 +150,10 @@ static int file_checksum(lua_State *L) {
 void sbl_open_files(lua_State *L) {
   static const luaL_Reg functions[] = {{"make_folder", make_folder},
                                        {"write_file", write_file},
-                                       {"not_plain_text", not_plain_text},
                                        {"file_kind", file_kind},
                                        {"list_folder", list_folder},
                                        {"text_checksum", text_checksum},
                                        {"file_checksum", file_checksum},
-                                       {"read_unpacked", read_unpacked},
-                                       {"read_through", read_through},
                                        {"put_in_place", put_in_place},
                                        {"removed_on_close", removed_on_close},
                                        {"make_private_folder", make_private_folder},

@@ -19,9 +19,9 @@ int sbl_lua_kernels(lua_State *L) {
     const char *const *names;
     bool (*has)(const char *name, sbl_device device);
   } tables[] = {{sbl_pagerank_kernel_names(), sbl_pagerank_has_kernel},
-                {sbl_product_kernel_names, has_spmv},
-                {sbl_product_kernel_names, has_spmm},
-                {sbl_mttkrp_kernel_names, sbl_mttkrp_has_kernel}};
+                {sbl_product_kernel_names(), has_spmv},
+                {sbl_product_kernel_names(), has_spmm},
+                {sbl_mttkrp_kernel_names(), sbl_mttkrp_has_kernel}};
   int operation = sbl_check_choice(L, 1, "the operation", operations);
   sbl_device device = lua_isnoneornil(L, 2) ? sbl_run_device(L) : sbl_check_device(L, 2);
   lua_newtable(L);

@@ -17,10 +17,14 @@ void sbl_open_workloads(lua_State *L);
 void sbl_open_user_code(lua_State *L);
 void sbl_open_system(lua_State *L);
 void sbl_open_files(lua_State *L);
+void sbl_open_unpacking(lua_State *L);
 void sbl_open_journal(lua_State *L);
 void sbl_open_processes(lua_State *L);
 
 _Noreturn void sbl_raise_io(lua_State *L, const char *action, const char *path, int error);
+
+// Gives the userdata on top of the stack a __close.
+void sbl_set_closer(lua_State *L, const char *type, lua_CFunction closer);
 
 extern const sbl_type sbl_array_type, sbl_graph_type, sbl_heap_type;
 

@@ -1,6 +1,6 @@
 // The table of kernels, and all that they have in common.
 #include "core/cancel.h"
-#include "core/integers.h"
+#include "core/kernel_table.h"
 #include "core/threads.h"
 #include "cuda/cusparse.h"
 #include "graph/pagerank_job.h"
@@ -61,26 +61,18 @@ static const kernel around_products[] = {
 // clang-format on
 
 const char *const *sbl_pagerank_kernel_names(void) {
-  static const char *names[SBL_COUNT(kernels) + 3] = {"auto", "reference"};
-  for (size_t k = 0; k < SBL_COUNT(kernels); k++) {
-    const char **slot = names;
-    while (*slot && strcmp(*slot, kernels[k].name) != 0)
-      slot++;
-    *slot = kernels[k].name;
-  }
-  return names;
+  static const char *names[SBL_COUNT(kernels) + 3];
+  return sbl_list_kernels(SBL_KERNEL_TABLE(kernels), names);
 }
 
 static const kernel *find_kernel(const char *name, sbl_device device) {
-  for (size_t k = 0; k < SBL_COUNT(kernels); k++)
-    if (kernels[k].device == device && strcmp(kernels[k].name, name) == 0) return &kernels[k];
-  return NULL;
+  return sbl_find_kernel(SBL_KERNEL_TABLE(kernels), name, device);
 }
 
 bool sbl_pagerank_has_kernel(const char *name, sbl_device device) {
   const kernel *found = find_kernel(name, device);
   if (found && found->solve == sbl_pagerank_cusparse) return sbl_cusparse_open() != SBL_UNSUPPORTED;
-  return found || strcmp(name, "auto") == 0 || strcmp(name, "reference") == 0;
+  return found || sbl_is_common_kernel(name);
 }
 
 // A sweep over an option that changes nothing would plot noise.

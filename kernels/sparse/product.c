@@ -1,7 +1,7 @@
 // The table of kernels, and all that they have in common.
 #include "core/cancel.h"
 #include "core/clock.h"
-#include "core/integers.h"
+#include "core/kernel_table.h"
 #include "core/threads.h"
 #include "cuda/stopwatch.h"
 #include "sparse/product_plan.h"
@@ -28,20 +28,20 @@ static const kernel kernels[] = {
 };
 // clang-format on
 
-const char *const sbl_product_kernel_names[] = {"auto",  "reference", "rows",     "balanced",
-                                                "tiled", "diagonals", "cusparse", NULL};
+const char *const *sbl_product_kernel_names(void) {
+  static const char *names[SBL_COUNT(kernels) + 3];
+  return sbl_list_kernels(SBL_KERNEL_TABLE(kernels), names);
+}
 
 static const kernel *find_kernel(const char *name, sbl_device device, bool for_vectors) {
-  for (const kernel *k = kernels; k < kernels + SBL_COUNT(kernels); k++)
-    if (k->device == device && strcmp(k->name, name) == 0 && (for_vectors || !k->only_for_vectors))
-      return k;
-  return NULL;
+  const kernel *found = sbl_find_kernel(SBL_KERNEL_TABLE(kernels), name, device);
+  return found && (for_vectors || !found->only_for_vectors) ? found : NULL;
 }
 
 bool sbl_product_has_kernel(const char *name, sbl_device device, bool for_vectors) {
   const kernel *found = find_kernel(name, device, for_vectors);
   if (found && found->run == sbl_product_cusparse) return sbl_cusparse_open() != SBL_UNSUPPORTED;
-  return found || strcmp(name, "auto") == 0 || strcmp(name, "reference") == 0;
+  return found || sbl_is_common_kernel(name);
 }
 
 sbl_status sbl_product_cut_path(sbl_product_plan *plan, uint64_t grain) {

@@ -24,7 +24,7 @@ sbl_status sbl_measure_product(sbl_product_operands operands, sbl_cache **cache,
                                bool verify, sbl_product_result *result);
 
 // Every kernel's name, on any device; ends with NULL.
-extern const char *const sbl_product_kernel_names[];
+const char *const *sbl_product_kernel_names(void);
 bool sbl_product_has_kernel(const char *name, sbl_device device, bool for_vectors);
 
 // Prepares cuSPARSE for operands on the GPU, and overwrites `out`.

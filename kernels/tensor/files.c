@@ -55,11 +55,12 @@ static char *print_entries(const void *context, uint64_t first, uint64_t end, ch
 static bool reaches_its_dims(const sbl_tensor *tensor) {
   const sbl_blco *x = &tensor->blco;
   unsigned reached = 0;
-  for (const sbl_blco_block *block = x->blocks; block < x->blocks + x->block_count; block++)
-    for (uint64_t e = block->first, end = sbl_blco_block_end(x, block); e < end; e++)
+  for (uint64_t b = 0; b < x->block_count; b++)
+    for (uint64_t e = x->blocks[b].first, end = sbl_blco_block_end(x, &x->blocks[b]); e < end; e++)
       for (int mode = 0; mode < x->order; mode++)
-        reached |= (unsigned)(sbl_blco_index(x, block, x->keys[e], mode) + 1 == tensor->dims[mode])
-                   << mode;
+        reached |=
+            (unsigned)(sbl_blco_index(x, &x->blocks[b], x->keys[e], mode) + 1 == tensor->dims[mode])
+            << mode;
   return reached + 1 == 1U << x->order;
 }
 

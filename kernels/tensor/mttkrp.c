@@ -1,7 +1,7 @@
 // The table of kernels, and all that they have in common.
 #include "core/cancel.h"
 #include "core/clock.h"
-#include "core/integers.h"
+#include "core/kernel_table.h"
 #include "core/machine.h"
 #include "core/threads.h"
 #include "cuda/stopwatch.h"
@@ -21,19 +21,17 @@ static const sbl_mttkrp_kernel kernels[] = {
 };
 // clang-format on
 
-const char *const sbl_mttkrp_kernel_names[] = {"auto",       "reference",    "atomic",
-                                               "privatized", "partitioned",  "register",
-                                               "batched",    "hierarchical", NULL};
+const char *const *sbl_mttkrp_kernel_names(void) {
+  static const char *names[SBL_COUNT(kernels) + 3];
+  return sbl_list_kernels(SBL_KERNEL_TABLE(kernels), names);
+}
 
 const sbl_mttkrp_kernel *sbl_mttkrp_find(const char *name, sbl_device device) {
-  for (const sbl_mttkrp_kernel *k = kernels; k < kernels + SBL_COUNT(kernels); k++)
-    if (k->device == device && strcmp(k->name, name) == 0) return k;
-  return NULL;
+  return sbl_find_kernel(SBL_KERNEL_TABLE(kernels), name, device);
 }
 
 bool sbl_mttkrp_has_kernel(const char *name, sbl_device device) {
-  return sbl_mttkrp_find(name, device) || strcmp(name, "auto") == 0 ||
-         strcmp(name, "reference") == 0;
+  return sbl_mttkrp_find(name, device) || sbl_is_common_kernel(name);
 }
 
 static size_t layout_bytes(const sbl_cache *cache) {

@@ -55,5 +55,5 @@ static inline size_t sbl_mttkrp_out_bytes(const sbl_mttkrp_job *job) {
 }
 
 // Every kernel's name, on any device; ends with NULL.
-extern const char *const sbl_mttkrp_kernel_names[];
+const char *const *sbl_mttkrp_kernel_names(void);
 bool sbl_mttkrp_has_kernel(const char *name, sbl_device device);

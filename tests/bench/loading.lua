@@ -9,7 +9,7 @@ for _, kind in ipairs({"real", "pattern"}) do
   local opened <close> = assert(io.open(file.path))
   local megabytes = opened:seek("end") / 1e6
 
-  local best, memory = {}, nil
+  local best, memory, csr_memory, csr_bytes = {}, nil, nil, nil
   local function keep(name, seconds) best[name] = math.min(best[name] or math.huge, seconds) end
   for _ = 1, 2 * peers.ROUNDS do
     local start, graph
@@ -28,11 +28,21 @@ for _, kind in ipairs({"real", "pattern"}) do
     keep("their load", load_seconds)
     keep("their ranks", ranks_seconds)
     graph:close()
+    csr_memory = sbl.memory.peak(function()
+      start = now()
+      local csr <close> = sbl.sparse.load(file.path)
+      keep("csr", now() - start)
+      peers.agree(csr.nnz, edges, 0, "the entries")
+      csr_bytes = csr.bytes
+    end) / csr_bytes
   end
 
-  print(("%s, %.0f MB: loaded in %.3f s, with a peak of %.2f times the graph (target 2.5)"):format(
-    kind, megabytes, best.load, memory))
-  print(("  %.1f times scipy (%.3f s); the target is 1.5"):format(best["their load"] / best.load, best["their load"]))
+  print(("%s, %.0f MB; scipy loads it in %.3f s. The targets are 1.5 times that, and a peak of 2.5 times the result")
+    :format(kind, megabytes, best["their load"]))
+  for name, figures in pairs({csr = {best.csr, csr_memory}, ["a graph"] = {best.load, memory}}) do
+    print(("  to %s in %.3f s: %.1f times scipy, with a peak of %.2f"):format(name, figures[1],
+      best["their load"] / figures[1], figures[2]))
+  end
   print(("  to ranks in %.3f s: %.1f times scipy (%.3f s); the target is 3"):format(
     best.ranks, best["their ranks"] / best.ranks, best["their ranks"]))
 end

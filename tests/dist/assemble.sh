@@ -11,7 +11,7 @@ rm -rf "$dist"
 mkdir -p "$dist/lib" "$dist/lua" "$dist/notices" "$dist/tests/bench"
 cp "$build/obj/bundled-sbl" "$dist/sbl"
 cp tests/dist/check-gpu "$dist/"
-cp -r "$build/emulator" docs README.md "$dist/"
+cp -r "$build/emulator" docs README.md CHANGELOG.md "$dist/"
 cp -r tests/run tests/spec tests/support tests/fixtures "$dist/tests/"
 cp -r tests/bench/gpu tests/bench/support "$dist/tests/bench/"
 for kind in unit gpu emulator; do cp -r "$build/tests/$kind" "$dist/tests/"; done

@@ -15,7 +15,7 @@ static void check_kernels(sbl_tensor *tensor, uint64_t rank) {
     common.factors[m] = factor.values;
     if (m == common.mode) common.out = factor.values;
   }
-  for (const char *const *name = sbl_mttkrp_kernel_names; *name; name++) {
+  for (const char *const *name = sbl_mttkrp_kernel_names(); *name; name++) {
     if (!sbl_mttkrp_has_kernel(*name, SBL_CPU)) continue;
     sbl_mttkrp_job job = common;
     double error = 0;

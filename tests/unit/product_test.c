@@ -13,7 +13,7 @@ static void check_kernels(sbl_storage a, uint64_t width) {
   sbl_product_operands operands = {.a = a};
   sbl_shape shape = {2, a.rows, width};
   assert_ok(sbl_dense_random(&pool, shape, a.dtype, 1, 0, &operands.b));
-  for (const char *const *name = sbl_product_kernel_names; *name; name++) {
+  for (const char *const *name = sbl_product_kernel_names(); *name; name++) {
     if (!sbl_product_has_kernel(*name, SBL_CPU, width == 1)) continue;
     sbl_product_result result;
     assert_ok(sbl_dense_random(&pool, shape, a.dtype, 2, 0, &operands.out));

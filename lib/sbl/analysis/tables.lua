@@ -67,13 +67,14 @@ end
 ---Text that a spreadsheet would run as a formula gets a leading apostrophe. Text that would read
 ---back as something else is quoted.
 ---@param value any
+---@param is_name boolean? of a column
 ---@return string
-local function csv_cell(value)
+local function csv_cell(value, is_name)
   local text = tables.exact_text(value)
   if value == nil or type(value) == "number" or type(value) == "boolean" then return text end
   if text:find(csv.FORMULA) then text = "'" .. text end
   local is_plain = text:find('^[^%s",;#%%][^",;\t\r\n]*$') and not text:find("%s$")
-  if is_plain and csv.value(text) == text and not csv.role(text) then return text end
+  if is_plain and csv.value(text) == text and (is_name or not csv.role(text)) then return text end
   return '"' .. text:gsub('"', '""') .. '"'
 end
 
@@ -81,7 +82,7 @@ end
 ---@return string
 function tables.csv(results)
   local lines, cells = {}, {}
-  for i, column in ipairs(results.columns) do cells[i] = csv_cell(column) end
+  for i, column in ipairs(results.columns) do cells[i] = csv_cell(column, true) end
   lines[1] = table.concat(cells, ",")
   for _, row in ipairs(results) do
     for i, column in ipairs(results.columns) do cells[i] = csv_cell(row[column]) end

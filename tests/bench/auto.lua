@@ -1,0 +1,52 @@
+-- `auto` beside the best named kernel, for each operation on inputs of several kinds.
+local worst = 0
+
+local function compare(operation, name, run)
+  local best = {}
+  for _ = 1, 3 do
+    for _, kernel in ipairs(sbl.kernels(operation)) do
+      for _ = 1, kernel ~= "reference" and (best[kernel] or 0) < 2 * (best.auto or math.huge) and 3 or 0 do
+        best[kernel] = math.min(best[kernel] or math.huge, run(kernel))
+      end
+    end
+  end
+  local winner
+  for kernel, seconds in pairs(best) do
+    if kernel ~= "auto" and seconds < (best[winner] or math.huge) then winner = kernel end
+  end
+  worst = math.max(worst, best.auto / best[winner])
+  print(("%s on %s: auto takes %.2f times the time of %s"):format(operation, name, best.auto / best[winner], winner))
+end
+
+local function random(shape, density, distribution)
+  return function() return sbl.sparse.random{shape = shape, density = density, distribution = distribution,
+    dtype = "f32"} end
+end
+
+for _, input in ipairs({{"kron:12"}, {"kron:19"}, {"uniform:15"}, {"uniform:19"}, {"grid:1000"},
+  {"power-law rows", random({3e5, 3e5}, 5e-5, "powerlaw")}, {"2 entries a row", random({2e6, 2e6}, 1e-6)}}) do
+  local name = input[1]
+  local matrix <close> = input[2] and input[2]() or sbl.sparse.load(name, {dtype = "f32"})
+  local graph <close> = sbl.graph.from(matrix)
+  compare("pagerank", name, function(kernel) return graph:pagerank{kernel = kernel, tolerance = 0,
+    max_iterations = 8}.seconds end)
+  for operation, shape in pairs({spmv = {#matrix}, spmm = {#matrix, 16}}) do
+    local right <close> = sbl.random(shape, {dtype = "f32"})
+    local out <close> = right * 0
+    compare(operation, name, function(kernel) return sbl[operation](matrix, right,
+      {kernel = kernel, out = out}).seconds end)
+  end
+end
+
+for _, shape in ipairs({"12092x9184x28818", "183x24x1140x1717", "1000000x1200000x900000", "100000x300x50000x40x9"}) do
+  local tensor <close> = sbl.tensor.load("zipf:" .. shape .. ":2e6")
+  local factors, outputs = tensor:random_factors(16), tensor:random_factors(16)
+  compare("mttkrp", shape, function(kernel)
+    local seconds = 0
+    for mode, out in ipairs(outputs) do
+      seconds = seconds + tensor:mttkrp(factors, mode, {kernel = kernel, out = out}).seconds
+    end
+    return seconds
+  end)
+end
+print(("at worst %.2f; the target is 1.1"):format(worst))
