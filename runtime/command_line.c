@@ -162,8 +162,8 @@ static void apply_option(int option, const char *value, sbl_command *command) {
       if (sbl_size_parse(value, &sbl_run.memory_limit) != SBL_OK)
         wrong_usage("--memory-limit: %s", sbl_message());
       break;
-    case VERSION: exit(puts("sbl " SBL_VERSION) < 0);
-    default: exit(fputs(usage, stdout) < 0);
+    case VERSION: exit(puts("sbl " SBL_VERSION) < 0 || fflush(stdout) != 0);
+    default: exit(fputs(usage, stdout) < 0 || fflush(stdout) != 0);
   }
 }
 

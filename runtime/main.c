@@ -5,8 +5,10 @@
 #include "runtime/signals.h"
 #include "runtime/state.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static int run_snippet(lua_State *L, const char *code) {
   if (luaL_loadbufferx(L, code, strlen(code), "=(command line)", "t") == LUA_OK)
@@ -51,7 +53,17 @@ static int protected_main(lua_State *L) {
   return 1;
 }
 
+// Otherwise a file opened later would take the place of a closed stream, and get what is printed.
+static void occupy_closed_streams(void) {
+  int spare = 0;
+  do
+    spare = open("/dev/null", O_RDONLY);
+  while (spare >= 0 && spare <= STDERR_FILENO);
+  if (spare >= 0) close(spare);
+}
+
 int main(int argc, char **argv) {
+  occupy_closed_streams();
   sbl_command command = sbl_parse_command_line(argc, argv);
   lua_State *L = luaL_newstate();
   if (!L) abort();

@@ -82,8 +82,8 @@ static const char *base_name(const char *path) {
 }
 
 static bool is_data_file(const char *path) {
-  static const char *const papers[] = {".",       "readme",   "license", "licence",
-                                       "copying", "citation", "meta."};
+  static const char *const papers[] = {".",        "readme", "license",   "licence",    "copying",
+                                       "citation", "meta.",  "thumbs.db", "desktop.ini"};
   const char *name = base_name(path);
   const char *dot = strrchr(name, '.');
   for (size_t i = 0; i < SBL_COUNT(papers); i++)
@@ -93,11 +93,13 @@ static bool is_data_file(const char *path) {
 }
 
 // NAME or NAME.EXTENSION in the archive NAME. SuiteSparse's NAME/NAME.mtx counts in a renamed one
-// too.
+// too, as does KONECT's out.NAME. An array of a .npz is no more wanted for its name.
 static bool is_named_after(const char *path, const char *archive_name) {
   const char *name = base_name(path);
   const char *dot = strrchr(name, '.');
   size_t stem = dot ? (size_t)(dot - name) : strlen(name);
+  if (dot && !strcmp(dot, ".npy")) return false;
+  if (!strncmp(name, "out.", 4) && name - path > 1 && strlen(name) > 7) return true;
   if (!strcmp(name, archive_name) ||
       (stem == strlen(archive_name) && !strncmp(name, archive_name, stem)))
     return true;

@@ -72,7 +72,7 @@ sbl_line_kind sbl_classify_line(sbl_text line) {
 
 sbl_text sbl_comment_text(sbl_text line) {
   const char *at = comment_start(line);
-  while (at < line.end && is_comment_mark(*at))
+  while (at < line.end && (is_comment_mark(*at) || *at == ',' || *at == ';')) // as cells, perhaps
     at++;
   return (sbl_text){skip_blanks(at, line.end), line.end};
 }

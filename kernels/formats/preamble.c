@@ -64,6 +64,8 @@ static sbl_status keep_comment(sbl_scanner *scanner, sbl_text line, bool is_firs
   // "%%MatrixMarket" is a banner wherever it stands; "% MatrixMarket file from ..." is a comment.
   bool is_banner = sbl_text_starts(text, "MatrixMarket") &&
                    (text.begin[-1] == '%' || sbl_text_starts(text, "MatrixMarket matrix "));
+  is_banner |=
+      sbl_text_starts(text, "Matrix Market matrix ") && text.begin[-1] == '%'; // to be refused
   if (is_banner && !preamble->banner.text.begin)
     SBL_TRY(sbl_keep_line(scanner, text, &preamble->banner));
   return sbl_keep_line(scanner, text, &preamble->last_comment);

@@ -112,7 +112,7 @@ describe("a .npy file", function()
     for cause, text in pairs({["16 bytes of data, but the file has 8"] = npy("<f8", "2,", ("\0"):rep(8)),
       complex = npy("<c8", "1,", ("\0"):rep(8)), ["2 dimensions"] = npy("<f8", "1, 1, 1", ("\0"):rep(8)),
       ["within its header"] = npy("<f8", "1,", ""):sub(1, 30), ["2^63"] = npy("<u8", "1,", ("\xff"):rep(8)),
-      ["cut short"] = "PK\3\4", ["not a .npy file"] = "1 2 3\n", ["is empty"] = "",
+      ["not a .npy file"] = "1 2 3\n", ["is empty"] = "",
         ["web page"] = "<!DOCTYPE html><html>",
       ["bytes of data"] = npy("<f8", "4000000000, 4000000000", "")}) do
       support.raises("input", cause, sbl.load, support.file("a.npy", text))

@@ -228,3 +228,12 @@ describe("a path that is no file", function()
     support.raises("input", "folder", sbl.graph.load, support.folder())
   end)
 end)
+
+it("a first line that says undirected still does so as a spreadsheet's cells", function()
+  for _, first in ipairs({"%,sym,unweighted", "#,Undirected,graph:,x"}) do
+    assert.equal(4, sbl.graph.load(support.file("g.csv", first .. "\n1,2,\n2,3,\n")).edges)
+  end
+  support.raises("input", "bip", sbl.graph.load, support.file("g.csv", "%;bip;unweighted\n1;2\n"))
+  support.raises("input", "banner", sbl.graph.load,
+    support.file("g.mtx", "%%Matrix Market matrix coordinate pattern symmetric\n2 2 1\n2 1\n"))
+end)

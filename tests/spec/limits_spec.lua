@@ -58,6 +58,13 @@ describe("output that cannot be written", function()
     support.contains(ran.err, "could not write")
   end)
 
+  it("does not land in the journal when a standard stream is closed", function()
+    local project = runs.project('print(sbl.sweep{run = count}) io.stderr:write("note\\n")')
+    project.run("--out run x.lua >&- 2>&-")
+    support.contains(project.output("--out run --resume x.lua"), "ok")
+    assert.equal(1, project.calls())
+  end)
+
   it("to a closed pipe ends the script, whose samples are kept", function()
     local project = runs.project([[
       sbl.sweep{axes = {{n = {1, 2}}}, run = count}

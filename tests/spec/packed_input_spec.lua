@@ -84,6 +84,11 @@ describe("a packed file", function()
     assert.equal("1\n", project.output("x.lua /dev/stdin", "cat one.zip |"))
     project.refuses("x.lua two.zip", "2 members: größe/é.txt, m/m_b.mtx")
     support.contains(project.run("x.lua /dev/stdin", "cat two.zip |").err, "2 members")
+    support.shell([[mkdir k && echo 1 2 | tee k/out.karate k/ent.karate w.npy b.npy
+      tar cf k.tar k && zip -q w.npz w.npy b.npy]],
+      project.folder)
+    assert.equal("1\n", project.output("x.lua k.tar"))
+    project.refuses("x.lua w.npz", "2 members")
     project.refuses("x.lua book.xlsx", "save it as CSV")
   end)
 

@@ -200,6 +200,22 @@ describe("a table that has been through a spreadsheet", function()
       support.file("t.csv", "k,n\n,(ms)\na,1\n"))
   end)
 
+  it("is refused where a header or a number is in doubt", function()
+    for text, wanted in pairs({["seconds\n0,51\n0,62\n"] = "2: numbers stand",
+      ["# threads,s\n1,1.5\n2,2\n"] = "2: numbers stand",
+      ["Run 2, Monday\nk,s\na,1\n"] = "2: this looks like the header", ["k;n\na;1.024\nb;512\n"] = "2: 1.024 may have",
+      ['k,s\na,"0,5"\nb,2\n'] = "2: 0,5 has a decimal comma", ["k,s\na,1e999\n"] = "2: 1e999 is too large"}) do
+      support.raises("input", "t.csv:" .. wanted, sbl.results.load, support.file("t.csv", text))
+    end
+  end)
+
+  it("may have any comments, and keeps text that looks like one", function()
+    assert.equal(1500, sbl.results.load(support.file("t.csv", "# caf\233\nk,s\n  % c\na,1.5D3\n"))[1].s)
+    local path = support.folder() .. "/t.csv"
+    sbl.results{{["# k"] = "# of edges", n = 1}}:save(path)
+    assert.equal("# of edges", sbl.results.load(support.write(path, (support.read(path):gsub('"', ""))))[1]["# k"])
+  end)
+
   it("keeps such labels of its own", function()
     local path = support.folder() .. "/t.csv"
     sbl.results{{k = "ms"}, {k = "total", n = 1}}:save(path)

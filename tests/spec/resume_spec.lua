@@ -287,3 +287,8 @@ describe("a folder of format 1", function()
     project.refuses("report run", "from a later sbl")
   end)
 end)
+
+it("a sample whose values are a list is damage", function()
+  local record = '{"type":"sample","call":"a","point":{},"repeat":1,"status":"ok","values":[1]}\n'
+  support.raises("input", "j:1: the record is damaged", require("sbl.run.journal").parse, record .. record, "j")
+end)

@@ -64,7 +64,8 @@ end
 -- Whether this machine has the compilers that a script's kernel needs on the run's device.
 function runs.can_compile()
   local _, fault = pcall(sbl.kernel{each = ";"}, {over = 0})
-  return runs.has_program("cc") and not tostring(fault):find("there is no compiler")
+  local needs_cc = support.device == "cpu" or support.is_emulated
+  return (not needs_cc or runs.has_program("cc")) and not tostring(fault):find("there is no compiler")
 end
 
 function runs.column(rows, name)

@@ -7,10 +7,11 @@ local native = require("sbl.native")
 ---@field [integer] string
 
 local csv = {
-  FORMULA = "^'* *[=+%-@\t\r]", -- text that is written with one more apostrophe before it
+  FORMULA = "^'* *[=+%-@\t\r#%%]", -- text that would be run, or be a comment, and so gets one more apostrophe
 }
 
 local SEPARATORS = {",", ";", "\t"}
+local STATUSES = {oom = true, timeout = true, unsupported = true, error = true, unfinished = true}
 local DECIMAL_COMMA = "^[+-]?%d+,%d+[eE]?[+-]?%d*$"
 local WORDS = {["true"] = true, ["false"] = false, nan = 0 / 0, ["-nan"] = 0 / 0, inf = math.huge,
   ["+inf"] = math.huge, ["-inf"] = -math.huge}
@@ -20,7 +21,8 @@ local WORDS = {["true"] = true, ["false"] = false, nan = 0 / 0, ["-nan"] = 0 / 0
 ---@return string|number|boolean
 function csv.value(text)
   if WORDS[text:lower()] ~= nil then return WORDS[text:lower()] end
-  return text:find("^[+-]?[%d.]") and not text:find("^[+-]?0[%dxX]") and tonumber(text) or text
+  return text:find("^[+-]?[%d.]") and not text:find("^[+-]?0[%dxX]") and
+    tonumber((text:gsub("^([+-]?%d*%.%d*)[dD]", "%1e"))) or text
 end
 
 local ROLES = {["-"] = "units"}
@@ -63,7 +65,7 @@ local function split(text, separator, limit)
   local spaces, field_end = separator == "\t" and "^ *()" or "^[ \t]*()", "[" .. separator .. "\r\n]"
   while position <= #text and #records < limit do
     local record, is_blank = {line = line, quoted = {}}, true
-    local is_comment = text:find("^#[ \r\n]", position) -- #N/A is a value
+    local is_comment = text:find("^[ \t]*[#%%][#%%]*[ \r\n]", position) -- #N/A is a value
     repeat
       local start = text:match(spaces, position)
       local field, stop
@@ -154,6 +156,34 @@ end
 
 ---@param records sbl.CsvRecord[]
 ---@param first integer the header's position
+---@param quotes_mark_text boolean
+---@return integer? line
+---@return string? fault with what would pass for the header
+local function check_header(records, first, quotes_mark_text)
+  local function count(record, kind)
+    local found = 0
+    for i, field in ipairs(record) do
+      local is_bare = field ~= "" and not (record.quoted[i] and quotes_mark_text)
+      found = found + (is_bare and type(csv.value(field)) == kind and 1 or 0)
+    end
+    return found
+  end
+  local header, second, third = records[first], records[first + 1], records[first + 2]
+  if count(header, "number") == #header then
+    return header.line, "numbers stand where the header should; add one, or for decimal commas save with semicolons"
+  end
+  if not third or #second < 2 or count(second, "string") < #second then return nil end
+  for i, field in ipairs(second) do
+    local is_numeric = not STATUSES[field]
+    for position = first + 2, #records do
+      is_numeric = is_numeric and type(csv.value(records[position][i] or "")) == "number"
+    end
+    if is_numeric then return second.line, "this looks like the header; start a title above it with # and a space" end
+  end
+end
+
+---@param records sbl.CsvRecord[]
+---@param first integer the header's position
 ---@param dialect {separator: string, uses_decimal_comma: boolean, quotes_mark_text: boolean}
 ---@param fail fun(line: integer, format: string, ...: any)
 ---@return sbl.Row[]
@@ -181,9 +211,15 @@ local function read_rows(records, first, dialect, fail)
       if has_thousands_mark(field, dialect.separator, dialect.uses_decimal_comma) and holds_numbers(i) then
         fail(record.line, "%s may have a thousands mark; save the numbers without those", field)
       end
+      if dialect.separator == "," and field:find(DECIMAL_COMMA) and holds_numbers(i) then
+        fail(record.line, "%s has a decimal comma; save the numbers with points, or the file with semicolons", field)
+      end
       if not is_text and dialect.separator ~= "," and field:find(DECIMAL_COMMA) then field = field:gsub(",", ".") end
       if name ~= "" and (field ~= "" or is_text) then
         local value = is_text and field or csv.value(field)
+        if (value == math.huge or value == -math.huge) and field:find("%d") then
+          fail(record.line, "%s is too large for a 64-bit float", field)
+        end
         if type(value) == "string" then value = without_guard(value) end
         row[name] = value
       end
@@ -238,8 +274,12 @@ function csv.parse(text, path)
       fail(records[position].line, "this looks like a row of %s; delete it, or start it with # and a space", role)
     end
   end
+  local line, header_fault = check_header(records, first, quotes_mark_text)
+  if line then fail(line, "%s", header_fault) end
+  -- With semicolons, 1.024 is a thousand unless another number shows that the point is a decimal one.
+  local shows_points = text:gsub("%f[%d.][1-9]%d?%d?%.%d%d%d%f[%D]", ""):find("%d%.%d") and not text:find("%d,%d")
   local dialect = {quotes_mark_text = quotes_mark_text, separator = separator,
-    uses_decimal_comma = separator == ";" and text:find("%d,%d") ~= nil}
+    uses_decimal_comma = separator == ";" and not shows_points}
   return read_rows(records, first, dialect, fail), columns
 end
 

@@ -52,6 +52,9 @@ return function(path, name)
   if extension == "md" or extension == "tex" then check.fail("%s holds rounded numbers; load a .csv or .json", path) end
   local text, inner_name = files.read_text(path)
   text, extension = text:gsub("^\239\187\191", ""), files.extension(inner_name)
+  if not utf8.len(text) then -- a comment may be in any encoding
+    text = ("\n" .. text):gsub("([\r\n][ \t]*[#%%]+ )[^\r\n]*", "%1"):sub(2)
+  end
   local is_utf8, at = utf8.len(text)
   if not is_utf8 or text:find("\0", 1, true) then
     local line = select(2, text:sub(1, at or text:find("\0", 1, true)):gsub("\r\n?", "\n"):gsub("\n", "")) + 1

@@ -67,14 +67,14 @@ end
 ---Text that a spreadsheet would run as a formula gets a leading apostrophe. Text that would read
 ---back as something else is quoted.
 ---@param value any
----@param is_name boolean? of a column
+---@param place "name"|"among numbers"|nil
 ---@return string
-local function csv_cell(value, is_name)
+local function csv_cell(value, place)
   local text = tables.exact_text(value)
   if value == nil or type(value) == "number" or type(value) == "boolean" then return text end
   if text:find(csv.FORMULA) then text = "'" .. text end
   local is_plain = text:find('^[^%s",;#%%][^",;\t\r\n]*$') and not text:find("%s$")
-  if is_plain and csv.value(text) == text and (is_name or not csv.role(text)) then return text end
+  if is_plain and csv.value(text) == text and (place == "name" or not place and not csv.role(text)) then return text end
   return '"' .. text:gsub('"', '""') .. '"'
 end
 
@@ -82,10 +82,16 @@ end
 ---@return string
 function tables.csv(results)
   local lines, cells = {}, {}
-  for i, column in ipairs(results.columns) do cells[i] = csv_cell(column, true) end
+  local places = {}
+  for i, column in ipairs(results.columns) do
+    cells[i] = csv_cell(column, "name")
+    for _, row in ipairs(results) do
+      places[i] = places[i] or type(row[column]) == "number" and "among numbers" or nil
+    end
+  end
   lines[1] = table.concat(cells, ",")
   for _, row in ipairs(results) do
-    for i, column in ipairs(results.columns) do cells[i] = csv_cell(row[column]) end
+    for i, column in ipairs(results.columns) do cells[i] = csv_cell(row[column], places[i]) end
     lines[#lines + 1] = table.concat(cells, ",")
   end
   return table.concat(lines, "\n") .. "\n"

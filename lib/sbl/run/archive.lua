@@ -36,6 +36,9 @@ function archive.calls_of(recorded, path)
     local kind = call.definition and call.definition.kind
     local function results()
       local ok, made = pcall(require(READERS[kind]).read, call)
+      for _, column in ipairs(ok and made.columns or {}) do
+        if type(column) ~= "string" then ok, made = false, "a column has no name" end
+      end
       if ok then return made end
       if native.error_kind(made) == "interrupt" then error(made, 0) end
       native.raise("input", ("%s: the records of %s are damaged (%s)"):format(path, call.name, made))

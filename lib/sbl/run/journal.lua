@@ -73,6 +73,8 @@ local readers = {
   input = function(call, record) call.inputs[json.encode(record.input)] = record end,
   result = function(call, record) call.result = record.value end,
   sample = function(call, record)
+    assert(type(record.status) == "string" and math.type(record["repeat"]) == "integer")
+    assert(record.point[1] == nil and (record.values or {})[1] == nil)
     local key = journal.key(record.checksum, record.point, record.copy)
     if not call.samples[key] then
       call.samples[key] = {}
@@ -80,7 +82,7 @@ local readers = {
     end
     if record.checksum and record.status ~= "error" then call.measured[record.checksum] = true end
     call.samples[key][record["repeat"]] =
-      {status = assert(record.status), message = record.message, wall = record.wall, values = record.values or {}}
+      {status = record.status, message = record.message, wall = record.wall, values = record.values or {}}
   end,
 }
 
