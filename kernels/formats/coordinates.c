@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LARGEST_SLAB = 16 << 20, BORROWED_BLOCK = 1 << 16 };
+enum { LARGEST_SLAB = 4 << 20, BORROWED_BLOCK = 1 << 16 };
 
 static sbl_status cut_from_slab(sbl_coordinates *list, size_t bytes, void *result) {
   bytes = sbl_round_up(bytes, 64);

@@ -21,15 +21,17 @@ sbl_status sbl_graph_matrix(sbl_pool *pool, const sbl_graph *graph, bool transpo
 static sbl_status list_sources(sbl_pool *pool, sbl_storage csr, bool weighted, uint32_t **sources) {
   SBL_TRY(SBL_NEW(pool, *sources, csr.entries));
   const double *weights = csr.values;
+  uint64_t first_bad = csr.entries;
+#pragma omp parallel for schedule(dynamic, 1024) reduction(min : first_bad)
   for (uint64_t row = 0; row < csr.rows; row++)
     for (uint64_t e = sbl_offset(&csr, row), end = sbl_offset(&csr, row + 1); e < end; e++) {
       (*sources)[e] = (uint32_t)row;
-      if (weighted && !(weights[e] >= 0 && isfinite(weights[e])))
-        return sbl_fail(SBL_ARGUMENT,
-                        "element (%lu, %u) is %g, but a weight must be finite and not negative",
-                        row + 1, csr.indices[e] + 1, weights[e]);
+      if (weighted && !(weights[e] >= 0 && isfinite(weights[e])) && e < first_bad) first_bad = e;
     }
-  return SBL_OK;
+  if (first_bad == csr.entries) return SBL_OK;
+  return sbl_fail(SBL_ARGUMENT,
+                  "element (%u, %u) is %g, but a weight must be finite and not negative",
+                  (*sources)[first_bad] + 1, csr.indices[first_bad] + 1, weights[first_bad]);
 }
 
 sbl_status sbl_graph_from_matrix(sbl_graph *graph, sbl_pool *pool, sbl_storage a, bool undirected,

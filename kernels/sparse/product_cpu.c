@@ -10,7 +10,7 @@
 
 SBL_SIMD_TABLE(sbl_product_loops, sbl_product_loop_tables);
 
-enum { CHUNK_ROWS = 256, PIECE_TERMS = 1 << 16, LEAST_PIECE = 512, WANTED_PIECES = 256 };
+enum { CHUNK_ROWS = 256, PIECE_TERMS = 1 << 16, LEAST_PIECE = 2048, WANTED_PIECES = 256 };
 enum { LEAST_PARALLEL_TERMS = 1 << 13 };
 
 const sbl_product_loops *sbl_product_loops_for(sbl_dtype dtype) {
@@ -44,7 +44,7 @@ sbl_status sbl_product_cpu_rows(const sbl_product_plan *plan) {
 sbl_status sbl_product_prepare_cpu_pieces(sbl_product_plan *plan, sbl_product_operands operands,
                                           sbl_pool *scratch) {
   (void)scratch;
-  uint64_t longest = sbl_max(PIECE_TERMS / plan->args.width, 4 * (uint64_t)LEAST_PIECE);
+  uint64_t longest = sbl_max(PIECE_TERMS / plan->args.width, LEAST_PIECE);
   return sbl_product_cut_path(
       plan, sbl_clamp(sbl_path_length(&operands.a) / WANTED_PIECES, LEAST_PIECE, longest));
 }
