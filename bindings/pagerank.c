@@ -8,11 +8,27 @@
 #include <float.h>
 #include <string.h>
 
-static const char *const option_names[] = {
-    "damping",       "tolerance",    "norm",          "scaling",    "max_iterations",
-    "dtype",         "kernel",       "device",        "verify",     "personalization",
-    "switch_degree", "switch_limit", "sort_vertices", "sort_edges", "thread_launch",
-    "block_launch",  "threads",      "chunk",         "spmv",       NULL};
+static const char *const option_names[] = {"damping",
+                                           "tolerance",
+                                           "norm",
+                                           "scaling",
+                                           "max_iterations",
+                                           "dtype",
+                                           "kernel",
+                                           "device",
+                                           "verify",
+                                           "personalization",
+                                           "switch_degree",
+                                           "switch_limit",
+                                           "sort_vertices",
+                                           "sort_edges",
+                                           "thread_launch",
+                                           "block_launch",
+                                           "threads",
+                                           "chunk",
+                                           "spmv",
+                                           "hub_degree",
+                                           NULL};
 
 static sbl_launch_shape launch_option(sbl_options given, const char *name) {
   static const char *const names[] = {"grid", "block", NULL};
@@ -42,6 +58,8 @@ static void read_tunings(sbl_options given, sbl_pagerank_options *options) {
       given, "switch_degree", (int64_t)options->switch_degree, 0, INT64_MAX);
   options->switch_limit = (uint64_t)sbl_integer_option(
       given, "switch_limit", (int64_t)options->switch_limit, 0, INT64_MAX);
+  options->hub_degree = (uint64_t)sbl_integer_option(
+      given, "hub_degree", (int64_t)options->hub_degree, 1, SBL_MAX_HUB_DEGREE);
   options->sort_vertices = sbl_choice_option(given, "sort_vertices", SBL_UNSORTED, orders);
   options->sort_edges = sbl_choice_option(given, "sort_edges", SBL_UNSORTED, orders);
   options->thread_launch = launch_option(given, "thread_launch");

@@ -1,5 +1,6 @@
 // The table of kernels, and all that they have in common.
 #include "core/cancel.h"
+#include "core/integers.h"
 #include "core/kernel_table.h"
 #include "core/threads.h"
 #include "cuda/cusparse.h"
@@ -7,9 +8,9 @@
 
 #include <string.h>
 
-const char *const sbl_pagerank_tuning_names[] = {"switch_degree", "switch_limit",  "sort_vertices",
-                                                 "sort_edges",    "thread_launch", "block_launch",
-                                                 "threads",       "chunk",         NULL};
+const char *const sbl_pagerank_tuning_names[] = {
+    "switch_degree", "switch_limit", "hub_degree", "sort_vertices", "sort_edges",
+    "thread_launch", "block_launch", "threads",    "chunk",         NULL};
 
 const sbl_pagerank_options sbl_pagerank_defaults = {.kernel = "auto",
                                                     .dtype = SBL_F32,
@@ -17,10 +18,12 @@ const sbl_pagerank_options sbl_pagerank_defaults = {.kernel = "auto",
                                                     .tolerance = 1e-6,
                                                     .max_iterations = 500,
                                                     .switch_degree = 64,
-                                                    .switch_limit = 32};
+                                                    .switch_limit = 32,
+                                                    .hub_degree = 1024};
 
 enum {
   SWITCH = 1U << SBL_SWITCH_DEGREE | 1U << SBL_SWITCH_LIMIT,
+  CLASSES = 1U << SBL_SWITCH_DEGREE | 1U << SBL_HUB_DEGREE,
   SORTING = 1U << SBL_SORT_VERTICES | 1U << SBL_SORT_EDGES,
   TEAM = 1U << SBL_THREADS | 1U << SBL_CHUNK,
   THREAD_SHAPE = 1U << SBL_THREAD_LAUNCH,
@@ -50,7 +53,7 @@ static const kernel kernels[] = {
   {"block",    SBL_CUDA, SORTING | BLOCK_SHAPE,   ALL_BLOCK,  sbl_pagerank_prepare_rows,   sbl_pagerank_cuda_rows},
   {"switched", SBL_CUDA, SORTING | THREAD_SHAPE | BLOCK_SHAPE | SWITCH,
                                                   BY_DEGREE,  sbl_pagerank_prepare_rows,   sbl_pagerank_cuda_rows},
-  {"classes",  SBL_CUDA, 0,                       NO_SPLIT,   sbl_pagerank_prepare_classes,  sbl_pagerank_cuda_classes},
+  {"classes",  SBL_CUDA, CLASSES,                 NO_SPLIT,   sbl_pagerank_prepare_classes,  sbl_pagerank_cuda_classes},
   {"cusparse", SBL_CUDA, 0,                       NO_SPLIT,   sbl_pagerank_prepare_cusparse, sbl_pagerank_cusparse},
 };
 
@@ -161,6 +164,10 @@ static sbl_status run_kernel(sbl_pool *pool, sbl_graph *graph, const kernel *cho
                                  options->sort_edges,
                                  cut_for_team ? sbl_threads() : 0,
                                  cut_for_team ? options->chunk : 0};
+  if (chosen->tunings == CLASSES) {
+    key.hub_degree = (uint32_t)options->hub_degree;
+    key.warp_degree = (uint32_t)sbl_min(options->switch_degree, options->hub_degree);
+  }
   SBL_TRY(sbl_pagerank_layout_for(graph, key, &job->layout));
   *result = (sbl_pagerank_result){.kernel_used = chosen->name,
                                   .device = options->device,
@@ -206,14 +213,15 @@ sbl_status sbl_pagerank(sbl_pool *pool, sbl_graph *graph, const sbl_pagerank_opt
                         sbl_storage *ranks, sbl_pagerank_result *result) {
   const char *name = options->kernel;
   if (strcmp(name, "reference") == 0) return run_reference(pool, graph, options, ranks, result);
-  if (strcmp(name, "auto") == 0)
+  bool is_auto = strcmp(name, "auto") == 0;
+  if (is_auto)
     name = options->device == SBL_CPU ? sbl_pagerank_cpu_choice(graph, options->dtype) : "classes";
   const kernel *chosen =
       options->product ? &around_products[options->device] : find_kernel(name, options->device);
   if (!chosen)
     return sbl_fail(SBL_UNSUPPORTED, "there is no kernel \"%s\" on %s", options->kernel,
                     sbl_device_names[options->device]);
-  SBL_TRY(check_tunings(options, chosen->tunings));
+  SBL_TRY(check_tunings(options, is_auto ? chosen->tunings & TEAM : chosen->tunings));
   if (chosen->solve == sbl_pagerank_cusparse) SBL_TRY(sbl_cusparse_open()); // no part of the set-up
 
   int team = sbl_threads();

@@ -16,6 +16,7 @@ typedef struct {
 typedef enum {
   SBL_SWITCH_DEGREE,
   SBL_SWITCH_LIMIT,
+  SBL_HUB_DEGREE,
   SBL_SORT_VERTICES,
   SBL_SORT_EDGES,
   SBL_THREAD_LAUNCH,
@@ -26,6 +27,8 @@ typedef enum {
 } sbl_pagerank_tuning;
 
 extern const char *const sbl_pagerank_tuning_names[];
+
+enum { SBL_MAX_HUB_DEGREE = 1 << 20 }; // so that a slice of shorter rows has under 2^32 edges
 
 // A script's product: it sets y[v] to the sum of x[u] over the edges from u to v, each times its
 // share if the graph has weights. Both vectors are on the run's device, and y is zero before each
@@ -48,7 +51,7 @@ typedef struct {
   bool verify;
 
   unsigned tunings_given; // a bit for each; giving one that the kernel lacks is an error
-  uint64_t switch_degree, switch_limit;
+  uint64_t switch_degree, switch_limit, hub_degree;
   sbl_order sort_vertices, sort_edges;
   sbl_launch_shape thread_launch, block_launch;
   int threads;    // 0 for the team as it is

@@ -24,8 +24,6 @@ typedef struct {
 
 enum {
   SBL_PAGERANK_BLOCK = 256, // for the kernels whose shape is not an option
-  SBL_WARP_DEGREE = 64,     // the least in-degree that gets a warp
-  SBL_HUB_DEGREE = 1024,    // the least that gets blocks
   SBL_PIECE_EDGES = 4096,   // a block's part of a hub
 };
 

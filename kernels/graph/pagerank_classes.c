@@ -100,8 +100,8 @@ sbl_status sbl_pagerank_prepare_classes(sbl_pagerank_layout *layout, sbl_pool *s
   SBL_TRY(sbl_pagerank_prepare_vertices(layout, scratch, layout->graph->weights));
   SBL_TRY(SBL_NEW(&layout->pool, job.classes, 1));
   layout->form = job.classes;
-  job.classes->hubs = rows_of_at_least(layout, SBL_HUB_DEGREE);
-  job.classes->long_rows = rows_of_at_least(layout, SBL_WARP_DEGREE);
+  job.classes->hubs = rows_of_at_least(layout, layout->key.hub_degree);
+  job.classes->long_rows = rows_of_at_least(layout, layout->key.warp_degree);
   job.classes->slices =
       (uint32_t)sbl_divide_up(layout->graph->vertices - job.classes->long_rows, SBL_WARP);
   SBL_TRY(write_edges(&job, scratch));

@@ -23,7 +23,8 @@ static bool has_key(const sbl_cache *cache, sbl_pagerank_layout_key b) {
   sbl_pagerank_layout_key a = ((const sbl_pagerank_layout *)cache)->key;
   return a.prepare == b.prepare && a.device == b.device && a.dtype == b.dtype &&
          a.sort_vertices == b.sort_vertices && a.sort_edges == b.sort_edges &&
-         a.threads == b.threads && a.chunk == b.chunk;
+         a.threads == b.threads && a.chunk == b.chunk && a.warp_degree == b.warp_degree &&
+         a.hub_degree == b.hub_degree;
 }
 
 sbl_status sbl_pagerank_layout_for(sbl_graph *graph, sbl_pagerank_layout_key key,

@@ -14,8 +14,9 @@ typedef struct {
   sbl_device device;
   sbl_dtype dtype;
   sbl_order sort_vertices, sort_edges;
-  int threads;    // 0 where the form does not depend on it
-  uint32_t chunk; // the same
+  int threads;                      // 0 where the form does not depend on it
+  uint32_t chunk;                   // the same
+  uint32_t warp_degree, hub_degree; // `classes`: the least in-degrees that get a warp, and blocks
 } sbl_pagerank_layout_key;
 
 // The vertices below a degree, then the rest, each group in the layout's order.

@@ -110,10 +110,11 @@ function Graph:pagerank(options) end
 ---@field spmv fun(in_edges: sbl.Array, x: sbl.Array, y: sbl.Array)?
 ---@field verify boolean? # check the result against the serial reference, outside the timing
 ---@field device sbl.Device? # by default the graph's
----@field switch_degree integer? # `switched`: the least in-degree that goes to `block`; 64 by default
+---@field switch_degree integer? # the least in-degree that gets `block` in `switched`, or a warp in `classes` (64)
 ---`switched`: if fewer vertices than this (32) are below the degree, all use `block`; otherwise, if fewer are at or
 ---above it, all use `thread`.
 ---@field switch_limit integer?
+---@field hub_degree integer? # `classes`: the least in-degree that gets whole blocks; 1024 by default
 ---@field sort_vertices sbl.Order? # `thread`, `block` and `switched`: order the vertices by in-degree
 ---@field sort_edges sbl.Order? # the same for each vertex's sources
 ---@field thread_launch sbl.LaunchShape? # `thread` and `switched` on a GPU: blocks of 128 by default, or 512 in a split

@@ -36,6 +36,18 @@ describe("the degree classes", function()
     end
   end)
 
+  it("follow their thresholds, in either order", function()
+    local graph <close>, layout_bytes = graphs.from_edges(graphs.irregular(90)), {}
+    for _, degrees in ipairs({{0, 1}, {0, 1024}, {3, 9}, {9, 3}, {math.maxinteger, 1 << 20}}) do
+      local r = graph:pagerank{kernel = "classes", switch_degree = degrees[1], hub_degree = degrees[2],
+        dtype = "f64", max_iterations = 2}
+      assert.near(0, graphs.distance(graph, r.ranks, (graphs.pagerank(graphs.irregular(90), 2, 0.85))), 1e-12)
+      assert.is_nil(layout_bytes[graph.bytes])
+      layout_bytes[graph.bytes] = true
+    end
+    support.raises("unsupported", 'kernel "classes" has it', graph.pagerank, graph, {hub_degree = 9})
+  end)
+
   it("give the same bits on every run", function()
     local graph <close> = sbl.graph.load(support.is_emulated and "kron:9" or "kron:18")
     assert.is_true(sbl.allclose(graph:pagerank().ranks, graph:pagerank().ranks, {rtol = 0}))
