@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BYTES_BETWEEN_POLLS = 16 << 20, CHUNK_ITEMS = 1 << 14 };
+enum { BYTES_BETWEEN_POLLS = 16 << 20, BYTES_BETWEEN_SYNCS = 64 << 20, CHUNK_ITEMS = 1 << 14 };
 
 static sbl_status outcome(const sbl_output *output, int error) {
   return error ? sbl_fail(SBL_IO, "cannot write %s: %s", output->path, strerror(error)) : SBL_OK;
@@ -63,12 +63,21 @@ int sbl_write_all(int descriptor, const char *bytes, size_t length) {
   return 0;
 }
 
+// A sync cannot be interrupted, so none is left with much to do.
+static int write_and_sync(sbl_output *output, const char *bytes, size_t length) {
+  int error = sbl_write_all(output->descriptor, bytes, length);
+  output->unsynced_bytes += length;
+  if (error || !output->beside[0] || output->unsynced_bytes < BYTES_BETWEEN_SYNCS) return error;
+  output->unsynced_bytes = 0;
+  return fdatasync(output->descriptor) != 0 ? errno : 0;
+}
+
 // A short write ignores Ctrl-C, so that a script can still save its results after one.
 sbl_status sbl_output_write(sbl_output *output, const void *bytes, size_t length) {
   for (size_t done = 0; done < length; done += BYTES_BETWEEN_POLLS) {
     if (done) SBL_TRY(sbl_cancel_status());
-    SBL_TRY(outcome(output, sbl_write_all(output->descriptor, (const char *)bytes + done,
-                                          sbl_min(length - done, BYTES_BETWEEN_POLLS))));
+    SBL_TRY(outcome(output, write_and_sync(output, (const char *)bytes + done,
+                                           sbl_min(length - done, BYTES_BETWEEN_POLLS))));
   }
   return SBL_OK;
 }

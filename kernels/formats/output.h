@@ -10,6 +10,7 @@
 typedef struct {
   const char *path;
   int descriptor;
+  size_t unsynced_bytes;
   char target[PATH_MAX];
   char beside[PATH_MAX + 32]; // empty for a pipe or a device, which must not be replaced
 } sbl_output;
