@@ -34,7 +34,9 @@ endif
 ifneq ($(NVCC),)
 # A card runs the code of any earlier minor version of its generation, and later ones the PTX.
 CUDA_ARCH ?= $(filter 75 80 86 90 100 120,$(patsubst sm_%,%,$(shell $(NVCC) --list-gpu-code)))
-NVCC_FLAGS = -std=c++17 -Ikernels -O3 -lineinfo -Xfatbin -compress-all $(if $(WERROR),-Werror all-warnings) \
+# Toolkits from 12.8 on can pack the code a third smaller.
+NVCC_PACKING := -Xfatbin -compress-all $(if $(findstring --compress-mode,$(shell $(NVCC) --help)),-compress-mode size)
+NVCC_FLAGS = -std=c++17 -Ikernels -O3 -lineinfo $(NVCC_PACKING) $(if $(WERROR),-Werror all-warnings) \
   -Xptxas -warn-spills,-warn-lmem-usage,-Werror \
   $(foreach arch,$(CUDA_ARCH),-gencode arch=compute_$(arch),code=sm_$(arch)) \
   -gencode arch=compute_$(lastword $(CUDA_ARCH)),code=compute_$(lastword $(CUDA_ARCH))

@@ -8,7 +8,7 @@ EMULATED_KERNEL_DIALECT := -x c++ -std=c++17 -include tests/emulator/shim.h
 # library is not linked.
 EMULATED_KERNEL_FLAGS := -fPIC -fno-plt -fno-exceptions -fvisibility=hidden -fno-gnu-unique \
   -fno-extern-tls-init -fsanitize=thread --param tsan-instrument-func-entry-exit=0
-LINK_EMULATOR = $(CXX) -shared -Wl,-z,defs,-z,now -static-libstdc++ -Wl,--exclude-libs,ALL
+LINK_EMULATOR = $(CXX) -shared -Wl,-z,defs,-z,now,--gc-sections -static-libstdc++ -Wl,--exclude-libs,ALL
 
 .PHONY: emulator
 emulator: $(EMULATOR)/libcuda.so.1 $(EMULATOR)/libcusparse.so.12 $(EMULATOR)/libcublas.so.13 \
