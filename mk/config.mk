@@ -25,7 +25,7 @@ BUNDLED_LIBRARIES_AT = -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/$(1)'
 
 # These match sbl_simd_available.
 SIMD_LEVELS := portable $(if $(filter x86_64,$(shell $(if $(filter cc,$(CC)),uname -m,$(CC) -dumpmachine | cut -d- -f1))),avx2 avx512)
-SIMD_FLAGS_avx2 := -mavx2 -mfma -mbmi2
+SIMD_FLAGS_avx2 := -mavx2 -mfma -mbmi -mbmi2
 SIMD_FLAGS_avx512 := $(SIMD_FLAGS_avx2) -mavx512f -mavx512vl
 
 ifeq ($(origin NVCC),undefined)

@@ -10,7 +10,7 @@ static sbl_simd ceiling = SBL_SIMD_COUNT - 1;
 bool sbl_simd_available(sbl_simd level) {
 #ifdef __x86_64__
   bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-              __builtin_cpu_supports("bmi2");
+              __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
   if (level == SBL_AVX2) return avx2;
   if (level == SBL_AVX512)
     return avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl");

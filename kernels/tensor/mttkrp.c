@@ -94,10 +94,7 @@ sbl_status sbl_mttkrp_prepare(sbl_mttkrp_job *job) {
   SBL_TRY(check_options(job, is_auto));
   if (!job->kernel && !is_auto) return SBL_OK;
 
-  size_t factor_bytes = 0;
-  for (int m = 0; m < job->tensor->blco.order; m++)
-    factor_bytes += job->tensor->dims[m] * sbl_mttkrp_row_bytes(job);
-  job->prefetches = factor_bytes > 2 * sbl_machine_core_cache();
+  job->cached_rows = sbl_machine_core_cache() / sbl_mttkrp_row_bytes(job);
   SBL_TRY(find_layout(job));
   if (is_auto) SBL_TRY((device == SBL_CPU ? sbl_mttkrp_cpu_choose : sbl_mttkrp_cuda_choose)(job));
   double start = sbl_now();

@@ -30,8 +30,8 @@ typedef struct {
   const char *kernel_used;
   double setup_seconds;
   int partitions;
-  bool prefetches; // on the CPU: the factors are too large to stay in a core's cache
-  void *copies;    // of the output, or of one row of it, for each partition
+  uint64_t cached_rows; // on the CPU: a chunk that spans no more rows finds them in the cache
+  void *copies;         // of the output, or of one row of it, for each partition
   struct sbl_row_cut *cuts;
   uint64_t block_size, bytes_streamed; // of a run on a GPU
 } sbl_mttkrp_job;

@@ -4,7 +4,7 @@
 #include "tensor/mttkrp.h"
 #include "tests/support/unit_test.h"
 
-static void check_kernels(sbl_tensor *tensor, uint64_t rank) {
+static void check_kernels(sbl_tensor *tensor, uint64_t rank, uint64_t cached_rows) {
   sbl_pool pool = {0};
   sbl_mttkrp_job common = {
       tensor, {.max_block_size = 1 << 24}, (int)rank % tensor->blco.order, rank, .pool = &pool};
@@ -21,7 +21,7 @@ static void check_kernels(sbl_tensor *tensor, uint64_t rank) {
     double error = 0;
     job.options.kernel = *name;
     assert_ok(sbl_mttkrp_prepare(&job));
-    job.prefetches = rank % 2 == tensor->dtype;
+    job.cached_rows = cached_rows;
     assert_ok(sbl_mttkrp_run(&job));
     assert_ok(sbl_mttkrp_verify(&job, &error));
     assert_true(error < (tensor->dtype == SBL_F32 ? 2e-6 : 1e-14));
@@ -37,8 +37,10 @@ static void matches_the_reference(void **state) {
     for (sbl_dtype dtype = SBL_F64; dtype <= SBL_F32; dtype++) {
       sbl_tensor tensor = {.blco.order = order, .dims = {70, 50, 9, 30, 4}, .dtype = dtype};
       assert_ok(sbl_tensor_generate(&tensor, 1100, 1, 1));
-      for (const uint64_t *rank = ranks; *rank; rank++)
-        check_kernels(&tensor, *rank);
+      for (const uint64_t *rank = ranks; *rank; rank++) {
+        check_kernels(&tensor, *rank, 0);
+        check_kernels(&tensor, *rank, UINT64_MAX);
+      }
       sbl_tensor_free(&tensor);
     }
 }
