@@ -53,6 +53,10 @@ static void call_in_holdings(sbl_heap_user *user) {
 bool sbl_heap_refill(sbl_heap_user *user, unsigned class_id) {
   const sbl_heap_view *heap = user->heap;
   sbl_grant grant = {0};
+  // Without a new start now and then, a thread that caught up with another in a tree would share
+  // its words for the rest of the pass.
+  bool searches_trees = heap->allocator == SBL_SOA || heap->allocator == SBL_BITMAP;
+  if (searches_trees && ++user->refills % 64 == 0) user->asker.hash = sbl_mix(user->asker.hash);
   if (may_hold(user))
     grant = sbl_heap_reserve(heap, class_id, 64, user->asker, &user->cursors[class_id]);
   if (!grant.slots) {

@@ -24,7 +24,7 @@ typedef struct {
   sbl_asker asker;
   bool is_holder;
   sbl_slot_batch reserved[SBL_MAX_CLASSES], freed[SBL_MAX_CLASSES];
-  sbl_u32 cursors[SBL_MAX_CLASSES];
+  sbl_u32 cursors[SBL_MAX_CLASSES], refills;
   sbl_u64 system_bytes; // its unused share of the `system` allocator's cap
 } sbl_heap_user;
 
