@@ -16,7 +16,9 @@ local PEERS = {
     return tonumber(output:match("MTTKRP%s+([%d.]+)s")) / ITERATIONS
   end},
   alto = {program = "cpd64", time = function(files, rank)
-    local output = run("sh", "-c", 'cpd64 -b "$0" -r "$1" -m "$2" -p -t -1 2>&1', files.binary, rank, ITERATIONS)
+    -- cpd64 crashes in about one run of six, so it has several tries, and a failed one prints no time.
+    local output = run("sh", "-c", 'for try in 1 2 3 4 5 6; do cpd64 "$@" 2>&1 && exit; done; false', "sh",
+      "-b", files.binary, "-r", rank, "-m", ITERATIONS, "-p", "-t", -1)
     return tonumber(output:match("ALTO runtime:%s*(%S+)")) / ITERATIONS
   end},
 }
