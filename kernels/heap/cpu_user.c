@@ -66,10 +66,13 @@ bool sbl_heap_refill(sbl_heap_user *user, unsigned class_id) {
   user->reserved[class_id] = (sbl_slot_batch){
       SBL_IS_SYSTEM(heap) ? grant.word * 64 : sbl_word_ref(heap, class_id, grant.word),
       grant.slots};
-  // A block's fields lie apart, which the hardware's prefetchers do not follow.
-  if (heap->allocator == SBL_SOA && grant.slots == ~0UL)
+  // A block's fields lie apart, which the hardware's prefetchers do not follow. A thread that
+  // claimed a whole block is likely to claim the next.
+  if (heap->allocator == SBL_SOA && grant.slots == ~0UL) {
+    sbl_ref next = sbl_word_ref(heap, class_id, grant.word + 1);
     for (unsigned slot = 0; slot < 64; slot += 8)
-      __builtin_prefetch(sbl_field(heap, user->reserved[class_id].first + slot, class_id, 0), 1);
+      __builtin_prefetch(sbl_field(heap, next + slot, class_id, 0), 1);
+  }
   return grant.slots;
 }
 

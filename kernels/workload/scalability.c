@@ -15,8 +15,8 @@ static sbl_status run_passes(sbl_heap_runner *run, uint64_t threads, uint64_t pe
   sbl_scalability_args args = {.per_thread = per_thread,
                                .thread_stride = on_gpu ? 1 : per_thread,
                                .object_stride = on_gpu ? threads : 1};
-  SBL_TRY(sbl_allocate_zeroed(&run->pool, run->device, threads * per_thread, sizeof(sbl_ref),
-                              &args.objects));
+  SBL_TRY(sbl_allocate_zeroed(&run->pool, run->device, threads * per_thread + SBL_LOOK_AHEAD,
+                              sizeof(sbl_ref), &args.objects));
   SBL_TRY(sbl_allocate_zeroed(&run->pool, run->device, 1, sizeof(sbl_u64), &args.spoilt));
   uint64_t chunk = sbl_clamp(OBJECTS_PER_CHUNK / per_thread, 1, sbl_divide_up(threads, 256));
 

@@ -7,7 +7,7 @@ enum { SBL_LOOK_AHEAD = 64 };
 typedef struct {
   sbl_pass pass;
   sbl_u64 per_thread;
-  sbl_ref *objects; // null where the heap ran out
+  sbl_ref *objects; // null where the heap ran out, and for SBL_LOOK_AHEAD more at the end
   sbl_u64 thread_stride, object_stride;
   sbl_u64 *spoilt;
 } sbl_scalability_args;
@@ -29,14 +29,14 @@ SBL_HOT_CODE void scalability_allocate(sbl_heap_user *user, const sbl_scalabilit
 SBL_HOT_CODE void scalability_free(sbl_heap_user *user, const sbl_scalability_args *args,
                                    sbl_u64 thread) {
   sbl_u64 at = thread * args->thread_stride;
-  for (sbl_u64 k = 0; k < args->per_thread && args->objects[at]; k++, at += args->object_stride) {
+  for (sbl_u64 k = 0; k < args->per_thread; k++, at += args->object_stride) {
+    sbl_ref object = args->objects[at];
+    if (!object) return;
 #ifndef SBL_DEVICE_CODE
-    if (at + SBL_LOOK_AHEAD < args->pass.count * args->per_thread)
-      __builtin_prefetch(sbl_field(&args->pass.heap, args->objects[at + SBL_LOOK_AHEAD], 0, 0));
+    __builtin_prefetch(sbl_field(&args->pass.heap, args->objects[at + SBL_LOOK_AHEAD], 0, 0));
 #endif
-    if (SBL_FIELD(sbl_u64, &args->pass.heap, args->objects[at], 0, 0) != at)
-      sbl_store(args->spoilt, 1);
-    sbl_heap_delete(user, args->objects[at]);
+    if (SBL_FIELD(sbl_u64, &args->pass.heap, object, 0, 0) != at) sbl_store(args->spoilt, 1);
+    sbl_heap_delete(user, object);
   }
 }
 
