@@ -157,4 +157,10 @@ void sbl_open_heaps(lua_State *L) {
   sbl_set_functions(L, functions);
   sbl_define_type(L, &sbl_heap_type);
   lua_setfield(L, -2, "heap_methods");
+  lua_newtable(L);
+  for (int i = 0; sbl_allocator_names[i]; i++) {
+    lua_pushstring(L, sbl_allocator_names[i]);
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_setfield(L, -2, "allocators");
 }

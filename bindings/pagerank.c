@@ -8,27 +8,11 @@
 #include <float.h>
 #include <string.h>
 
-static const char *const option_names[] = {"damping",
-                                           "tolerance",
-                                           "norm",
-                                           "scaling",
-                                           "max_iterations",
-                                           "dtype",
-                                           "kernel",
-                                           "device",
-                                           "verify",
-                                           "personalization",
-                                           "switch_degree",
-                                           "switch_limit",
-                                           "sort_vertices",
-                                           "sort_edges",
-                                           "thread_launch",
-                                           "block_launch",
-                                           "threads",
-                                           "chunk",
-                                           "spmv",
-                                           "hub_degree",
-                                           NULL};
+// clang-format off
+static const char *const option_names[] = {
+  "damping", "tolerance", "norm", "scaling", "max_iterations", "dtype", "kernel", "device",
+  "verify", "personalization", "spmv", SBL_PAGERANK_TUNING_NAMES, NULL};
+// clang-format on
 
 static sbl_launch_shape launch_option(sbl_options given, const char *name) {
   static const char *const names[] = {"grid", "block", NULL};

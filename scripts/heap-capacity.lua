@@ -7,7 +7,7 @@ local options = sbl.options{
   {"most", 0, "the largest size to try, or 0 for one that cannot fit; " .. study.SIZE_HELP},
   {"step", 4, "the precision"},
   {"steps", 80, "of wator and nbody"},
-  {"allocators", {"soa", "bitmap", "scatter", "scatter+coalesce", "slab", "system"}, "the allocators"},
+  {"allocators", study.WITH_COALESCE, "the allocators"},
 }
 
 -- A cell of wa-tor starts with 30 bytes of animals, a body has 32, and scalability has 16,384 threads.

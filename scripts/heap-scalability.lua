@@ -5,7 +5,7 @@ local options = sbl.options{
   {"bytes", "1GiB", "the heap"},
   {"threads", 16384, "logical threads"},
   {"counts", {16, 64, 128, 256, 384, 496, 640, 768, 896, 992, 1012, 1024}, "objects of 64 bytes a thread"},
-  {"allocators", {"soa", "bitmap", "scatter", "scatter+coalesce", "slab", "system"}, "the allocators"},
+  {"allocators", study.WITH_COALESCE, "the allocators"},
   {"repeats", 3, "runs of each case"},
 }
 

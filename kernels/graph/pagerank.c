@@ -8,9 +8,7 @@
 
 #include <string.h>
 
-const char *const sbl_pagerank_tuning_names[] = {
-    "switch_degree", "switch_limit", "hub_degree", "sort_vertices", "sort_edges",
-    "thread_launch", "block_launch", "threads",    "chunk",         NULL};
+const char *const sbl_pagerank_tuning_names[] = {SBL_PAGERANK_TUNING_NAMES, NULL};
 
 const sbl_pagerank_options sbl_pagerank_defaults = {.kernel = "auto",
                                                     .dtype = SBL_F32,

@@ -26,6 +26,9 @@ typedef enum {
   SBL_PAGERANK_TUNINGS,
 } sbl_pagerank_tuning;
 
+#define SBL_PAGERANK_TUNING_NAMES                                                                \
+  "switch_degree", "switch_limit", "hub_degree", "sort_vertices", "sort_edges", "thread_launch", \
+      "block_launch", "threads", "chunk"
 extern const char *const sbl_pagerank_tuning_names[];
 
 enum { SBL_MAX_HUB_DEGREE = 1 << 20 }; // so that a slice of shorter rows has under 2^32 edges

@@ -30,7 +30,7 @@ SBL_HOT_CODE sbl_grant sbl_heap_reserve(const sbl_heap_view *heap, unsigned clas
                                         unsigned wanted, sbl_asker asker, sbl_u32 *cursor) {
   sbl_u64 stamp = 0;
   for (int thorough = 0;; thorough = 1) {
-    sbl_grant grant;
+    sbl_grant grant = {0, 0};
     switch (SBL_ALLOCATOR(heap)) {
       case SBL_SOA: grant = sbl_soa_reserve(heap, class_id, wanted, asker.hash, thorough); break;
       case SBL_SCATTER:
@@ -41,7 +41,10 @@ SBL_HOT_CODE sbl_grant sbl_heap_reserve(const sbl_heap_view *heap, unsigned clas
         grant =
             sbl_slab_reserve(heap, class_id, wanted, sbl_mix(asker.hash + ++*cursor), asker.group);
         break;
-      default: grant = sbl_bitmap_reserve(heap, class_id, wanted, asker.hash, thorough); break;
+      case SBL_BITMAP:
+      case SBL_SYSTEM:
+        grant = sbl_bitmap_reserve(heap, class_id, wanted, asker.hash, thorough);
+        break;
     }
     if (grant.slots) {
       sbl_fence(); // the last owner's use of these slots comes before the new one's
@@ -62,7 +65,8 @@ SBL_HOT_CODE void sbl_heap_release(const sbl_heap_view *heap, unsigned class_id,
     case SBL_SOA: sbl_soa_release(heap, class_id, held, asker.hash); break;
     case SBL_SCATTER: sbl_scatter_release(heap, held); break;
     case SBL_SLAB: sbl_counted_release(heap, held); break;
-    default: sbl_bitmap_release(heap, class_id, held); break;
+    case SBL_BITMAP:
+    case SBL_SYSTEM: sbl_bitmap_release(heap, class_id, held); break;
   }
 }
 
@@ -73,8 +77,10 @@ SBL_HOT_CODE sbl_u64 sbl_heap_slots(const sbl_heap_view *heap, unsigned class_id
     case SBL_SOA: return sbl_soa_slots(heap, class_id, word, used);
     case SBL_SCATTER:
     case SBL_SLAB: return sbl_counted_slots(heap, class_id, word, used);
-    default: return sbl_bitmap_slots(heap, class_id, word, used);
+    case SBL_BITMAP:
+    case SBL_SYSTEM: break;
   }
+  return sbl_bitmap_slots(heap, class_id, word, used);
 }
 
 SBL_HOT_CODE sbl_ref sbl_heap_object(const sbl_heap_view *heap, unsigned class_id, sbl_u64 word,

@@ -71,6 +71,7 @@
 ---@field bandwidth fun(options: sbl.BandwidthOptions?): {bytes: integer, seconds: number, bandwidth: number}
 ---@field heap fun(options: sbl.HeapOptions, classes: table[]?): sbl.Heap
 ---@field heap_methods sbl.Heap
+---@field allocators sbl.Allocator[] `system` is the last
 ---@field workloads table<string, fun(heap: sbl.Heap|string, options: table?): any>
 ---@field header_text fun(name: string): string?
 ---@field gpu_target fun(): integer, string the card's generation, and what tells this compiler and card from others

@@ -3,8 +3,13 @@ local check = require("sbl.check")
 local native = require("sbl.native")
 local study = require("sbl.study")
 
+local with_coalesce = {table.unpack(native.allocators)}
+table.insert(with_coalesce, "scatter+coalesce")
+
 local heap_study = {
-  ALLOCATORS = {"soa", "bitmap", "scatter", "slab", "system"},
+  ALLOCATORS = native.allocators,
+  OWN_ALLOCATORS = {table.unpack(native.allocators, 1, #native.allocators - 1)},
+  WITH_COALESCE = with_coalesce,
   enumerate = study.enumerate,
   report = study.report,
   on_gpu = study.on_gpu,

@@ -1,7 +1,7 @@
 -- The allocators: their room, the published wa-tor, and their speed beside mimalloc and plain arrays.
 local peers = require("support.peers")
 
-local ALLOCATORS = {"soa", "bitmap", "scatter", "slab", "system"}
+local ALLOCATORS = require("sbl.heap_study").ALLOCATORS
 local MIB = 1 << 20
 local workloads = sbl.workloads
 

@@ -11,7 +11,7 @@ sbl.threads(2)
 
 local function report(name, work)
   local least, made = math.huge, nil
-  for _ = 1, 3 do
+  for _ = 1, 5 do
     collectgarbage()
     local wall, busy = clock(), os.clock()
     made = work()

@@ -7,6 +7,12 @@ local RANKS, ITERATIONS, TARGETS = {16, 32}, 5, {splatt = 3, alto = 1.25}
 -- The peers get huge pages too: this setting makes glibc's malloc ask for them.
 local function run(...) return peers.run("env", "GLIBC_TUNABLES=glibc.malloc.hugetlb=1", ...) end
 
+-- cpd64 crashes in about one run of six, so it has several tries. A failed one prints no time.
+local function run_alto(files, rank, flag)
+  return run("sh", "-c", 'for try in 1 2 3 4 5 6; do cpd64 "$@" 2>&1 && exit; done; false', "sh",
+    "-b", files.binary, "-r", rank, "-m", ITERATIONS, flag, "-t", -1)
+end
+
 -- They draw their own factors, so SPLATT's fit is checked only roughly, and ALTO by its own test.
 local PEERS = {
   splatt = {program = "splatt", time = function(files, rank, fit)
@@ -16,9 +22,9 @@ local PEERS = {
     return tonumber(output:match("MTTKRP%s+([%d.]+)s")) / ITERATIONS
   end},
   alto = {program = "cpd64", time = function(files, rank)
-    -- cpd64 crashes in about one run of six, so it has several tries, and a failed one prints no time.
-    local output = run("sh", "-c", 'for try in 1 2 3 4 5 6; do cpd64 "$@" 2>&1 && exit; done; false', "sh",
-      "-b", files.binary, "-r", rank, "-m", ITERATIONS, "-p", "-t", -1)
+    local verdicts = run_alto(files, rank, "-c")
+    assert(verdicts:find("is correct") and not verdicts:find("incorrect"), "ALTO fails its own check")
+    local output = run_alto(files, rank, "-p")
     return tonumber(output:match("ALTO runtime:%s*(%S+)")) / ITERATIONS
   end},
 }

@@ -4,7 +4,7 @@ local BYTES = is_emulated and "1MiB" or "1GiB"
 local SCALABILITY = is_emulated and {threads = 64, per_thread = 2} or {threads = 16384, per_thread = 32}
 local NBODY = is_emulated and {bodies = 40, steps = 1} or {bodies = 20000, steps = 20}
 local WATOR = is_emulated and {width = 8, height = 8, steps = 2} or {steps = 13}
-local NAMES = {"soa", "bitmap", "scatter", "slab", "system"}
+local NAMES = require("sbl.heap_study").ALLOCATORS
 
 local rows, best = {}, {scalability = {}, nbody = {}, wator = {}}
 local function keep(workload, name, result)

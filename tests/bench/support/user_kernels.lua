@@ -16,7 +16,7 @@ return function(elements, bodies, report)
   report("axpy beside the triad", best_of(9, function() return axpy{over = #x, a = 2, x = x, y = y}.seconds end,
     function() return sbl.bandwidth{kind = "triad", bytes = 8 * elements, nruns = 1}.seconds end))
 
-  for _, allocator in ipairs({"soa", "bitmap", "scatter", "slab"}) do
+  for _, allocator in ipairs(require("sbl.heap_study").OWN_ALLOCATORS) do
     local own <close> = sbl.heap{allocator = allocator, bytes = "16MiB", classes = {nbody.Body}}
     local other <close> = sbl.heap{allocator = allocator, bytes = "16MiB"}
     nbody.populate(own, bodies)

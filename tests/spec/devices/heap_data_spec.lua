@@ -6,7 +6,7 @@ if not support.data then
   return
 end
 
-for _, allocator in ipairs({"soa", "bitmap", "scatter", "slab", "system"}) do
+for _, allocator in ipairs(require("sbl.heap_study").ALLOCATORS) do
   for _, size in ipairs({{64, 48, 100}, {512, 384, 200}}) do
     local width, height, steps = table.unpack(size)
     -- The emulator takes about half a minute over the whole of the larger one.

@@ -1,6 +1,6 @@
 local support = require("support")
 
-local ALLOCATORS = {"soa", "bitmap", "scatter", "slab", "system"}
+local ALLOCATORS = require("sbl.heap_study").ALLOCATORS
 local BYTES = "1MiB" -- one size for all, since CUDA's system heap can have no other in this process
 local workloads = sbl.workloads
 
@@ -119,7 +119,7 @@ describe("a heap", function()
 
   local info = sbl.info()
   local test = (info.gpu_memory or info.memory) > sbl.bytes("12GiB") and it or pending
-  for _, allocator in ipairs({"soa", "bitmap", "scatter", "slab"}) do
+  for _, allocator in ipairs(require("sbl.heap_study").OWN_ALLOCATORS) do
     test("of " .. allocator .. " works past 4 GiB (on a device with 12)", function()
       local heap <close> = sbl.heap{allocator = allocator, bytes = "4400MiB"}
       assert.is_true(workloads.scalability(heap, {threads = 16384, per_thread = 4300}).objects * 64 > 1 << 32)

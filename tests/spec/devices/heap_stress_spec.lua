@@ -24,7 +24,7 @@ end
 
 local SMALL = {soa = "6KiB", bitmap = "70KiB", scatter = "14KiB", slab = "14KiB", system = "16KiB"}
 
-for _, allocator in ipairs({"soa", "bitmap", "scatter", "slab", "system"}) do
+for _, allocator in ipairs(require("sbl.heap_study").ALLOCATORS) do
   describe("churn on " .. allocator, function()
     if support.device == "cpu" then
       it("holds on more threads than cores", function()

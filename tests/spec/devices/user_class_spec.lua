@@ -27,7 +27,7 @@ local function new_heap(allocator, bytes)
 end
 
 describe("a script's classes", function()
-  for _, allocator in ipairs({"soa", "bitmap", "scatter", "slab", "system"}) do
+  for _, allocator in ipairs(require("sbl.heap_study").ALLOCATORS) do
     it("follow references, and make and destroy objects, on " .. allocator, function()
       local live = sbl.memory.live()
       local heap = new_heap(allocator)
