@@ -245,6 +245,7 @@ static void add_decoded(const sbl_mttkrp_job *job, sbl_mttkrp_target target, uin
                         bool prefetches) {
   decoded batch;
   int order = job->tensor->blco.order;
+  if (order < 2) __builtin_unreachable();
   decode(job, target, chunk, &batch);
   if (target.is_atomic)
     add_atomically(&batch, order, job->rank);
