@@ -21,9 +21,9 @@ static sbl_streaming stream_option(sbl_options given) {
 
 // How a tensor is streamed depends on the free memory, so garbage goes first.
 static sbl_mttkrp_options read_options(sbl_options given) {
+  const char *const *kernels = sbl_mttkrp_kernel_names();
   sbl_mttkrp_options options = {
-      .kernel = sbl_mttkrp_kernel_names()[sbl_choice_option(given, "kernel", 0,
-                                                            sbl_mttkrp_kernel_names())],
+      .kernel = kernels[sbl_choice_option(given, "kernel", 0, kernels)],
       .stream = stream_option(given),
       .max_block_size =
           (uint64_t)sbl_integer_option(given, "max_block_size", 1 << 24, 1, 1LL << 48),

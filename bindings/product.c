@@ -72,8 +72,8 @@ static int measure(lua_State *L, const char *call, int dimensions) {
   static const char *const names[] = {"kernel", "out", "verify", NULL};
   check_operands(L, call);
   sbl_options options = sbl_check_options(L, 3, call, names);
-  const char *kernel = sbl_product_kernel_names()[sbl_choice_option(options, "kernel", 0,
-                                                                    sbl_product_kernel_names())];
+  const char *const *kernels = sbl_product_kernel_names();
+  const char *kernel = kernels[sbl_choice_option(options, "kernel", 0, kernels)];
   bool verify = sbl_boolean_option(options, "verify", false);
   int out_at = sbl_push_option(options, "out") ? lua_gettop(L) : 0;
   sbl_pool *pool = sbl_begin_array(L);

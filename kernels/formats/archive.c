@@ -76,15 +76,10 @@ static sbl_status damaged(const unpacker *own) {
   return SBL_DAMAGED(&own->source, cause ? cause : "it ends too soon");
 }
 
-static const char *base_name(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
-}
-
 static bool is_data_file(const char *path) {
   static const char *const papers[] = {".",        "readme", "license",   "licence",    "copying",
                                        "citation", "meta.",  "thumbs.db", "desktop.ini"};
-  const char *name = base_name(path);
+  const char *name = basename(path);
   const char *dot = strrchr(name, '.');
   for (size_t i = 0; i < SBL_COUNT(papers); i++)
     if (strncasecmp(name, papers[i], strlen(papers[i])) == 0) return false;
@@ -95,7 +90,7 @@ static bool is_data_file(const char *path) {
 // NAME or NAME.EXTENSION in the archive NAME. SuiteSparse's NAME/NAME.mtx counts in a renamed one
 // too, as does KONECT's out.NAME. An array of a .npz is no more wanted for its name.
 static bool is_named_after(const char *path, const char *archive_name) {
-  const char *name = base_name(path);
+  const char *name = basename(path);
   const char *dot = strrchr(name, '.');
   size_t stem = dot ? (size_t)(dot - name) : strlen(name);
   if (dot && !strcmp(dot, ".npy")) return false;
@@ -209,7 +204,7 @@ sbl_status sbl_open_archive(sbl_pool *pool, sbl_source **top, sbl_member_choice 
   own->took_named = own->named_files;
   own->is_empty = !path;
   if (path) {
-    snprintf(choice->name, sizeof choice->name, "%s", base_name(path));
+    snprintf(choice->name, sizeof choice->name, "%s", basename(path));
     return SBL_OK;
   }
   own->source.ended = choice->takes_first = true;

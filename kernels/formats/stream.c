@@ -42,11 +42,10 @@ static void close_file(sbl_source *source) {
 }
 
 static sbl_status open_file(sbl_stream *stream, const char *path) {
-  const char *slash = strrchr(path, '/');
   file *own = NULL;
   struct stat facts;
   *stream = (sbl_stream){.path = path};
-  snprintf(stream->name, sizeof stream->name, "%s", slash ? slash + 1 : path);
+  snprintf(stream->name, sizeof stream->name, "%s", basename(path));
   SBL_TRY(SBL_NEW(&stream->pool, own, 1));
   // Without O_NONBLOCK, a pipe whose writer is silent could not be interrupted.
   *own = (file){{read_file, close_file, NULL, path}, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};

@@ -91,7 +91,6 @@ static void decode(const sbl_mttkrp_job *job, sbl_mttkrp_target target, uint64_t
   }
   uintptr_t shared = (uintptr_t)target.out + (uint64_t)target.shared_row * row_bytes;
   for (uint64_t i = 0; reaches(box, job->mode, target.shared_row) && i < batch->count; i++)
-    // NOLINTNEXTLINE(clang-analyzer-core.*): a tensor has at least two modes
     batch->rows[i] = batch->rows[i] == shared ? (uintptr_t)target.carry : batch->rows[i];
   for (int m = 0; m < x->order; m++)
     memset(batch->rows + m * ROOM + batch->count, 0, LOOK_AHEAD * sizeof(uintptr_t));

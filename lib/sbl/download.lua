@@ -33,8 +33,9 @@ local function address_of(name)
     end
     return ("%s/%s.tar.gz"):format(base("SBL_SUITESPARSE_URL", "https://sparse.tamu.edu/MM"), rest)
   elseif scheme == "snap" then
-    if not rest:find("^[%w_-][%w_./-]*$") or rest:find("..", 1,
-      true) then check.fail("%s should be snap:NAME, as in snap:wiki-Vote", name) end
+    if not rest:find("^[%w_-][%w_./-]*$") or rest:find("..", 1, true) then
+      check.fail("%s should be snap:NAME, as in snap:wiki-Vote", name)
+    end
     local has_ending = rest:find("%.gz$") or rest:find("%.zip$") or rest:find("%.bz2$")
     local file = has_ending and rest or rest:find("^com%-") and
       ("bigdata/communities/%s.ungraph.txt.gz"):format(rest:lower()) or rest .. ".txt.gz"
@@ -43,11 +44,16 @@ local function address_of(name)
 end
 
 ---@param path string
----@return string
-local function sha256_of(path)
+---@param sha256 string
+---@param name string for the message
+---@param advice string
+local function check_sum(path, sha256, name, advice)
   local status, messages, output = processes.run({"sha256sum", "--", path})
   if status ~= 0 then native.raise("io", "sha256sum failed: " .. messages) end
-  return output:match("%x+")
+  local found = output:match("%x+")
+  if found ~= sha256 then
+    native.raise("input", ("%s has the SHA-256 %s, not %s%s"):format(name, found, sha256, advice))
+  end
 end
 
 ---A server that gives no length may end early without a word, which only unpacking shows.
@@ -82,8 +88,7 @@ local function transfer(name, url, path, sha256)
   if status ~= 0 then
     native.raise("io", ("cannot fetch %s: %s"):format(url, messages:match("%S.*%S") or "curl failed"))
   end
-  local found = sha256 and sha256_of(part)
-  if found ~= sha256 then native.raise("input", ("%s has the SHA-256 %s, not %s"):format(name, found, sha256)) end
+  if sha256 then check_sum(part, sha256, name, "") end
   check_content(part, name)
   native.put_in_place(part, path)
 end
@@ -111,10 +116,8 @@ function download.fetch(name, options)
   local _ <close> = host.is_worker and require("sbl.run.isolation").pause() or nil
   native.untimed_call(function()
     if url and not native.file_kind(path) then return transfer(plain or name, url, path, sha256) end
-    local found = sha256 and (verified[path .. sha256] and sha256 or sha256_of(path))
-    if found ~= sha256 then
-      native.raise("input", ("%s has the SHA-256 %s, not %s%s"):format(path, found, sha256, url and
-        "; delete it to fetch it again" or ""))
+    if sha256 and not verified[path .. sha256] then
+      check_sum(path, sha256, path, url and "; delete it to fetch it again" or "")
     end
   end)
   verified[path .. (sha256 or "")] = true
