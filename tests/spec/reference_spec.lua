@@ -6,7 +6,7 @@ local has_tools = runs.has_program("cc") and runs.has_program("gnuplot") and it 
 
 -- Runs the example of each function, and holds what that takes and gives against its annotations.
 local CHECK = [=[
-local reference, native = require("sbl.reference"), require("sbl.native")
+local reference = require("sbl.reference")
 local function names_of(class)
   local names = {}
   for _, field in ipairs(reference.all_fields(class)) do names[field.name] = true end
@@ -21,16 +21,13 @@ local function check_options(entry, work, arguments, position)
   for name in listed:gmatch("[^ ,]+") do known[name] = assert(known[name], entry.name .. " omits " .. name) and nil end
   assert(not next(known), entry.name .. " has no option " .. tostring(next(known)))
 end
-local owners = {Array = native.array_methods, Graph = native.graph_methods, Tensor = native.tensor_methods,
-  Heap = native.heap_methods, Results = getmetatable(sbl.results{})}
 for _, entry in ipairs(reference.functions_of("")) do
-  local path, mark, key = entry.name:match("^(.-)([.:]?)([%w_]+)$")
-  local owner = mark == ":" and owners[path] or mark == "" and _G or load("return " .. path)()
+  local owner, key, is_method = reference.place_of(entry)
   local work, was_called = owner[key], false
   owner[key] = function(...)
     local object = ...
-    local bound = mark == ":" and function(...) return work(object, ...) end or work
-    local arguments, given = {select(mark == ":" and 2 or 1, ...)}, table.pack(work(...))
+    local bound = is_method and function(...) return work(object, ...) end or work
+    local arguments, given = {select(is_method and 2 or 1, ...)}, table.pack(work(...))
     for position in ipairs(was_called and {} or entry.params) do check_options(entry, bound, arguments, position) end
     local fields = names_of(entry.returns[1] and reference.table_class(entry.returns[1]))
     for name in pairs(next(fields) and type(given[1]) == "table" and given[1] or {}) do

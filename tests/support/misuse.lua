@@ -85,14 +85,11 @@ local function try(name, work, arguments, count)
   end
 end
 
-local owners = {Array = native.array_methods, Graph = native.graph_methods, Tensor = native.tensor_methods,
-  Heap = native.heap_methods, Results = getmetatable(sbl.results{})}
 local SKIPPED = {["sbl.options"] = "it exits on wrong usage", ["sbl.use_device"] = "its example picks a device"}
 
 local function misuse(entry)
-  local path, mark, key = entry.name:match("^(.-)([.:]?)([%w_]+)$")
-  local owner = mark == ":" and owners[path] or mark == "" and _G or load("return " .. path)()
-  local work, shift, arguments = owner[key], mark == ":" and 1 or 0, nil
+  local owner, key, is_method = reference.place_of(entry)
+  local work, shift, arguments = owner[key], is_method and 1 or 0, nil
   owner[key] = function(...)
     arguments = table.pack(...)
     error(entry)

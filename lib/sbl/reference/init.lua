@@ -120,10 +120,26 @@ function reference.class_of(value)
   return type(name) == "string" and name:find("^sbl%.") and name:sub(5):gsub("^.", string.upper) or nil
 end
 
+---@return table<string, table> methods by class
+local function methods_by_class()
+  local native = require("sbl.native")
+  return {Array = native.array_methods, Graph = native.graph_methods, Heap = native.heap_methods,
+    Tensor = native.tensor_methods, Results = getmetatable(sbl.results({}))}
+end
+
+---@param entry sbl.Entry a function
+---@return table owner the table that holds it
+---@return string key
+---@return boolean is_method
+function reference.place_of(entry)
+  local path, mark, key = entry.name:match("^(.-)([.:]?)([%w_]+)$")
+  return mark == ":" and methods_by_class()[path] or mark == "" and _G or load("return " .. path)(), key, mark == ":"
+end
+
 ---Every function and table that a script can reach, by its name here.
 ---@return table<string, function|table>
 function reference.exported()
-  local native, found = require("sbl.native"), {help = help}
+  local found = {help = help}
   local function add(prefix, members)
     for key, value in pairs(members) do
       if not key:find("^__") then found[prefix .. key] = value end
@@ -131,10 +147,7 @@ function reference.exported()
     end
   end
   add("sbl.", sbl)
-  for prefix, methods in pairs({Array = native.array_methods, Graph = native.graph_methods, Heap = native.heap_methods,
-    Tensor = native.tensor_methods, Results = getmetatable(sbl.results({}))}) do
-    add(prefix .. ":", methods)
-  end
+  for prefix, methods in pairs(methods_by_class()) do add(prefix .. ":", methods) end
   return found
 end
 
