@@ -23,7 +23,7 @@ return function(elements, bodies, report)
     local start = nbody.snapshot(own)
     nbody.step(own)
     assert(nbody.force_error(own, start, 10) < 1e-5)
-    report("nbody on " .. allocator, best_of(7, function() return nbody.step(own) end,
+    report("nbody on " .. allocator, best_of(25, function() return nbody.step(own) end,
       function() return sbl.workloads.nbody(other, {bodies = bodies, steps = 1}).seconds end))
   end
 end
