@@ -31,6 +31,9 @@ sbl_dtype sbl_real_dtype_option(sbl_options options, sbl_dtype fallback);
 // The array at `index`, or a list there as an f64 vector in `pool`.
 sbl_storage sbl_check_numbers(lua_State *L, int index, const char *what, sbl_pool *pool);
 
+// The same, for positions that count from 1.
+sbl_storage sbl_check_positions(lua_State *L, int index, const char *what, sbl_pool *pool);
+
 // Pushes the result of a measured call, whose output is on top of the stack.
 void sbl_push_measured(lua_State *L, double seconds, double setup_seconds, double operations,
                        size_t bytes);

@@ -11,7 +11,7 @@
 sbl_shape sbl_check_shape(lua_State *L, int index) {
   if (lua_type(L, index) == LUA_TNUMBER)
     return sbl_vector_shape((uint64_t)sbl_check_integer(L, index, "a length", 0, INT64_MAX));
-  lua_Unsigned dimensions = lua_istable(L, index) ? lua_rawlen(L, index) : 0;
+  lua_Unsigned dimensions = lua_istable(L, index) ? sbl_check_list(L, index, "a shape") : 0;
   if (dimensions < 1 || dimensions > 2)
     sbl_argument_error(L, "a shape is {length} or {rows, columns}");
   uint64_t extents[2] = {1, 1};
@@ -78,7 +78,8 @@ static sbl_status copy_table(lua_State *L, const sbl_storage *a) {
   sbl_shape shape = sbl_shape_of(a);
   if (shape.dimensions == 1) return copy_list(L, 1, a, 0, shape.rows);
   for (uint64_t row = 0; row < shape.rows; row++) {
-    if (lua_rawgeti(L, 1, (lua_Integer)row + 1) != LUA_TTABLE || lua_rawlen(L, -1) != shape.columns)
+    if (lua_rawgeti(L, 1, (lua_Integer)row + 1) != LUA_TTABLE ||
+        sbl_check_list(L, -1, "a row") != shape.columns)
       return sbl_fail(SBL_ARGUMENT, "row %lu is not a list of %lu numbers, as row 1 is", row + 1,
                       shape.columns);
     if (copy_list(L, lua_gettop(L), a, row * shape.columns, shape.columns) != SBL_OK)
@@ -95,7 +96,7 @@ static int from_table(lua_State *L) {
   sbl_options options = sbl_check_options(L, 2, "sbl.array", making_options);
   sbl_dtype dtype = sbl_dtype_option(options);
   sbl_device device = sbl_device_option(options);
-  sbl_shape shape = sbl_vector_shape(lua_rawlen(L, 1));
+  sbl_shape shape = sbl_vector_shape(sbl_check_list(L, 1, "the values"));
   if (lua_rawgeti(L, 1, 1) == LUA_TTABLE) shape = (sbl_shape){2, shape.rows, lua_rawlen(L, -1)};
   sbl_pool *pool = sbl_begin_array(L);
   sbl_storage made;
@@ -109,11 +110,21 @@ sbl_storage sbl_check_numbers(lua_State *L, int index, const char *what, sbl_poo
   if (!lua_istable(L, index))
     sbl_argument_error(L, "%s must be a list or an array, got %s", what, sbl_show_value(L, index));
   sbl_storage list;
-  sbl_check(L,
-            sbl_dense_new(pool, sbl_vector_shape(lua_rawlen(L, index)), SBL_F64, SBL_CPU, &list));
+  sbl_check(L, sbl_dense_new(pool, sbl_vector_shape(sbl_check_list(L, index, what)), SBL_F64,
+                             SBL_CPU, &list));
   if (copy_list(L, lua_absindex(L, index), &list, 0, list.rows) != SBL_OK)
     sbl_argument_error(L, "%s, %s", what, sbl_message());
   return list;
+}
+
+sbl_storage sbl_check_positions(lua_State *L, int index, const char *what, sbl_pool *pool) {
+  const sbl_array *array = sbl_test_object(L, index, &sbl_array_type);
+  if (array && array->is_view && sbl_is_integer(array->storage.dtype))
+    sbl_argument_error(L,
+                       "%s counts from 1, but a sparse array's indices and offsets count from 0; "
+                       "write a.indices + 1",
+                       what);
+  return sbl_check_numbers(L, index, what, pool);
 }
 
 static const char *const sparse_stypes[] = {"csr", "row_sparse", NULL};
@@ -144,8 +155,8 @@ static int from_triples(lua_State *L) {
   int values_at = sbl_push_option(options, "values") ? lua_gettop(L) : 0;
 
   sbl_pool *pool = sbl_begin_array(L);
-  sbl_storage rows = sbl_check_numbers(L, rows_at, "rows", pool);
-  sbl_storage columns = sbl_check_numbers(L, columns_at, "cols", pool);
+  sbl_storage rows = sbl_check_positions(L, rows_at, "rows", pool);
+  sbl_storage columns = sbl_check_positions(L, columns_at, "cols", pool);
   sbl_storage made = values_at ? sbl_check_numbers(L, values_at, "values", pool) : rows;
   if (!shape.dimensions)
     shape = (sbl_shape){2, largest_position(L, &rows), largest_position(L, &columns)};
@@ -197,6 +208,10 @@ static int load_sparse(lua_State *L) {
                                 .dtype = sbl_real_dtype_option(given, SBL_F64)};
   options.libsvm.base = (int)sbl_integer_option(given, "base", -1, 0, 1);
   options.libsvm.columns = (uint64_t)sbl_integer_option(given, "columns", 0, 1, INT32_MAX);
+  if (sbl_graph_is_generated(path))
+    sbl_refuse_options(given, "a generator", (const char *[]){"format", "columns", "base", NULL});
+  else
+    sbl_refuse_options(given, "a file", (const char *[]){"seed", NULL});
   uint64_t seed = sbl_seed_option(given);
   sbl_device device = sbl_device_option(given);
   sbl_reclaim_before_reading(L, path);

@@ -60,7 +60,8 @@ static int retain(lua_State *L) {
   lua_settop(L, 2);
   sbl_pool *pool = sbl_begin_array(L);
   sbl_storage a = sbl_check_array(L, 1);
-  return sbl_end_array(L, pool, sbl_retain(pool, a, sbl_check_numbers(L, 2, "rows", pool), &a), &a);
+  return sbl_end_array(L, pool, sbl_retain(pool, a, sbl_check_positions(L, 2, "rows", pool), &a),
+                       &a);
 }
 
 static int reshape(lua_State *L) {
@@ -141,11 +142,12 @@ static int add_up(lua_State *L, bool as_mean) {
     return sbl_end_array(L, pool, sbl_axis_sums(pool, a, axis, as_mean, &a), &a);
   double count = (double)a.rows * (double)a.columns;
   if (as_mean && count == 0) sbl_argument_error(L, "an empty array has no mean");
-  if (as_mean && a.dtype == SBL_I64)
-    sbl_check(L, sbl_storage_astype(pool, a, SBL_F64, &a)); // its sum may wrap
   sbl_scalar total = {0};
+  sbl_scalar rough = {0};
   sbl_check(L, sbl_array_fold(&a, SBL_FOLD_SUM, &total));
-  sbl_push_scalar(L, total, a.dtype);
+  if (a.dtype == SBL_I64) sbl_check(L, sbl_array_fold(&a, SBL_FOLD_REAL_SUM, &rough));
+  bool has_wrapped = a.dtype == SBL_I64 && fabs(rough.real - (double)total.integer) > 0x1p63;
+  sbl_push_scalar(L, has_wrapped ? rough : total, has_wrapped ? SBL_F64 : a.dtype);
   if (as_mean) lua_pushnumber(L, lua_tonumber(L, -1) / count);
   return 1;
 }
@@ -160,7 +162,6 @@ static int mean(lua_State *L) {
 
 static int extreme(lua_State *L, sbl_fold kind) {
   sbl_storage a = sbl_check_array(L, 1);
-  if (!lua_isnoneornil(L, 2)) sbl_argument_error(L, "min and max take no arguments");
   sbl_scalar value = {0};
   sbl_check(L, sbl_array_fold(&a, kind, &value));
   sbl_push_scalar(L, value, a.dtype);

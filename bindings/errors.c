@@ -14,14 +14,14 @@ bool sbl_is_script_frame(const lua_Debug *frame) {
 static int call_and_keep(lua_State *L) {
   lua_pushvalue(L, 1);
   lua_insert(L, 1);
-  lua_call(L, lua_gettop(L) - 2, 1);
-  return 1;
+  lua_call(L, lua_gettop(L) - 2, LUA_MULTRET);
+  return lua_gettop(L) - 1;
 }
 
-int sbl_pcall_script(lua_State *L, int arguments) {
+int sbl_pcall_script(lua_State *L, int arguments, int results) {
   lua_pushcfunction(L, call_and_keep);
   lua_insert(L, -arguments - 2);
-  return lua_pcall(L, arguments + 1, 1, 0);
+  return lua_pcall(L, arguments + 1, results, 0);
 }
 
 // Makes a frame of call_and_keep describe the function that it keeps.

@@ -26,9 +26,9 @@ sbl_status sbl_error_kind(lua_State *L, int index);
 // Whether a frame, filled in with "Sl", is in a user's Lua code.
 bool sbl_is_script_frame(const lua_Debug *frame);
 
-// As lua_pcall with one result, for a function of the script's. If a tail call has taken its frame,
+// As lua_pcall, for a function of the script's. If a tail call has taken its frame,
 // an error under it points to the line that defines it.
-int sbl_pcall_script(lua_State *L, int arguments);
+int sbl_pcall_script(lua_State *L, int arguments, int results);
 
 // native.raise(kind, message), and native.error_kind(value)
 int sbl_lua_raise(lua_State *L);

@@ -1,24 +1,14 @@
-// What Lua's own io library lacks: folders, checksums, and files that appear whole or not at all.
+// What Lua's own io library lacks: folders, and files that appear whole or not at all.
 #include "bindings/native.h"
 #include "bindings/options.h"
-#include "core/cancel.h"
 #include "formats/output.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-// Inlined, xxHash needs no library at run time. The analyser sees only its declarations.
-#ifdef __clang_analyzer__
-#define XXH_STATIC_LINKING_ONLY
-#else
-#define XXH_INLINE_ALL
-#endif
-#include <xxhash.h>
 
 void sbl_raise_io(lua_State *L, const char *action, const char *path, int error) {
   sbl_raise(L, sbl_fail(SBL_IO, "cannot %s %s: %s", action, path, strerror(error)));
@@ -72,35 +62,53 @@ void sbl_set_closer(lua_State *L, const char *type, lua_CFunction closer) {
   lua_setmetatable(L, -2);
 }
 
-static int remove_file(lua_State *L) {
-  unlink(lua_touserdata(L, 1));
+static const char draft_type[] = "sbl.draft";
+
+static int close_draft(lua_State *L, sbl_status outcome) {
+  sbl_output *draft = luaL_checkudata(L, 1, draft_type);
+  sbl_status status = draft->path ? sbl_output_close(draft, outcome) : outcome;
+  draft->path = NULL;
+  if (outcome == SBL_OK) sbl_check(L, status);
   return 0;
 }
 
 // It is in C, since after Ctrl-C no Lua code runs.
-static int removed_on_close(lua_State *L) {
+static int discard_draft(lua_State *L) {
+  return close_draft(L, SBL_INTERRUPT);
+}
+
+static int keep_draft(lua_State *L) {
+  return close_draft(L, SBL_OK);
+}
+
+// For a file that another program writes. Gives the draft, and the path that the program is to use.
+static int draft_file(lua_State *L) {
   const char *path = sbl_check_string(L, 1, "a file's path");
-  memcpy(lua_newuserdatauv(L, strlen(path) + 1, 0), path, strlen(path) + 1);
-  sbl_set_closer(L, "sbl.temporary", remove_file);
-  return 1;
+  sbl_output *draft = lua_newuserdatauv(L, sizeof *draft, 1);
+  lua_pushvalue(L, 1);
+  lua_setiuservalue(L, -2, 1);
+  sbl_check(L, sbl_output_open(draft, path));
+  sbl_set_closer(L, draft_type, discard_draft);
+  lua_pushfstring(L, "/proc/%d/fd/%d", (int)getpid(), draft->descriptor);
+  return 2;
 }
 
-static int put_in_place(lua_State *L) {
-  const char *from = sbl_check_string(L, 1, "a file's path");
-  const char *to = sbl_check_string(L, 2, "a file's path");
-  int file = open(from, O_RDONLY | O_CLOEXEC);
-  int error = file < 0 || fsync(file) != 0 || rename(from, to) != 0 ? errno : 0;
-  if (file >= 0) close(file);
-  if (error) sbl_raise_io(L, "write", to, error);
-  return 0;
+// Points one of Lua's open files to the end of another file.
+static int reopen(lua_State *L) {
+  luaL_Stream *stream = luaL_checkudata(L, 1, LUA_FILEHANDLE);
+  const char *path = sbl_check_string(L, 2, "a file's path");
+  if (!stream->closef || freopen(path, "a+", stream->f)) return 0;
+  stream->closef = NULL;
+  sbl_raise_io(L, "write", path, errno);
 }
 
-// "file", "folder", "other", or nil for nothing.
+// The kind, which is "file", "folder" or "other", and the size. Nothing if there is no such file.
 static int file_kind(lua_State *L) {
   struct stat facts;
   if (stat(sbl_check_string(L, 1, "a path"), &facts) != 0) return 0;
   lua_pushstring(L, S_ISREG(facts.st_mode) ? "file" : S_ISDIR(facts.st_mode) ? "folder" : "other");
-  return 1;
+  lua_pushinteger(L, facts.st_size);
+  return 2;
 }
 
 static int list_folder(lua_State *L) {
@@ -117,45 +125,14 @@ static int list_folder(lua_State *L) {
   return 1;
 }
 
-static int push_checksum(lua_State *L, uint64_t hash) {
-  char text[17];
-  snprintf(text, sizeof text, "%016lx", hash);
-  lua_pushstring(L, text);
-  return 1;
-}
-
-static int text_checksum(lua_State *L) {
-  size_t length = 0;
-  const char *text = luaL_checklstring(L, 1, &length);
-  return push_checksum(L, XXH64(text, length, 0));
-}
-
-static int file_checksum(lua_State *L) {
-  const char *path = sbl_check_string(L, 1, "a file's path");
-  int file = open(path, O_RDONLY | O_CLOEXEC);
-  if (file < 0) sbl_raise_io(L, "read", path, errno);
-  XXH64_state_t state;
-  XXH64_reset(&state, 0);
-  char chunk[1 << 16];
-  ssize_t length = 0;
-  while (!sbl_cancelled() && (length = read(file, chunk, sizeof chunk)) > 0)
-    XXH64_update(&state, chunk, (size_t)length);
-  int error = errno;
-  close(file);
-  sbl_check(L, sbl_cancel_status());
-  if (length < 0) sbl_raise_io(L, "read", path, error);
-  return push_checksum(L, XXH64_digest(&state));
-}
-
 void sbl_open_files(lua_State *L) {
   static const luaL_Reg functions[] = {{"make_folder", make_folder},
                                        {"write_file", write_file},
                                        {"file_kind", file_kind},
                                        {"list_folder", list_folder},
-                                       {"text_checksum", text_checksum},
-                                       {"file_checksum", file_checksum},
-                                       {"put_in_place", put_in_place},
-                                       {"removed_on_close", removed_on_close},
+                                       {"draft_file", draft_file},
+                                       {"keep_draft", keep_draft},
+                                       {"reopen", reopen},
                                        {"make_private_folder", make_private_folder},
                                        {0}};
   luaL_setfuncs(L, functions, 0);

@@ -20,6 +20,12 @@ static int load(lua_State *L) {
       .undirected = sbl_boolean_option(given, "undirected", false),
       .weighted = sbl_boolean_option(given, "weighted", false),
       .seed = sbl_seed_option(given)};
+  if (!sbl_graph_is_generated(path))
+    sbl_refuse_options(given, "a file", (const char *[]){"seed", NULL});
+  else if (!sbl_boolean_option(given, "undirected", true))
+    sbl_argument_error(L, "%s is always undirected, so it cannot have undirected = false", path);
+  else
+    sbl_refuse_options(given, "a generator", (const char *[]){"format", "header", NULL});
   sbl_device device = sbl_device_option(given);
 
   sbl_reclaim_before_reading(L, path);

@@ -25,8 +25,7 @@ static sbl_mttkrp_options read_options(sbl_options given) {
   sbl_mttkrp_options options = {
       .kernel = kernels[sbl_choice_option(given, "kernel", 0, kernels)],
       .stream = stream_option(given),
-      .max_block_size =
-          (uint64_t)sbl_integer_option(given, "max_block_size", 1 << 24, 1, 1LL << 48),
+      .max_block_size = (uint64_t)sbl_integer_option(given, "max_block_size", 0, 1, 1LL << 48),
       .streams = (int)sbl_integer_option(given, "streams", 0, 1, SBL_MAX_STREAMS),
       .partitions = (int)sbl_integer_option(given, "partitions", 0, 1, 1 << 16)};
   const sbl_tensor *tensor = sbl_check_tensor(given.L);
@@ -40,7 +39,7 @@ static sbl_mttkrp_options read_options(sbl_options given) {
 static uint64_t read_factors(lua_State *L, int list, const char *what, sbl_storage *factors) {
   const sbl_tensor *tensor = sbl_check_tensor(L);
   int order = tensor->blco.order;
-  if (!lua_istable(L, list) || lua_rawlen(L, list) != (lua_Unsigned)order)
+  if (!lua_istable(L, list) || sbl_check_list(L, list, what) != (lua_Unsigned)order)
     sbl_argument_error(L, "%s must be a list of %d arrays, one for each mode", what, order);
   for (int mode = 0; mode < order; mode++) {
     lua_rawgeti(L, list, mode + 1);
@@ -213,6 +212,7 @@ int sbl_lua_cpd(lua_State *L) {
                              .context = &kept};
   options.mttkrp = read_options(given);
   int init_at = sbl_push_option(given, "init") ? lua_gettop(L) : 0;
+  if (init_at) sbl_refuse_options(given, "a start from init", (const char *[]){"seed", NULL});
   kept.pool = sbl_push_scratch(L);
 
   sbl_storage init[SBL_MAX_ORDER];

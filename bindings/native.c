@@ -13,6 +13,7 @@ int sbl_open_native(lua_State *L) {
   luaL_setfuncs(L, sbl_checking_functions, 0);
   sbl_open_system(L);
   sbl_open_files(L);
+  sbl_open_checksums(L);
   sbl_open_unpacking(L);
   sbl_open_journal(L);
   sbl_open_processes(L);

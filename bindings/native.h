@@ -17,6 +17,7 @@ void sbl_open_workloads(lua_State *L);
 void sbl_open_user_code(lua_State *L);
 void sbl_open_system(lua_State *L);
 void sbl_open_files(lua_State *L);
+void sbl_open_checksums(lua_State *L);
 void sbl_open_unpacking(lua_State *L);
 void sbl_open_journal(lua_State *L);
 void sbl_open_processes(lua_State *L);

@@ -108,12 +108,20 @@ void sbl_define_type(lua_State *L, const sbl_type *type) {
   lua_rawsetp(L, LUA_REGISTRYINDEX, type);
 }
 
-static void push_caching_objects(lua_State *L) {
-  if (luaL_getsubtable(L, LUA_REGISTRYINDEX, caching_objects)) return;
+void sbl_push_weak_keys(lua_State *L) {
+  lua_newtable(L);
   lua_createtable(L, 0, 1);
   lua_pushliteral(L, "k");
   lua_setfield(L, -2, "__mode");
   lua_setmetatable(L, -2);
+}
+
+static void push_caching_objects(lua_State *L) {
+  if (lua_getfield(L, LUA_REGISTRYINDEX, caching_objects) != LUA_TNIL) return;
+  lua_pop(L, 1);
+  sbl_push_weak_keys(L);
+  lua_pushvalue(L, -1);
+  lua_setfield(L, LUA_REGISTRYINDEX, caching_objects);
 }
 
 static object *push_object(lua_State *L, const sbl_type *type, int user_values) {

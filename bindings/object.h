@@ -43,6 +43,9 @@ void *sbl_test_object(lua_State *L, int index, const sbl_type *type);
 // The collector cannot see buffers, so it is told of each growth.
 void sbl_report_bytes(lua_State *L, size_t bytes);
 
+// Pushes a new table whose keys the collector may take.
+void sbl_push_weak_keys(lua_State *L);
+
 // Pushes a pool that is freed when the running C function returns or raises.
 sbl_pool *sbl_push_scratch(lua_State *L);
 

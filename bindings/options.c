@@ -125,6 +125,18 @@ size_t sbl_check_size(lua_State *L, int index, const char *what) {
   return bytes;
 }
 
+uint64_t sbl_check_list(lua_State *L, int index, const char *what) {
+  index = lua_absindex(L, index);
+  if (!lua_istable(L, index))
+    sbl_argument_error(L, "%s must be a list, got %s", what, sbl_show_value(L, index));
+  lua_Unsigned length = lua_rawlen(L, index);
+  for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1))
+    if (!lua_isinteger(L, -2) || (lua_Unsigned)lua_tointeger(L, -2) - 1 >= length)
+      sbl_argument_error(L, "%s must be a plain list, but has the key %s", what,
+                         sbl_show_value(L, lua_gettop(L) - 1));
+  return length;
+}
+
 sbl_options sbl_check_options(lua_State *L, int index, const char *call, const char *const *names) {
   index = lua_absindex(L, index);
   if (lua_isnoneornil(L, index)) return (sbl_options){L, 0};
@@ -147,7 +159,15 @@ bool sbl_push_option(sbl_options options, const char *name) {
   lua_pushstring(options.L, name);
   if (lua_rawget(options.L, options.index) != LUA_TNIL) return true;
   lua_pop(options.L, 1);
+  if (luaL_getmetafield(options.L, options.index, "__index") != LUA_TNIL)
+    sbl_argument_error(options.L, "options cannot be inherited by __index; copy them to one table");
   return false;
+}
+
+void sbl_refuse_options(sbl_options options, const char *subject, const char *const *names) {
+  for (; *names; names++)
+    if (sbl_push_option(options, *names))
+      sbl_argument_error(options.L, "%s has no effect on %s", *names, subject);
 }
 
 int sbl_push_required(sbl_options options, const char *call, const char *name) {
@@ -219,6 +239,29 @@ static int check_integer(lua_State *L) {
   return 1;
 }
 
+static int check_list(lua_State *L) {
+  sbl_check_list(L, 1, luaL_checkstring(L, 2));
+  lua_settop(L, 1);
+  return 1;
+}
+
+// The upvalues are the function, the most arguments that it takes, and what refuses any more.
+static int call_with_arity(lua_State *L) {
+  int count = lua_gettop(L);
+  while (count > 0 && lua_isnil(L, count))
+    count--;
+  lua_pushvalue(L, lua_upvalueindex(count > lua_tointeger(L, lua_upvalueindex(2)) ? 3 : 1));
+  lua_insert(L, 1);
+  lua_call(L, lua_gettop(L) - 1, LUA_MULTRET);
+  return lua_gettop(L);
+}
+
+static int with_arity(lua_State *L) {
+  lua_settop(L, 3);
+  lua_pushcclosure(L, call_with_arity, 3);
+  return 1;
+}
+
 static int nearest(lua_State *L) {
   const char *names[MAX_NAMES + 1];
   read_names(L, 2, names);
@@ -234,6 +277,8 @@ static int show(lua_State *L) {
 const luaL_Reg sbl_checking_functions[] = {{"check_options", check_options},
                                            {"check_choice", check_choice},
                                            {"check_integer", check_integer},
+                                           {"check_list", check_list},
+                                           {"with_arity", with_arity},
                                            {"nearest", nearest},
                                            {"show", show},
                                            {0}};

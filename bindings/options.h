@@ -21,6 +21,9 @@ int sbl_check_choice(lua_State *L, int index, const char *what, const char *cons
 const char *sbl_check_string(lua_State *L, int index, const char *what);
 size_t sbl_check_size(lua_State *L, int index, const char *what);
 
+// The length of a table that has no keys but 1 to that length.
+uint64_t sbl_check_list(lua_State *L, int index, const char *what);
+
 typedef struct {
   lua_State *L;
   int index; // 0 when no table was given
@@ -33,6 +36,9 @@ sbl_options sbl_check_options(lua_State *L, int index, const char *call, const c
 bool sbl_push_option(sbl_options options, const char *name);
 // Pushes an option that must be given, and returns its position.
 int sbl_push_required(sbl_options options, const char *call, const char *name);
+
+// Refuses those of `names`, which ends with NULL, that were given. `subject` is what lacks them.
+void sbl_refuse_options(sbl_options options, const char *subject, const char *const *names);
 
 int64_t sbl_integer_option(sbl_options options, const char *name, int64_t fallback, int64_t least,
                            int64_t most);

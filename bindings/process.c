@@ -163,8 +163,11 @@ static int wait_for_end(lua_State *L) {
   int status = reap(child);
   if (WIFSIGNALED(status)) {
     lua_pushnil(L);
-    lua_pushstring(L, strsignal(WTERMSIG(status)));
-    return 2;
+    int number = WTERMSIG(status);
+    lua_pushstring(L, strsignal(number));
+    lua_pushboolean(L, number == SIGTERM || number == SIGINT || number == SIGHUP ||
+                           number == SIGQUIT || number == SIGUSR1 || number == SIGUSR2);
+    return 3;
   }
   char messages[4096];
   ssize_t length = pread(child->files[MESSAGES], messages, sizeof messages, 0);

@@ -27,7 +27,7 @@ static int finish_unread(lua_State *L, sbl_tensor *tensor, sbl_status status) {
 
 // The length of the list on top of the stack, which has an item for each mode.
 static int check_order(lua_State *L, const char *what) {
-  lua_Unsigned order = lua_istable(L, -1) ? lua_rawlen(L, -1) : 0;
+  lua_Unsigned order = lua_istable(L, -1) ? sbl_check_list(L, -1, what) : 0;
   if (order < SBL_MIN_ORDER || order > SBL_MAX_ORDER)
     sbl_argument_error(L, "%s must be a list with an item for each of 2 to 8 modes", what);
   return (int)order;
@@ -102,7 +102,7 @@ static int from_lists(lua_State *L) {
   sbl_storage indices[SBL_MAX_ORDER];
   for (int mode = 0; mode < order; mode++) {
     lua_rawgeti(L, lists_at, mode + 1);
-    indices[mode] = sbl_check_numbers(L, -1, "each of indices", pool);
+    indices[mode] = sbl_check_positions(L, -1, "each of indices", pool);
     lua_pop(L, 1);
   }
   sbl_storage values = sbl_check_numbers(L, values_at, "values", pool);

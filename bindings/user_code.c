@@ -125,7 +125,7 @@ static void read_shape(sbl_options given, const char *name, const int64_t *most,
   shape[1] = shape[2] = 1;
   if (!sbl_push_option(given, name)) return;
   int at = lua_gettop(L);
-  size_t count = lua_istable(L, at) ? lua_rawlen(L, at) : 1;
+  size_t count = lua_istable(L, at) ? sbl_check_list(L, at, name) : 1;
   if (count < 1 || count > 3)
     sbl_argument_error(L, "%s is a number, or a list of up to three", name);
   for (size_t axis = 0; axis < count; axis++) {

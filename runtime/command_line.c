@@ -3,10 +3,12 @@
 #include "bindings/run.h"
 #include "core/host_memory.h"
 #include "core/integers.h"
+#include "core/machine.h"
 #include "core/simd.h"
 #include "core/size.h"
 #include "core/threads.h"
 #include "core/version.h"
+#include "runtime/openmp_settings.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -167,23 +169,13 @@ static void apply_option(int option, const char *value, sbl_command *command) {
   }
 }
 
-// OpenMP reads its binding before main starts, so the program starts again with it set.
-static void restart_bound(char **argv) {
-  const char *binding = getenv("OMP_PROC_BIND");
-  if (binding && strcasecmp(binding, "false") != 0) return;
-  setenv("OMP_PROC_BIND", "spread", 1);
-  setenv("OMP_PLACES", "cores", 0);
-  execv("/proc/self/exe", argv);
-  perror("sbl: --bind");
-  exit(SBL_EXIT_ERROR);
-}
-
 sbl_command sbl_parse_command_line(int argc, char **argv) {
   sbl_command command = {.argc = argc, .argv = argv, .snippets = calloc(argc + 1, sizeof(char *))};
   if (!command.snippets) exit(SBL_EXIT_ERROR);
   const char *device = getenv("SBL_DEVICE");
   const char *simd = getenv("SBL_SIMD");
-  sbl_set_threads((int)sbl_min(sbl_threads(), SBL_MAX_THREADS));
+  int threads = getenv("OMP_NUM_THREADS") ? sbl_threads() : sbl_machine_processors();
+  sbl_set_threads((int)sbl_min(threads, SBL_MAX_THREADS));
   for (;;) {
     const char *word = argv[optind];
     int option = getopt_long(argc, argv, "+:e:ih", long_options, NULL);
@@ -202,7 +194,7 @@ sbl_command sbl_parse_command_line(int argc, char **argv) {
   if (device && *device && !sbl_parse_device(device, &sbl_run.device))
     wrong_usage("the device is auto, cpu, cuda or cuda:N, not '%s'", device);
   if (simd && *simd && sbl_simd_force(simd) != SBL_OK) wrong_usage("SBL_SIMD: %s", sbl_message());
-  if (sbl_run.bind) restart_bound(argv);
+  sbl_settle_openmp(argv, sbl_run.bind);
   command.script = optind;
   return command;
 }

@@ -72,9 +72,12 @@ static void preload_host(lua_State *L, const sbl_command *command) {
   sbl_set_boolean(L, "resume", command->resume);
   sbl_set_boolean(L, "allow_edit", command->allow_edit);
   sbl_set_boolean(L, "is_worker", sbl_become_worker());
+  sbl_set_boolean(L, "is_catching_up", sbl_is_worker());
   set_list(L, "words", (const char *const *)command->argv, command->argc);
   set_list(L, "snippets", command->snippets, command->snippet_count);
   sbl_set_integer(L, "seed", (uint64_t)sbl_run.seed);
+  if (sbl_run.memory_limit != SBL_DEFAULT_LIMIT)
+    sbl_set_integer(L, "memory_limit", sbl_run.memory_limit);
   set_files(L, "recipes", sbl_recipes);
   set_files(L, "reference", sbl_reference);
   if (command->shards) set_shard(L, command);

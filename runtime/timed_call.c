@@ -5,6 +5,8 @@
 #include "core/cancel.h"
 #include "core/clock.h"
 #include "core/device.h"
+#include "core/run_queue.h"
+#include "cuda/stopwatch.h"
 #include "runtime/signals.h"
 
 #include <errno.h>
@@ -13,6 +15,7 @@
 #include <unistd.h>
 
 static const double LONGEST_TIMEOUT = 1e9;
+enum { RESULTS = 3 }; // as many as os.execute gives
 
 static int calls_in_progress;
 static timer_t timer;
@@ -46,14 +49,14 @@ static int raise_status(lua_State *L) {
 }
 
 static void replace_with_error(lua_State *L, sbl_status status) {
-  lua_pop(L, 1);
+  lua_settop(L, 1);
   lua_pushcfunction(L, raise_status);
   lua_pushinteger(L, status);
   lua_pcall(L, 1, 1, 0);
 }
 
-// Returns the seconds, whether it succeeded, and its first result or its error. An interrupt, or
-// the time-out of an enclosing call, is raised instead.
+// lib/meta/native.lua lists what it returns. An interrupt, or the time-out of an enclosing call, is
+// raised instead.
 static int timed_call(lua_State *L) {
   bool has_timeout = !lua_isnil(L, 1);
   double timeout = fmin(luaL_optnumber(L, 1, 0), LONGEST_TIMEOUT);
@@ -64,10 +67,14 @@ static int timed_call(lua_State *L) {
   if (has_timeout) set_deadline(fmin(outer_deadline, timed_clock() + timeout));
 
   calls_in_progress++;
+  uint64_t laps = sbl_host_laps;
+  sbl_waits waits;
+  sbl_read_waits(&waits);
   double start = timed_clock();
-  bool ok = sbl_pcall_script(L, lua_gettop(L) - 2) == LUA_OK;
+  bool ok = sbl_pcall_script(L, lua_gettop(L) - 2, RESULTS) == LUA_OK;
   if (status == SBL_OK) status = sbl_synchronize();
   double seconds = timed_clock() - start;
+  double waited = sbl_longest_wait(&waits);
   calls_in_progress--;
 
   if (has_timeout) set_deadline(INFINITY);
@@ -79,10 +86,13 @@ static int timed_call(lua_State *L) {
     replace_with_error(L, sbl_fail(SBL_TIMEOUT, "timed out after %g s", timeout));
   else if (ok && status != SBL_OK)
     replace_with_error(L, status);
+  lua_settop(L, 1 + RESULTS);
   lua_pushnumber(L, seconds);
   lua_pushboolean(L, ok && !timed_out && status == SBL_OK);
-  lua_rotate(L, -3, 2);
-  return 3;
+  lua_rotate(L, 2, 2);
+  lua_pushnumber(L, waited);
+  lua_pushboolean(L, sbl_host_laps != laps);
+  return RESULTS + 4;
 }
 
 // Calls a function with the clock of the samples and their time-outs stopped.
@@ -107,10 +117,18 @@ static int in_timed_call(lua_State *L) {
   return 1;
 }
 
+// As Ctrl-C does.
+static int interrupt(lua_State *L) {
+  (void)L;
+  raise(SIGINT);
+  return 0;
+}
+
 void sbl_open_timed_call(lua_State *L) {
   static const luaL_Reg functions[] = {{"timed_call", timed_call},
                                        {"untimed_call", untimed_call},
                                        {"in_timed_call", in_timed_call},
+                                       {"interrupt", interrupt},
                                        {0}};
   luaL_setfuncs(L, functions, 0);
 }

@@ -23,7 +23,7 @@ measured:save(sbl.out("rank-starts.csv"))
 local ok = measured:filter(function(row) return row.status == "ok" end)
 assert(#ok > 0, measured[1].message)
 local fits = measured:group{by = {"input", "rank"}, max = {"fit", "iterations"}, sum = "seconds"}
-local best = ok:best("fit", {max = true})
+local best = ok:sort("fit", {descending = true})[1]
 study.report{
   name = "rank", rows = fits,
   finding = ("the best fit is %.6g, at rank %d on %s"):format(best.fit, best.rank, best.input),

@@ -18,7 +18,7 @@ local flags = sbl.options{
   {"target_mode t", 0, "for -p and -c, from 0, or -1 for all"},
   {"device", "", "a GPU's number, or cpu"},
   {"stream_data", false, "stream = true: keep the tensor in host memory"},
-  {"max_block_size", 1 << 24, "entries"},
+  {"max_block_size", 0, "entries; 0 leaves it to the kernel"},
   {"batch", false, "launch register's blocks together"},
 }
 local options, path, format = blco_flags.apply(flags), blco_flags.input(flags)

@@ -39,8 +39,8 @@ local ok = measured:filter(function(row) return row.status == "ok" end)
 local best = #ok > 0 and ok:best("bandwidth", {max = true})
 study.report{
   name = "streaming", rows = #distinct > 0 and distinct or measured,
-  finding = best and ("blocks of %d entries stream fastest, at %.3g GB/s"):format(best.block_size,
-    best.bandwidth / 1e9) or
+  finding = best and ("blocks of %s entries stream fastest, at %.3g GB/s")
+    :format(best.block_size or "at most " .. best.max_block_size, best.bandwidth / 1e9) or
     ("nothing could be streamed: " .. measured[1].message),
   plot = {kind = "line", x = "block_size", y = "bandwidth", by = "input", logx = 2, size = {7, 4}},
 }

@@ -64,8 +64,8 @@ static sbl_status open_library(void) {
 static void multiply_rows(sbl_gemm p, int first, int rows) {
   size_t bytes = p.is_f64 ? 8 : 4;
   int form = p.transpose_a ? TRANSPOSED : PLAIN;
-  int a_stride = p.transpose_a ? p.rows : p.inner;
-  const char *a = (const char *)p.a + (size_t)first * (p.transpose_a ? 1 : p.inner) * bytes;
+  int a_stride = p.a_stride;
+  const char *a = (const char *)p.a + (size_t)first * (p.transpose_a ? 1 : a_stride) * bytes;
   char *out = (char *)p.out + (size_t)first * p.columns * bytes;
 #define MULTIPLY(gemm, gemv)                                                                    \
   (p.columns == 1 ? gemv(ROW_MAJOR, form, p.transpose_a ? p.inner : rows,                       \

@@ -19,6 +19,17 @@ SBL_STEP(dense, dense_combine, sbl_combine_args) {
                                 sbl_operand_at(args->left, i), sbl_operand_at(args->right, i)));
 }
 
+typedef struct {
+  sbl_work work;
+  float *terms; // which become the totals so far
+  double *totals;
+} sbl_accumulate_args;
+
+SBL_STEP(dense, dense_accumulate, sbl_accumulate_args) {
+  for (sbl_u64 i = piece.first; i < piece.end; i++)
+    args->terms[i] = (float)(args->totals[i] += args->terms[i]);
+}
+
 enum { SBL_STRIP_ROWS = 16 };
 
 typedef struct {

@@ -29,6 +29,7 @@ typedef enum {
   SBL_FOLD_SUM,
   SBL_FOLD_MIN,
   SBL_FOLD_MAX,
+  SBL_FOLD_REAL_SUM, // in f64, even of integers
   SBL_FOLD_MAX_MAGNITUDE,
   SBL_FOLD_POWER_SUM,  // of (scale * |x|) ^ power
   SBL_FOLD_MISMATCHES, // against `other`, within the tolerances
@@ -123,7 +124,8 @@ SBL_SHARED_CODE int sbl_is_close(const sbl_fold_args *args, sbl_u64 i) {
 SBL_SHARED_CODE sbl_scalar sbl_fold_term(const sbl_fold_args *args, sbl_u64 i) {
   if (args->fold <= SBL_FOLD_MAX) return sbl_operand_at(args->input, i);
   sbl_scalar term;
-  term.real = fabs(sbl_element_real(args->input.data, args->input.dtype, i));
+  term.real = sbl_element_real(args->input.data, args->input.dtype, i);
+  if (args->fold != SBL_FOLD_REAL_SUM) term.real = fabs(term.real);
   if (args->fold == SBL_FOLD_MISMATCHES) term.real = !sbl_is_close(args, i);
   if (args->fold == SBL_FOLD_POWER_SUM) {
     double x = args->scale * term.real;
@@ -135,7 +137,8 @@ SBL_SHARED_CODE sbl_scalar sbl_fold_term(const sbl_fold_args *args, sbl_u64 i) {
 // A NaN wins every comparison, so that it is never passed over.
 SBL_SHARED_CODE sbl_scalar sbl_fold_join(const sbl_fold_args *args, sbl_scalar a, sbl_scalar b) {
   int on_integers = sbl_fold_is_integer(args);
-  if (args->fold == SBL_FOLD_SUM || args->fold >= SBL_FOLD_POWER_SUM)
+  if (args->fold == SBL_FOLD_SUM || args->fold == SBL_FOLD_REAL_SUM ||
+      args->fold >= SBL_FOLD_POWER_SUM)
     return sbl_operate(SBL_ADD, on_integers, a, b);
   int least = args->fold == SBL_FOLD_MIN;
   if (on_integers) return (b.integer < a.integer) == least ? b : a;

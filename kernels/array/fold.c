@@ -45,7 +45,7 @@ static sbl_status run_fold(const sbl_storage *a, sbl_fold_args args, sbl_scalar 
 }
 
 sbl_status sbl_array_fold(const sbl_storage *a, sbl_fold fold, sbl_scalar *result) {
-  if (fold != SBL_FOLD_SUM && a->rows * a->columns == 0)
+  if ((fold == SBL_FOLD_MIN || fold == SBL_FOLD_MAX) && a->rows * a->columns == 0)
     return sbl_fail(SBL_ARGUMENT, "an empty array has no least or greatest element");
   sbl_fold_args args = {.fold = fold};
   SBL_TRY(run_fold(a, args, result));

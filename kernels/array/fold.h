@@ -4,7 +4,8 @@
 
 #include "array/array.h"
 
-// SBL_FOLD_SUM, SBL_FOLD_MIN or SBL_FOLD_MAX. The result is an integer if the elements are.
+// A sum, the least or the greatest. The result is an integer if the elements are, but for
+// SBL_FOLD_REAL_SUM.
 sbl_status sbl_array_fold(const sbl_storage *a, sbl_fold fold, sbl_scalar *result);
 
 // The p-norm, for p from 1 to infinity.

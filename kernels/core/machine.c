@@ -1,51 +1,30 @@
 #include "core/machine.h"
 
+#include "core/control_group.h"
 #include "core/integers.h"
 
-#include <limits.h>
+#include <math.h>
+#include <omp.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-static size_t read_limit(const char *root, const char *group, const char *name) {
-  char path[2 * PATH_MAX];
-  char text[32] = "";
-  snprintf(path, sizeof path, "%s%s/%s", root, group, name);
-  FILE *file = fopen(path, "re");
-  if (!file) return SIZE_MAX;
-  size_t limit = fgets(text, sizeof text, file) ? strtoull(text, NULL, 10) : 0;
-  fclose(file);
-  return limit ? limit : SIZE_MAX; // "max" reads as 0
-}
-
-// A scheduler sets its limit on an ancestor of the job's own group, so every level counts.
-static size_t tightest_limit(const char *root, char *group, const char *name) {
-  size_t limit = read_limit(root, group, name);
-  for (char *slash = strrchr(group, '/'); slash; slash = strrchr(group, '/')) {
-    *slash = '\0';
-    limit = sbl_min(limit, read_limit(root, group, name));
-  }
-  return limit;
+static sbl_group_limits group_limits(void) {
+  static sbl_group_limits limits;
+  if (!limits.memory) limits = sbl_read_group_limits("/proc/self/cgroup", "/sys/fs/cgroup");
+  return limits;
 }
 
 size_t sbl_machine_memory(void) {
-  size_t limit = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-  FILE *groups = fopen("/proc/self/cgroup", "re");
-  if (!groups) return limit;
-  char line[PATH_MAX];
-  while (fgets(line, sizeof line, groups)) {
-    line[strcspn(line, "\n")] = '\0';
-    char *group = strchr(line, '/');
-    if (group && strncmp(line, "0::", 3) == 0)
-      limit = sbl_min(limit, tightest_limit("/sys/fs/cgroup", group, "memory.max"));
-    else if (group && strstr(line, ":memory:"))
-      limit =
-          sbl_min(limit, tightest_limit("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
-  }
-  fclose(groups);
-  return limit;
+  return sbl_min((size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE),
+                 group_limits().memory);
+}
+
+// The quota is rounded down, since a team that outruns it is stopped in the middle of a timing.
+int sbl_machine_processors(void) {
+  static int count;
+  if (!count) count = (int)fmax(1, fmin(omp_get_num_procs(), floor(group_limits().cpus)));
+  return count;
 }
 
 // The C library reports no cache sizes on Arm.

@@ -6,6 +6,9 @@
 // Physical memory, or the tightest limit of this process's control groups if that is less.
 size_t sbl_machine_memory(void);
 
+// The processors that this process may keep busy, by its affinity and its CPU quota.
+int sbl_machine_processors(void);
+
 // The size of one core's level 2 cache, and of the last level.
 size_t sbl_machine_core_cache(void);
 size_t sbl_machine_last_cache(void);

@@ -31,7 +31,6 @@ sbl_status sbl_cublas_multiply(sbl_gemm p) {
   SBL_TRY(open_library());
 #define MULTIPLY(gemm, real)                                                                      \
   CUBLAS(gemm, handle, CUBLAS_OP_N, p.transpose_a ? CUBLAS_OP_T : CUBLAS_OP_N, p.columns, p.rows, \
-         p.inner, &(real){1}, p.b, p.columns, p.a, p.transpose_a ? p.rows : p.inner, &(real){0},  \
-         p.out, p.columns)
+         p.inner, &(real){1}, p.b, p.columns, p.a, p.a_stride, &(real){0}, p.out, p.columns)
   return p.is_f64 ? MULTIPLY(cublasDgemm_v2, double) : MULTIPLY(cublasSgemm_v2, float);
 }

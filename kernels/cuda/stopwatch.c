@@ -3,6 +3,8 @@
 #include "core/clock.h"
 #include "cuda/driver.h"
 
+uint64_t sbl_host_laps;
+
 static CUevent events[SBL_STOPWATCH_LAPS];
 
 sbl_status sbl_stopwatch_settle(sbl_stopwatch *watch) {
@@ -29,6 +31,7 @@ sbl_status sbl_stopwatch_lap(sbl_stopwatch *watch, double *account) {
   if (watch->device == SBL_CPU) {
     double now = sbl_now();
     if (account) *account += now - watch->last;
+    sbl_host_laps += account != NULL;
     watch->last = now;
     return SBL_OK;
   }

@@ -4,6 +4,11 @@
 
 #include "core/device.h"
 
+#include <stdint.h>
+
+// Counts the laps that the host's clock has timed, which a busy machine can spoil.
+extern uint64_t sbl_host_laps;
+
 enum { SBL_STOPWATCH_LAPS = 64 };
 
 typedef struct {
@@ -19,3 +24,16 @@ sbl_status sbl_stopwatch_lap(sbl_stopwatch *watch, double *account);
 
 // Brings the accounts up to date. The next lap must be a first one.
 sbl_status sbl_stopwatch_settle(sbl_stopwatch *watch);
+
+// The first lap, and the last, of a stopwatch that times one stretch.
+static inline sbl_status sbl_stopwatch_start(sbl_stopwatch *watch, sbl_device device) {
+  watch->device = device;
+  watch->laps = 0;
+  return sbl_stopwatch_lap(watch, NULL);
+}
+
+static inline sbl_status sbl_stopwatch_stop(sbl_stopwatch *watch, double *seconds) {
+  *seconds = 0;
+  SBL_TRY(sbl_stopwatch_lap(watch, seconds));
+  return sbl_stopwatch_settle(watch);
+}

@@ -7,11 +7,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
+#include <libgen.h>
 #include <omp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,6 +22,46 @@ enum { BYTES_BETWEEN_POLLS = 16 << 20, BYTES_BETWEEN_SYNCS = 64 << 20, CHUNK_ITE
 
 static sbl_status outcome(const sbl_output *output, int error) {
   return error ? sbl_fail(SBL_IO, "cannot write %s: %s", output->path, strerror(error)) : SBL_OK;
+}
+
+// Its writer holds a lock on a part, so one that can be locked was left by a killed process.
+static void remove_abandoned_parts(const char *target) {
+  char pattern[2 * PATH_MAX + 32];
+  char *end = pattern;
+  for (const char *letter = target; *letter; *end++ = *letter++)
+    if (strchr("*?[\\", *letter)) *end++ = '\\';
+  stpcpy(end, ".????????.part");
+  glob_t found;
+  if (glob(pattern, GLOB_NOSORT, NULL, &found) != 0) return;
+  for (size_t i = 0; i < found.gl_pathc; i++) {
+    int part = open(found.gl_pathv[i], O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (part < 0) continue;
+    if (flock(part, LOCK_EX | LOCK_NB) == 0) unlink(found.gl_pathv[i]);
+    close(part);
+  }
+  globfree(&found);
+}
+
+static void open_part(sbl_output *output, mode_t mode) {
+  char folder[PATH_MAX];
+  memcpy(folder, output->target, sizeof folder);
+  output->descriptor = open(dirname(folder), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+  output->is_nameless = output->descriptor >= 0;
+  if (output->is_nameless) return;
+  remove_abandoned_parts(output->target);
+  output->descriptor = open(output->beside, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  if (output->descriptor >= 0) flock(output->descriptor, LOCK_EX | LOCK_NB);
+}
+
+// A link cannot replace a file, so the part gets a name of its own first.
+static int put_in_place(const sbl_output *output) {
+  char nameless[32];
+  snprintf(nameless, sizeof nameless, "/proc/self/fd/%d", output->descriptor);
+  if (fsync(output->descriptor) != 0) return errno;
+  if (output->is_nameless &&
+      linkat(AT_FDCWD, nameless, AT_FDCWD, output->beside, AT_SYMLINK_FOLLOW) != 0)
+    return errno;
+  return rename(output->beside, output->target) != 0 ? errno : 0;
 }
 
 sbl_status sbl_output_open(sbl_output *output, const char *path) {
@@ -35,19 +78,15 @@ sbl_status sbl_output_open(sbl_output *output, const char *path) {
     unsigned token = 0;
     if (getentropy(&token, sizeof token) != 0) return outcome(output, errno);
     snprintf(output->beside, sizeof output->beside, "%s.%08x.part", output->target, token);
-    output->descriptor = open(output->beside, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                              exists ? facts.st_mode & 0777 : 0666);
+    open_part(output, exists ? facts.st_mode & 0777 : 0666);
   }
   return outcome(output, output->descriptor < 0 ? errno : 0);
 }
 
 sbl_status sbl_output_close(sbl_output *output, sbl_status status) {
   bool replaces = output->beside[0];
-  if (status == SBL_OK && replaces && fsync(output->descriptor) != 0)
-    status = outcome(output, errno);
+  if (status == SBL_OK && replaces) status = outcome(output, put_in_place(output));
   if (close(output->descriptor) != 0 && status == SBL_OK) status = outcome(output, errno);
-  if (status == SBL_OK && replaces && rename(output->beside, output->target) != 0)
-    status = outcome(output, errno);
   if (status != SBL_OK && replaces) unlink(output->beside);
   return status;
 }

@@ -1,9 +1,11 @@
-// A file that appears whole or not at all: it is written beside its place, and then renamed.
+// A file that appears whole or not at all. It has no name while it is written, so even a killed
+// process leaves nothing. Where the file system cannot do that, as NFS cannot, it is NAME.*.part.
 #pragma once
 
 #include "core/status.h"
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,6 +13,7 @@ typedef struct {
   const char *path;
   int descriptor;
   size_t unsynced_bytes;
+  bool is_nameless;
   char target[PATH_MAX];
   char beside[PATH_MAX + 32]; // empty for a pipe or a device, which must not be replaced
 } sbl_output;

@@ -45,8 +45,10 @@ static sbl_status read_edges(sbl_graph *graph, sbl_scanner *scanner, const char 
   SBL_TRY(sbl_scanner_open(scanner, path));
   SBL_TRY(sbl_read_preamble(scanner, sbl_names_edge_columns, &preamble));
   graph->undirected = options->undirected;
-  if (is_matrix_market(scanner->stream.name, &preamble, options->format))
-    return read_matrix(graph, scanner, &preamble, options->weighted, edges);
+  bool is_matrix = is_matrix_market(scanner->stream.name, &preamble, options->format);
+  if (is_matrix && options->header != SBL_HEADER_UNKNOWN)
+    return sbl_fail(SBL_ARGUMENT, "header is for edge lists, and %s is Matrix Market", path);
+  if (is_matrix) return read_matrix(graph, scanner, &preamble, options->weighted, edges);
   graph->undirected |= sbl_declares_undirected(&preamble);
   return sbl_read_edge_list(scanner, &preamble, options->header, options->weighted, edges);
 }

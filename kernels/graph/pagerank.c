@@ -223,7 +223,8 @@ sbl_status sbl_pagerank(sbl_pool *pool, sbl_graph *graph, const sbl_pagerank_opt
   if (chosen->solve == sbl_pagerank_cusparse) SBL_TRY(sbl_cusparse_open()); // no part of the set-up
 
   int team = sbl_threads();
-  if (options->threads) sbl_set_threads(options->threads);
+  sbl_set_threads(options->threads ? options->threads
+                                   : sbl_team_for(graph->edges + graph->vertices));
   sbl_pagerank_job job = {.graph = graph, .options = options};
   sbl_status status = run_kernel(pool, graph, chosen, &job, ranks, result);
   sbl_pool_free(&job.pool);

@@ -1,10 +1,10 @@
 // The iteration on OpenMP. Each piece of the rows has its own totals, which are added in order, so
 // a result does not depend on which thread took which piece.
 #include "core/cancel.h"
-#include "core/clock.h"
 #include "core/integers.h"
 #include "core/simd.h"
 #include "core/threads.h"
+#include "cuda/stopwatch.h"
 #include "graph/pagerank_job.h"
 #include "graph/pagerank_loops.h"
 
@@ -112,7 +112,8 @@ static sbl_status solve(solver *run, size_t sum_count) {
   SBL_TRY(SBL_NEW(&job->pool, run->totals, run->pieces));
   sbl_wake_threads();
 
-  double start = sbl_now();
+  sbl_stopwatch watch;
+  SBL_TRY(sbl_stopwatch_start(&watch, SBL_CPU));
   while (!sbl_pagerank_finished(job)) {
     if (product && job->state.iterations >= 0) SBL_TRY(product->multiply(product->context));
 #pragma omp parallel
@@ -125,8 +126,7 @@ static sbl_status solve(solver *run, size_t sum_count) {
     sbl_pagerank_swap_contributions(&job->vectors);
   }
   write_output(job);
-  job->seconds = sbl_now() - start;
-  return SBL_OK;
+  return sbl_stopwatch_stop(&watch, &job->seconds);
 }
 
 static const sbl_pagerank_loops *loops_for(const sbl_pagerank_job *job) {

@@ -1,7 +1,7 @@
 // The oracle: the definition, written out serially in f64. It shares no arithmetic with the
 // kernels.
 #include "core/cancel.h"
-#include "core/clock.h"
+#include "cuda/stopwatch.h"
 #include "graph/pagerank_job.h"
 
 #include <float.h>
@@ -74,7 +74,8 @@ sbl_status sbl_pagerank_reference(const sbl_graph *graph, const sbl_pagerank_opt
   SBL_TRY(SBL_NEW(&pool, next, 2 * (size_t)n));
   double *per_edge = next + n;
 
-  double start = sbl_now();
+  sbl_stopwatch watch;
+  sbl_stopwatch_start(&watch, SBL_CPU);
   for (uint32_t v = 0; v < n; v++)
     ranks[v] = 1.0 / n;
   result->iterations = 0;
@@ -88,7 +89,7 @@ sbl_status sbl_pagerank_reference(const sbl_graph *graph, const sbl_pagerank_opt
     memcpy(ranks, next, n * sizeof *ranks);
   }
   divide(ranks, n, sum_of(ranks, n));
-  result->seconds = sbl_now() - start;
+  sbl_stopwatch_stop(&watch, &result->seconds);
   sbl_pool_free(&pool);
   return sbl_cancel_status();
 }

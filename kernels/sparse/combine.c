@@ -60,8 +60,9 @@ static sbl_status multiply_by_dense(sbl_pool *pool, sbl_storage sparse, sbl_stor
                                     sbl_storage *result) {
   *result = sparse;
   SBL_TRY(sbl_allocate(pool, sparse.device, sbl_values_bytes(&sparse), 1, &result->values));
-  return sparse_times_dense(
-      sparse.device, (sbl_gather_args){sbl_path_work(&sparse), sparse, dense, result->values});
+  SBL_TRY(sparse_times_dense(
+      sparse.device, (sbl_gather_args){sbl_path_work(&sparse), sparse, dense, result->values}));
+  return sparse.stype == SBL_CSR ? sbl_prune(pool, *result, result) : SBL_OK;
 }
 
 static sbl_status combine_mixed(sbl_pool *pool, sbl_operator operation, sbl_storage a,

@@ -112,6 +112,16 @@ static sbl_status csr_sums(sbl_pool *pool, sbl_storage a, int axis, double divis
   return sbl_combine_number(pool, SBL_DIVIDE, *result, (sbl_scalar){divisor}, false, result);
 }
 
+// An i64 sum that has wrapped is 2^64 away from the same sum in f64.
+static sbl_status check_sums_fit(sbl_pool *pool, sbl_storage a, int axis, sbl_storage sums) {
+  sbl_storage rough;
+  bool all_fit = false;
+  SBL_TRY(sbl_dense_sums(pool, a, axis, 1, SBL_F64, &rough));
+  SBL_TRY(sbl_allclose(pool, sums, rough, 0, 0x1p63, &all_fit));
+  if (all_fit) return SBL_OK;
+  return sbl_fail(SBL_ARGUMENT, "a sum is past the range of i64: convert with astype(\"f64\")");
+}
+
 sbl_status sbl_axis_sums(sbl_pool *pool, sbl_storage a, int axis, bool as_means,
                          sbl_storage *result) {
   if (a.dimensions == 1) return sbl_fail(SBL_ARGUMENT, "an axis is for 2-D arrays");
@@ -120,6 +130,7 @@ sbl_status sbl_axis_sums(sbl_pool *pool, sbl_storage a, int axis, bool as_means,
   if (a.stype == SBL_CSR) return csr_sums(pool, a, axis, divisor, result);
   sbl_dtype dtype = !sbl_is_integer(a.dtype) ? a.dtype : as_means ? SBL_F64 : SBL_I64;
   SBL_TRY(sbl_dense_sums(pool, sbl_values_view(&a), axis, divisor, dtype, result));
+  if (a.dtype == SBL_I64 && !as_means) SBL_TRY(check_sums_fit(pool, a, axis, *result));
   if (a.stype == SBL_DENSE || axis == 1) return SBL_OK;
 
   sbl_storage by_line = a;

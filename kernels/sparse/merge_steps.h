@@ -6,7 +6,7 @@
 typedef struct {
   sbl_work work; // the rows, and the entries of both
   sbl_tally tally;
-  sbl_operator operation; // SBL_MULTIPLY intersects
+  sbl_operator operation; // SBL_MULTIPLY intersects; all but SBL_REPLACE drop a result of zero
   sbl_storage left, right, to;
 } sbl_merge_args;
 
@@ -43,7 +43,7 @@ SBL_HOT_CODE sbl_merge_place sbl_merge_place_at(const sbl_storage *a, const sbl_
   return at;
 }
 
-// With no values and no offsets in `to`, it merges two lists of indices.
+// With no values on either side, and no offsets in `to`, it merges two lists of indices.
 SBL_STEP(sparse, sparse_merge, sbl_merge_args) {
   const sbl_storage *a = &args->left;
   const sbl_storage *b = &args->right;
@@ -58,15 +58,17 @@ SBL_STEP(sparse, sparse_merge, sbl_merge_args) {
       sbl_u32 x = at.left < a_end ? a->indices[at.left] : ~0U;
       sbl_u32 y = at.right < b_end ? b->indices[at.right] : ~0U;
       int is_kept = x == y || args->operation != SBL_MULTIPLY;
-      if (args->tally.filling && is_kept) to->indices[made] = x < y ? x : y;
-      if (args->tally.filling && is_kept && to->values) {
+      if (is_kept && a->values) {
         sbl_scalar left;
         sbl_scalar right;
         left.real = x <= y ? sbl_element_real(a->values, a->dtype, at.left) : 0;
         right.real = y <= x ? sbl_element_real(b->values, b->dtype, at.right) : 0;
-        sbl_set_real(to->values, to->dtype, made,
-                     sbl_operate(args->operation, 0, left, right).real);
+        double value = sbl_operate(args->operation, 0, left, right).real;
+        is_kept =
+            args->operation == SBL_REPLACE || (b->dtype == SBL_F32 ? (float)value : value) != 0;
+        if (args->tally.filling && is_kept) sbl_set_real(to->values, to->dtype, made, value);
       }
+      if (args->tally.filling && is_kept) to->indices[made] = x < y ? x : y;
       made += is_kept;
       at.left += x <= y;
       at.right += y <= x;

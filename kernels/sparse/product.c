@@ -106,8 +106,11 @@ sbl_status sbl_multiply(sbl_storage a, sbl_storage b, sbl_storage out) {
   if (out.entries == 0) return SBL_OK;
   const kernel *balanced = find_kernel("balanced", a.device, true);
   sbl_cache *plan = NULL;
-  SBL_TRY(make_plan(balanced, (sbl_product_operands){a, b, out}, &plan));
-  sbl_status status = balanced->run((sbl_product_plan *)plan);
+  int team = sbl_threads();
+  sbl_set_threads(sbl_team_for(sbl_path_length(&a) * b.columns));
+  sbl_status status = make_plan(balanced, (sbl_product_operands){a, b, out}, &plan);
+  if (status == SBL_OK) status = balanced->run((sbl_product_plan *)plan);
+  sbl_set_threads(team);
   sbl_cache_drop(&plan);
   return status;
 }
@@ -159,8 +162,11 @@ sbl_status sbl_measure_product(sbl_product_operands operands, sbl_cache **cache,
   if (operands.out.entries == 0) return SBL_OK;
 
   sbl_pool pool = {0};
+  int team = sbl_threads();
+  sbl_set_threads(sbl_team_for(sbl_path_length(&operands.a) * width));
   sbl_status status = chosen ? time_kernel(chosen, operands, cache, result)
                              : sbl_product_reference(&pool, operands, &result->seconds);
+  sbl_set_threads(team);
   sbl_pool_free(&pool);
   if (status == SBL_OK && verify) status = sbl_product_verify(&pool, operands, result);
   sbl_pool_free(&pool);

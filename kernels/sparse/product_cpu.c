@@ -11,7 +11,6 @@
 SBL_SIMD_TABLE(sbl_product_loops, sbl_product_loop_tables);
 
 enum { CHUNK_ROWS = 256, PIECE_TERMS = 1 << 16, LEAST_PIECE = 2048, WANTED_PIECES = 256 };
-enum { LEAST_PARALLEL_TERMS = 1 << 13 };
 
 const sbl_product_loops *sbl_product_loops_for(sbl_dtype dtype) {
   return sbl_product_loop_tables[sbl_simd_level()][dtype == SBL_F64];
@@ -22,16 +21,12 @@ static sbl_product_loop *loop_for(const sbl_product_args *args) {
   return args->width == 1 ? loops->by_vector : loops->by_matrix;
 }
 
-static bool is_worth_a_team(const sbl_product_args *args) {
-  return sbl_path_length(&args->a) > LEAST_PARALLEL_TERMS / args->width;
-}
-
 sbl_status sbl_product_cpu_rows(const sbl_product_plan *plan) {
   const sbl_product_args *args = &plan->args;
   sbl_product_loop *loop = loop_for(args);
   uint64_t rows = args->a.rows;
   uint64_t chunk = sbl_clamp(rows / 16 / plan->threads, 1, CHUNK_ROWS);
-#pragma omp parallel for schedule(dynamic) if (is_worth_a_team(args))
+#pragma omp parallel for schedule(dynamic)
   for (uint64_t first = 0; first < rows; first += chunk) {
     uint64_t end = sbl_min(first + chunk, rows);
     if (!sbl_cancelled())
@@ -55,8 +50,7 @@ sbl_status sbl_product_cpu_balanced(const sbl_product_plan *plan) {
   sbl_product_loop *loop = loop_for(args);
   size_t carry_bytes = args->width * sbl_dtype_bytes(args->a.dtype);
   uint64_t pieces = sbl_piece_count(args->path);
-#pragma omp parallel for schedule(dynamic, \
-                                  pieces / 16 / plan->threads + 1) if (is_worth_a_team(args))
+#pragma omp parallel for schedule(dynamic, pieces / 16 / plan->threads + 1)
   for (uint64_t p = 0; p < pieces; p++)
     if (!sbl_cancelled())
       loop(args, sbl_piece_start(args, p), sbl_piece_start(args, p + 1),

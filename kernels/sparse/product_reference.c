@@ -1,8 +1,8 @@
 // The oracle: each row's sums, written out serially in f64.
 #include "array/verify.h"
 #include "core/cancel.h"
-#include "core/clock.h"
 #include "core/integers.h"
+#include "cuda/stopwatch.h"
 #include "sparse/product_plan.h"
 
 #include <string.h>
@@ -33,13 +33,14 @@ sbl_status sbl_product_reference(sbl_pool *pool, sbl_product_operands operands, 
   SBL_TRY(bring_to_host(pool, &operands));
   SBL_TRY(sbl_dense_new(pool, sbl_shape_of(&out), out.dtype, SBL_CPU, &operands.out));
   SBL_TRY(SBL_NEW(pool, sums, out.columns));
-  double start = sbl_now();
+  sbl_stopwatch watch;
+  SBL_TRY(sbl_stopwatch_start(&watch, SBL_CPU));
   for (uint64_t row = 0; row < out.rows && !sbl_cancelled(); row++) {
     sum_row(&operands, row, sums, NULL);
     for (uint64_t j = 0; j < out.columns; j++)
       sbl_set_real(operands.out.values, out.dtype, row * out.columns + j, sums[j]);
   }
-  *seconds = sbl_now() - start;
+  SBL_TRY(sbl_stopwatch_stop(&watch, seconds));
   SBL_TRY(sbl_cancel_status());
   return sbl_copy(out.values, out.device, operands.out.values, SBL_CPU, sbl_values_bytes(&out));
 }

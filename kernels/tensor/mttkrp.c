@@ -80,9 +80,24 @@ static sbl_status check_options(const sbl_mttkrp_job *job, bool is_auto) {
   if ((options->stream == SBL_STREAMED || options->streams) &&
       (device == SBL_CPU || !(is_auto || job->kernel)))
     return sbl_fail(SBL_UNSUPPORTED, "streaming is for the kernels of a GPU");
+  bool launches_once = job->kernel && (job->kernel->run == sbl_mttkrp_batched ||
+                                       job->kernel->run == sbl_mttkrp_hierarchical);
+  if (options->max_block_size && !is_auto &&
+      (!job->kernel || (launches_once && options->stream == SBL_RESIDENT)))
+    return sbl_fail(SBL_UNSUPPORTED, "max_block_size has no effect on kernel \"%s\"%s",
+                    options->kernel, job->kernel ? " without stream" : "");
   if (options->streams && options->stream == SBL_RESIDENT)
     return sbl_fail(SBL_UNSUPPORTED, "streams has no effect without stream = true or \"auto\"");
   return SBL_OK;
+}
+
+sbl_status sbl_mttkrp_prepare_kernel(sbl_mttkrp_job *job) {
+  if (job->kernel->prepare) SBL_TRY(job->kernel->prepare(job));
+  if (!job->heavy_count) return SBL_OK;
+  sbl_device device = job->tensor->device;
+  uint64_t copies = job->kernel->prepare ? job->partitions : device == SBL_CPU ? sbl_threads() : 1;
+  uint64_t rows = device == SBL_CPU ? job->heavy_count : job->tensor->dims[job->mode];
+  return SBL_NEW_ON(job->pool, device, job->wide_sums, copies * rows * job->rank);
 }
 
 sbl_status sbl_mttkrp_prepare(sbl_mttkrp_job *job) {
@@ -94,11 +109,13 @@ sbl_status sbl_mttkrp_prepare(sbl_mttkrp_job *job) {
   SBL_TRY(check_options(job, is_auto));
   if (!job->kernel && !is_auto) return SBL_OK;
 
+  if (!job->options.max_block_size) job->options.max_block_size = 1 << 24;
   job->cached_rows = sbl_machine_core_cache() / sbl_mttkrp_row_bytes(job);
   SBL_TRY(find_layout(job));
+  SBL_TRY(sbl_mttkrp_find_heavy_rows(job));
   if (is_auto) SBL_TRY((device == SBL_CPU ? sbl_mttkrp_cpu_choose : sbl_mttkrp_cuda_choose)(job));
   double start = sbl_now();
-  if (job->kernel->prepare) SBL_TRY(job->kernel->prepare(job));
+  SBL_TRY(sbl_mttkrp_prepare_kernel(job));
   job->setup_seconds += job->layout->seconds + sbl_now() - start;
   job->kernel_used = job->kernel->name;
   return sbl_cancel_status();

@@ -1,3 +1,4 @@
+// The factors and values are of the type Real, and the output of the type Sum.
 #include "tensor/mttkrp_args.h"
 
 constexpr unsigned WARPS = SBL_MTTKRP_BLOCK / WARP;
@@ -9,7 +10,8 @@ __device__ const Real *factor_row(const sbl_mttkrp_args &args, int mode, sbl_u32
 }
 
 // `atomic`: `lanes` threads take an entry, and each adds its columns' terms to the output.
-template <typename Real> __device__ void mttkrp_atomic(const sbl_mttkrp_args &args) {
+template <typename Real, typename Sum = Real>
+__device__ void mttkrp_atomic(const sbl_mttkrp_args &args) {
   const sbl_blco &x = args.x;
   for (sbl_u64 e = grid_thread() / args.lanes; e < x.count; e += grid_threads() / args.lanes) {
     const sbl_blco_block *block = sbl_blco_block_of(&x, x.first + e);
@@ -20,7 +22,7 @@ template <typename Real> __device__ void mttkrp_atomic(const sbl_mttkrp_args &ar
       for (int m = 0; m < x.order; m++)
         if (m != args.mode)
           term *= __ldg(factor_row<Real>(args, m, sbl_blco_index(&x, block, key, m)) + r);
-      atomicAdd(static_cast<Real *>(args.out) + row * args.rank + r, term);
+      atomicAdd(static_cast<Sum *>(args.out) + row * args.rank + r, static_cast<Sum>(term));
     }
   }
 }
@@ -72,9 +74,9 @@ __device__ void stage(const sbl_mttkrp_args &args, sbl_u64 e, sbl_u32 *tags, Til
 
 // The lanes become columns. Each team of `lanes` takes as many of the tile's entries, BATCH at a
 // time so that their loads overlap, and issues one atomic for each run of a row.
-template <typename Real, bool CACHES>
-__device__ void add_tile(const sbl_mttkrp_args &args, const Tile<Real> &tile, Real *out,
-                         Real *cache) {
+template <typename Real, bool CACHES, typename Sum>
+__device__ void add_tile(const sbl_mttkrp_args &args, const Tile<Real> &tile, Sum *out,
+                         Sum *cache) {
   constexpr unsigned BATCH = 4; // at most the least of `lanes`
   const unsigned first = threadIdx.x % WARP & ~(args.lanes - 1);
   const unsigned end = first + args.lanes;
@@ -98,9 +100,9 @@ __device__ void add_tile(const sbl_mttkrp_args &args, const Tile<Real> &tile, Re
         sum += terms[k];
         if (at + k + 1 < end && rows[at + k + 1] == row) continue;
         if (CACHES && tile.slots[at + k] != NONE)
-          atomicAdd(cache + tile.slots[at + k] * args.rank + r, sum);
+          atomicAdd(cache + tile.slots[at + k] * args.rank + r, static_cast<Sum>(sum));
         else if (row != NONE)
-          atomicAdd(out + static_cast<sbl_u64>(row) * args.rank + r, sum);
+          atomicAdd(out + static_cast<sbl_u64>(row) * args.rank + r, static_cast<Sum>(sum));
         sum = 0;
       }
     }
@@ -108,8 +110,8 @@ __device__ void add_tile(const sbl_mttkrp_args &args, const Tile<Real> &tile, Re
 }
 
 // A block takes one stretch of the entries, whose rows are near each other in every mode.
-template <typename Real, bool CACHES>
-__device__ void add_stretch(const sbl_mttkrp_args &args, Real *out, Real *cache, sbl_u32 *tags) {
+template <typename Real, bool CACHES, typename Sum>
+__device__ void add_stretch(const sbl_mttkrp_args &args, Sum *out, Sum *cache, sbl_u32 *tags) {
   __shared__ Tile<Real> tiles[WARPS];
   Tile<Real> &tile = tiles[threadIdx.x / WARP];
   sbl_u64 rounds = (args.x.count + grid_threads() - 1) / grid_threads();
@@ -123,13 +125,15 @@ __device__ void add_stretch(const sbl_mttkrp_args &args, Real *out, Real *cache,
 }
 
 // `register` and `batched`, which differ in what one launch covers.
-template <typename Real> __device__ void mttkrp_register(const sbl_mttkrp_args &args) {
-  add_stretch<Real, false>(args, static_cast<Real *>(args.out), nullptr, nullptr);
+template <typename Real, typename Sum = Real>
+__device__ void mttkrp_register(const sbl_mttkrp_args &args) {
+  add_stretch<Real, false, Sum>(args, static_cast<Sum *>(args.out), nullptr, nullptr);
 }
 
-template <typename Real> __device__ void mttkrp_hierarchical(const sbl_mttkrp_args &args) {
-  Real *out = static_cast<Real *>(args.out) + blockIdx.x % args.partitions * args.copy_elements;
-  Real *cache = dynamic_shared<Real>();
+template <typename Real, typename Sum = Real>
+__device__ void mttkrp_hierarchical(const sbl_mttkrp_args &args) {
+  Sum *out = static_cast<Sum *>(args.out) + blockIdx.x % args.partitions * args.copy_elements;
+  Sum *cache = dynamic_shared<Sum>();
   const sbl_u32 cached = args.slots * args.rank;
   auto *tags = reinterpret_cast<sbl_u32 *>(cache + cached);
   for (sbl_u32 i = threadIdx.x; i < cached; i += SBL_MTTKRP_BLOCK)
@@ -146,6 +150,12 @@ template <typename Real> __device__ void mttkrp_hierarchical(const sbl_mttkrp_ar
   }
 }
 
-SBL_REAL_KERNELS(mttkrp_atomic, sbl_mttkrp_args)
-SBL_REAL_KERNELS(mttkrp_register, sbl_mttkrp_args)
-SBL_REAL_KERNELS(mttkrp_hierarchical, sbl_mttkrp_args)
+#define MTTKRP_KERNELS(name)                  \
+  SBL_REAL_KERNELS(name, sbl_mttkrp_args)     \
+  SBL_KERNEL(name##_mixed, sbl_mttkrp_args) { \
+    name<float, double>(args);                \
+  }
+
+MTTKRP_KERNELS(mttkrp_atomic)
+MTTKRP_KERNELS(mttkrp_register)
+MTTKRP_KERNELS(mttkrp_hierarchical)

@@ -11,8 +11,8 @@ enum { SBL_MAX_STREAMS = 64 };
 typedef struct {
   const char *kernel;
   sbl_streaming stream;
-  uint64_t max_block_size;
-  int streams, partitions; // 0 leaves either to the kernel
+  uint64_t max_block_size; // 0 leaves this, and the next two, to the kernel
+  int streams, partitions;
 } sbl_mttkrp_options;
 
 // One product, prepared once and run any number of times. The caller sets the first part.
@@ -33,6 +33,9 @@ typedef struct {
   uint64_t cached_rows; // on the CPU: a chunk that spans no more rows finds them in the cache
   void *copies;         // of the output, or of one row of it, for each partition
   struct sbl_row_cut *cuts;
+  // In f32, the rows with so many terms that their sums are kept in f64, in ascending order.
+  uint32_t *heavy_rows, heavy_count;
+  double *wide_sums; // on the CPU, those rows for each partition; on a GPU, the whole output
   uint64_t block_size, bytes_streamed; // of a run on a GPU
 } sbl_mttkrp_job;
 

@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
   sbl_work work; // the elements of one copy
-  sbl_dtype dtype;
+  sbl_dtype copy_dtype, dtype;
   sbl_u32 count;
   const void *copies;
   void *out;
@@ -30,7 +30,7 @@ SBL_STEP(mttkrp, mttkrp_add_copies, sbl_copies_args) {
   for (sbl_u64 i = piece.first; i < piece.end; i++) {
     double sum = 0;
     for (sbl_u64 copy = 0; copy < args->count; copy++)
-      sum += sbl_element_real(args->copies, args->dtype, copy * args->work.items + i);
+      sum += sbl_element_real(args->copies, args->copy_dtype, copy * args->work.items + i);
     sbl_set_real(args->out, args->dtype, i, sum);
   }
 }

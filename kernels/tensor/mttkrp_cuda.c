@@ -33,27 +33,42 @@ static sbl_status launch_entries(void *context, CUstream stream, sbl_blco entrie
   return SBL_OK;
 }
 
-static sbl_status find_function(const sbl_mttkrp_job *job, const char *name, CUfunction *function) {
-  return sbl_cuda_find("mttkrp", name, sbl_dtype_names[job->tensor->dtype], function);
+static sbl_dtype sum_dtype(const sbl_mttkrp_job *job) {
+  return job->heavy_count ? SBL_F64 : job->tensor->dtype;
+}
+
+static size_t sum_row_bytes(const sbl_mttkrp_job *job) {
+  return job->rank * sbl_dtype_bytes(sum_dtype(job));
 }
 
 static sbl_status plan_launches(const sbl_mttkrp_job *job, const char *name, launcher *run) {
-  *run = (launcher){
-      .job = job,
-      .threads_an_entry = 1,
-      .args = {.mode = job->mode, .rank = (uint32_t)job->rank, .out = job->out, .partitions = 1}};
+  *run = (launcher){.job = job,
+                    .threads_an_entry = 1,
+                    .args = {.mode = job->mode,
+                             .rank = (uint32_t)job->rank,
+                             .out = job->heavy_count ? job->wide_sums : job->out,
+                             .partitions = 1}};
+  run->args.copy_elements = job->tensor->dims[job->mode] * job->rank;
   run->args.lanes = (uint32_t)sbl_clamp(1UL << sbl_bit_width(job->rank - 1), LEAST_LANES, SBL_WARP);
   for (int m = 0; m < SBL_MAX_ORDER; m++)
     run->args.factors[m] = job->factors[m];
-  SBL_TRY(find_function(job, name, &run->function));
+  SBL_TRY(sbl_cuda_find("mttkrp", name,
+                        job->heavy_count ? "mixed" : sbl_dtype_names[job->tensor->dtype],
+                        &run->function));
   SBL_TRY(sbl_cuda_resident_blocks(run->function, SBL_MTTKRP_BLOCK, &run->most_blocks));
   run->most_blocks *= WAVES;
   return SBL_OK;
 }
 
 static sbl_status launch_all(sbl_mttkrp_job *job, launcher *run) {
-  SBL_TRY(sbl_zero(run->args.out, SBL_CUDA, run->args.partitions * sbl_mttkrp_out_bytes(job)));
-  return sbl_visit_on_gpu(job, launch_entries, run);
+  const sbl_mttkrp_args *args = &run->args;
+  SBL_TRY(sbl_zero(args->out, SBL_CUDA,
+                   args->partitions * args->copy_elements * sbl_dtype_bytes(sum_dtype(job))));
+  SBL_TRY(sbl_visit_on_gpu(job, launch_entries, run));
+  if (args->out == job->out) return SBL_OK;
+  return mttkrp_add_copies(SBL_CUDA, (sbl_copies_args){sbl_each(SBL_CUDA, args->copy_elements),
+                                                       sum_dtype(job), job->tensor->dtype,
+                                                       args->partitions, args->out, job->out});
 }
 
 sbl_status sbl_mttkrp_cuda_atomic(sbl_mttkrp_job *job) {
@@ -79,13 +94,13 @@ sbl_status sbl_mttkrp_batched(sbl_mttkrp_job *job) {
 }
 
 sbl_status sbl_mttkrp_prepare_hierarchical(sbl_mttkrp_job *job) {
-  size_t bytes = sbl_mttkrp_out_bytes(job);
+  size_t bytes = job->tensor->dims[job->mode] * sum_row_bytes(job);
   size_t limit = sbl_memory_limit(SBL_CUDA);
   size_t room =
       sbl_min(COPIES_BYTES, (limit - sbl_min(limit, sbl_memory_live(SBL_CUDA))) / SBL_MAX_ORDER);
   if (!job->partitions) job->partitions = (int)sbl_clamp(room / bytes, 1, DEFAULT_PARTITIONS);
   job->copies = job->out;
-  return job->partitions > 1
+  return job->partitions > 1 && !job->heavy_count
              ? sbl_allocate(job->pool, SBL_CUDA, job->partitions, bytes, &job->copies)
              : SBL_OK;
 }
@@ -94,20 +109,15 @@ sbl_status sbl_mttkrp_prepare_hierarchical(sbl_mttkrp_job *job) {
 sbl_status sbl_mttkrp_hierarchical(sbl_mttkrp_job *job) {
   launcher run;
   uint64_t rows = job->tensor->dims[job->mode];
-  size_t slot_bytes = sbl_mttkrp_row_bytes(job) + sizeof(uint32_t);
+  size_t slot_bytes = sum_row_bytes(job) + sizeof(uint32_t);
   SBL_TRY(plan_launches(job, "mttkrp_hierarchical", &run));
   run.is_batched = true;
   run.most_blocks /= WAVES;
-  run.args.out = job->copies;
+  if (!job->heavy_count) run.args.out = job->copies;
   run.args.partitions = (uint32_t)job->partitions;
-  run.args.copy_elements = rows * job->rank;
   run.args.slots = (uint32_t)sbl_min(rows, CACHE_BYTES / slot_bytes);
   run.shared_bytes = (uint32_t)(run.args.slots * slot_bytes);
-  SBL_TRY(launch_all(job, &run));
-  if (job->partitions == 1) return SBL_OK;
-  return mttkrp_add_copies(SBL_CUDA, (sbl_copies_args){sbl_each(SBL_CUDA, run.args.copy_elements),
-                                                       job->tensor->dtype, run.args.partitions,
-                                                       job->copies, job->out});
+  return launch_all(job, &run);
 }
 
 // The quicker of two runs, since the first finds the caches cold.
@@ -115,7 +125,7 @@ static sbl_status time_candidate(sbl_mttkrp_job trial, double *seconds) {
   sbl_pool pool = {0};
   double second_run = INFINITY;
   trial.pool = &pool;
-  sbl_status status = trial.kernel->prepare ? trial.kernel->prepare(&trial) : SBL_OK;
+  sbl_status status = sbl_mttkrp_prepare_kernel(&trial);
   if (status == SBL_OK) status = sbl_mttkrp_time(&trial, seconds);
   if (status == SBL_OK) status = sbl_mttkrp_time(&trial, &second_run);
   *seconds = fmin(*seconds, second_run);
@@ -154,7 +164,10 @@ sbl_status sbl_mttkrp_cuda_choose(sbl_mttkrp_job *job) {
 sbl_status sbl_mttkrp_cuda_load(const sbl_mttkrp_job *job) {
   static const char *const names[] = {"mttkrp_atomic", "mttkrp_register", "mttkrp_hierarchical"};
   CUfunction function = NULL;
-  for (size_t i = 0; i < SBL_COUNT(names); i++)
-    SBL_TRY(find_function(job, names[i], &function));
+  for (size_t i = 0; i < SBL_COUNT(names); i++) {
+    SBL_TRY(sbl_cuda_find("mttkrp", names[i], sbl_dtype_names[job->tensor->dtype], &function));
+    if (job->tensor->dtype == SBL_F32)
+      SBL_TRY(sbl_cuda_find("mttkrp", names[i], "mixed", &function));
+  }
   return sbl_cuda_find("mttkrp", "mttkrp_add_copies", NULL, &function);
 }

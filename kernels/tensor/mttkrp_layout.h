@@ -1,6 +1,7 @@
 // What the kernels prepare from a tensor for all its modes, and the kernels' entry points.
 #pragma once
 
+#include "core/sort.h"
 #include "cuda/launch.h"
 #include "tensor/mttkrp.h"
 
@@ -43,6 +44,14 @@ typedef struct sbl_mttkrp_kernel {
 } sbl_mttkrp_kernel;
 
 const sbl_mttkrp_kernel *sbl_mttkrp_find(const char *name, sbl_device device);
+
+// The kernel's own preparation, and then the room for its sums in f64.
+sbl_mttkrp_step sbl_mttkrp_prepare_kernel;
+
+// One entry from each of `count` even shares of the tensor. Its row is a key, in ascending order,
+// and its place among the entries is the value.
+sbl_status sbl_mttkrp_sample_rows(const sbl_mttkrp_job *job, uint64_t count, sbl_sortable *samples);
+sbl_mttkrp_step sbl_mttkrp_find_heavy_rows;
 
 // For each device: filling in the layout, and choosing the kernel and partitions for `auto`.
 sbl_mttkrp_step sbl_mttkrp_cpu_layout, sbl_mttkrp_cpu_choose;

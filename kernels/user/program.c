@@ -1,11 +1,11 @@
 #include "user/program.h"
 
 #include "core/cancel.h"
-#include "core/clock.h"
 #include "core/integers.h"
 #include "core/library.h"
 #include "core/threads.h"
 #include "cuda/launch.h"
+#include "cuda/stopwatch.h"
 
 #include <fenv.h>
 #include <omp.h>
@@ -79,13 +79,13 @@ static sbl_status run_on_cpu(sbl_pool *pool, cpu_entry *entry, sbl_user_launch l
     entry(args, 0, 0, 0);
   else if (!launch.is_queued)
     sbl_wake_threads();
-  double start = sbl_now();
+  sbl_stopwatch watch;
+  SBL_TRY(sbl_stopwatch_start(&watch, SBL_CPU));
   if (launch.is_each)
     run_chunks(entry, args, chunk, shares);
   else
     entry(args, 0, 0, 1);
-  call->seconds = sbl_now() - start;
-  return SBL_OK;
+  return sbl_stopwatch_stop(&watch, &call->seconds);
 }
 
 // A shape that this kernel cannot have on this card is a finding of a sweep, and no mistake.

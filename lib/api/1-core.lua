@@ -3,6 +3,7 @@
 -- `sbl` is a global, and `require "sbl"` gives the same table.
 --
 -- - Options are named, in a table. An unknown name or a wrong value is an error that gives the nearest right one.
+--   So is an argument too many, or an option that would have no effect.
 -- - Positions count from 1. Vertex ids are the file's own. A whole float such as `2^10` counts as an integer.
 -- - A size is a number of bytes or a string: `"261MiB"`, `"500MB"`.
 -- - The same seed gives the same data, for any number of threads and on either device.
@@ -18,7 +19,7 @@
 -- | `oom` | the memory limit, or the system's. Garbage and cached layouts are dropped first |
 -- | `unsupported` | a kernel or an option that this device or kernel lacks; sbl never substitutes another |
 -- | `device` | a failure of the GPU or its driver |
--- | `compile` | a slip in your own kernel, or a missing compiler |
+-- | `compile` | a compile error in your kernel, or a missing compiler |
 -- | `verify` | a result too far from the reference |
 -- | `timeout`, `interrupt` | a time limit, Ctrl-C |
 

@@ -11,7 +11,8 @@
 ---@return number[]
 function sbl.pow2(lo, hi) end
 
----`lo`, `lo + step` and so on, up to and including `hi`; integers where they can be.
+---`lo`, `lo + step` and so on, up to and including `hi`. They are integers if `lo` and `step` are whole, and otherwise
+---all floats.
 ---```lua
 ---assert(sbl.range(0, 0.3, 0.1)[4] == 0.3)
 ---```
@@ -69,6 +70,7 @@ function sbl.time(work, options) end
 ---@class sbl.TimingOptions: sbl.CompareOptions
 ---@field precision number? # how near the interval must come to the median, on average; 0.01 by default
 
+---It also has the numbers, strings and booleans that the function returned.
 ---@class sbl.Timing
 ---@field seconds number # the median
 ---@field seconds_min number
@@ -77,6 +79,8 @@ function sbl.time(work, options) end
 ---@field confidence number?
 ---@field samples integer # their number
 ---@field steady boolean # whether it reached the precision
+---@field timed_by "wall"? # unless the function returned its own `seconds`
+---@field disturbed boolean? # true if other work on the machine [held up](experiments.md#a-busy-machine) a sample
 ---@field device string
 
 ---Alternates some functions, and sets each against the first.
@@ -111,7 +115,7 @@ function sbl.bisect(options) end
 ---@class sbl.Boundary
 ---@field pass number? # the passing neighbour at the boundary
 ---@field fail number? # the failing one
----@field monotone boolean # whether some values beyond the boundary agreed with it
+---@field monotone boolean # whether the values 1, 2, 4 and so on steps beyond the boundary agreed with it
 ---@field probes sbl.Results # with `value`, `passed`, `status` and `trials`
 
 ---Journals what a function returns, and gives that back in a replay. Use it where the points depend on the machine.
@@ -119,7 +123,7 @@ function sbl.bisect(options) end
 ---print(sbl.remember("kernels", function() return sbl.kernels("pagerank") end)[1])
 ---```
 ---@param name string
----@param compute function # gives what JSON can hold
+---@param compute function # gives a number, a string, a boolean, or a table of those
 ---@return any
 function sbl.remember(name, compute) end
 

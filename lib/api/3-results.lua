@@ -30,19 +30,23 @@ function sbl.results(rows, columns) end
 ---@return sbl.Results
 function sbl.results.load(path, name) end
 
----The ok row with the least value.
+---The ok row with the least value. Over several inputs it is [the best setting](results.md#the-best-row), by the
+---geometric mean.
 ---```lua
 ---assert(sbl.results{{n = 1, seconds = 4}, {n = 2, seconds = 3}}:best("seconds", {max = true}).n == 1)
 ---```
 ---@param column string
 ---@param options sbl.BestOptions?
----@return sbl.Row
+---@return any # a row, or with `within` results
 function Results:best(column, options) end
 
 ---@class sbl.BestOptions
 ---@field max boolean? # the greatest instead
+---@field within string|string[]|nil # each group of these, such as `"input"`, has its own best
+---@field by string|string[]|nil # the columns that make a setting; by default a sweep's axes
 
----The ok rows whose interval, `COLUMN_lo` to `COLUMN_hi`, overlaps the best one's.
+---The ok rows, or settings, that the samples cannot tell from the best: those whose interval, `COLUMN_lo` to
+---`COLUMN_hi`, overlaps its. With no interval, or under 4 samples, a row is always kept.
 ---```lua
 ---print(sbl.results{{n = 1, seconds = 4}, {n = 2, seconds = 3}}:ties("seconds"))
 ---```
@@ -178,7 +182,7 @@ function Results:plot(options) end
 ---@field z string? # a heat map's colour
 ---@field by string|string[]|nil # a series for each value
 ---@field panel string|string[]|nil # a panel for each value
----An `x` whose values double gets base 2 by itself; bars and heat-map cells are always evenly spaced.
+---An `x` whose values double gets base 2 by itself; not for bars and heat-map cells, which are evenly spaced.
 ---@field logx boolean|2|10|nil
 ---@field logy boolean|2|10|nil
 ---@field logz boolean|2|10|nil

@@ -61,7 +61,7 @@ function sbl.zeros(shape, options) end
 function sbl.random(shape, options) end
 
 ---@class sbl.RandomOptions: sbl.ArrayOptions
----@field seed integer? # by default the run's, so two calls alike give the same data
+---@field seed integer? # by default each call takes the next stream of the run's seed
 ---@field below integer? # the bound of an integer array
 
 ---A dense array from a `.npy` or Matrix Market [file](input.md#arrays).
@@ -88,7 +88,7 @@ function sbl.sparse.load(path, options) end
 ---@field format "auto"|"mtx"|"libsvm"|nil # by default it goes by the banner, the name and the first row
 ---@field columns integer? # LibSVM: the width, which is otherwise the largest index
 ---@field base 0|1|nil # LibSVM: what indices count from; otherwise 1, unless a 0 occurs
----@field seed integer? # by default the run's, so two calls alike give the same data
+---@field seed integer? # of a generator; by default the run's, so that a name always means one matrix
 
 ---A sparse array from coordinates that count from 1. Duplicates add, and zeros are kept.
 ---```lua
@@ -119,7 +119,7 @@ function sbl.sparse.random(options) end
 ---@field stype "csr"|"row_sparse"|nil
 ---Every choice of places is as likely; or the kth longest row gets a share of 1/k, as far as it has room.
 ---@field distribution "uniform"|"powerlaw"|nil
----@field seed integer? # by default the run's, so two calls alike give the same data
+---@field seed integer? # by default each call takes the next stream of the run's seed
 
 ---One element.
 ---```lua
@@ -212,11 +212,11 @@ function Array:slice(first, last) end
 ---```lua
 ---print(sbl.array{{1, 0}, {3, 4}}:tostype("csr"):retain{2})
 ---```
----@param rows integer[]|sbl.Array # in any order
+---@param rows integer[]|sbl.Array # from 1, in any order; for another array's rows, pass `other.indices + 1`
 ---@return sbl.Array
 function Array:retain(rows) end
 
----The sum, in 64 bits.
+---The sum, in 64 bits. One of integers that is past their range is a float, and along an axis an error.
 ---```lua
 ---assert(sbl.array{{1, 0}, {3, 4}}:sum() == 8)
 ---```

@@ -32,7 +32,7 @@ function sbl.graph.load(path, options) end
 ---@class sbl.GraphOptions: sbl.EdgeOptions
 ---@field format "auto"|"mtx"|"edges"|nil # by default a banner or a name ending in `.mtx` means Matrix Market
 ---@field header boolean? # whether an edge list's first row of numbers is to be skipped
----@field seed integer? # by default the run's, so two calls alike give the same data
+---@field seed integer? # of a generator; by default the run's, so that a name always means one graph
 
 ---The graph with an edge from i to j for each entry (i, j). Its ids are 1 to n.
 ---```lua
@@ -119,7 +119,7 @@ function Graph:pagerank(options) end
 ---@field sort_edges sbl.Order? # the same for each vertex's sources
 ---@field thread_launch sbl.LaunchShape? # `thread` and `switched` on a GPU: blocks of 128 by default, or 512 in a split
 ---@field block_launch sbl.LaunchShape? # `block` and `switched` on a GPU: blocks of 64 by default, or 256 in a split
----@field threads integer? # on the CPU, but not for `reference`
+---@field threads integer? # on the CPU, but not for `reference`; by default the run's, or 1 for a small graph
 ---@field chunk integer? # on the CPU: the most vertices that a thread takes at a time; at most 65,536 for `tiled`
 
 ---@class sbl.LaunchShape

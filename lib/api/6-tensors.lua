@@ -44,7 +44,7 @@ function sbl.tensor.random(options) end
 ---@field dims integer[]
 ---@field nnz number?
 ---@field skew number? # a mode's kth commonest index comes about k^-skew as often as the first; 1 by default
----@field seed integer? # by default the run's, so two calls alike give the same data
+---@field seed integer? # by default each call takes the next stream of the run's seed
 
 ---A tensor from coordinates that count from 1. Duplicates add.
 ---```lua

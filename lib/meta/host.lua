@@ -9,10 +9,12 @@
 ---@field resume boolean
 ---@field allow_edit boolean
 ---@field is_worker boolean whether this process measures one isolated point for another
+---@field is_catching_up boolean whether it is a worker that has yet to reach that point
+---@field memory_limit integer? given with --memory-limit
 ---@field in_repl boolean?
 ---@field words string[] the whole command line
 ---@field snippets string[] the code given with -e
----@field script {name: string, file: string, source: string, arguments: string[]}? sbl.commands sets it
+---@field script {name: string, file: string, source: string, arguments: string[], is_recipe: boolean}?
 ---@field seed integer
 ---@field recipes table<string, string> each recipe's source, by name
 local host = {}

@@ -7,6 +7,8 @@
 ---@field check_options fun(options: any, call: string, names: string[])
 ---@field check_choice fun(value: any, what: string, choices: string[]): string
 ---@field check_integer fun(value: any, what: string, least: integer?, most: integer?): integer
+---@field check_list fun(value: any, what: string): any[]
+---@field with_arity fun(work: function, most: integer, refuse: function): function
 ---@field nearest fun(word: string, names: string[]): string?
 ---@field show fun(value: any): string a short description, for a message
 ---@field memory_live fun(device: sbl.Device?): integer
@@ -26,20 +28,26 @@
 ---@field write_file fun(path: string, text: string) whole or not at all
 ---@field read_unpacked fun(path: string): string, string its content, and the name of what it holds
 ---@field read_through fun(path: string): string, boolean its first bytes, once all are unpacked; whether any were
----@field removed_on_close fun(path: string): table
----@field put_in_place fun(from: string, to: string) renames a file once it is on the disk
+---@field draft_file fun(path: string): table, string a draft, which goes when it is closed, and where to write it
+---@field keep_draft fun(draft: table) puts it at its path
+---@field reopen fun(file: file*, path: string) to add to that file instead
 ---@field not_plain_text fun(text: string): string? what it is instead
----@field file_kind fun(path: string): "file"|"folder"|"other"|nil
+---@field file_kind fun(path: string): "file"|"folder"|"other"|nil, integer? the kind and the size
 ---@field list_folder fun(path: string): string[] in no order, and without hidden files
 ---@field text_checksum fun(text: string): string XXH64, in hexadecimal
 ---@field file_checksum fun(path: string): string
+---@field object_checksums fun(object: userdata): string, string of all that it holds, and of all but its floats
+---@field scalars_checksum fun(fields: table, marked: string?): string, any[] and the keys that it leaves out
 ---@field lock_journal fun(path: string): integer a descriptor, held until the process ends
 ---@field cut_journal fun(descriptor: integer, length: integer)
 ---@field append fun(descriptor: integer, text: string) unbuffered
 ---@field start_process fun(words: string[], input: string, options: sbl.ProcessOptions): sbl.Process?, string?
 ---@field show_worker_output fun()
 ---@field worker_replies integer the descriptor on which a worker answers
----@field timed_call fun(timeout: number?, work: function, ...: any): number, boolean, any seconds, then as pcall
+---Gives the seconds; as pcall does, with three results; the longest that a thread waited for a processor; and whether
+---a kernel was timed by the host's clock.
+---@field timed_call fun(timeout: number?, work: function, ...: any): number, boolean, any, any, any, number, boolean
+---@field interrupt fun() as Ctrl-C does
 ---@field in_timed_call fun(): boolean
 ---@field flush_caches fun()
 ---@field reclaim fun() drops garbage and cached layouts
@@ -92,6 +100,7 @@ local native = {}
 
 ---@class sbl.Process
 ---@field read fun(self: sbl.Process, timeout: number?): string|false|nil nil at the end, false if out of time
----@field wait fun(self: sbl.Process): integer?, string its exit status and messages, or nil and a signal's name
+---Gives its exit status and messages; or nil, a signal's name, and whether that is one which asks a process to stop.
+---@field wait fun(self: sbl.Process): integer?, string, boolean?
 
 return native

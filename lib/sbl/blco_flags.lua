@@ -24,7 +24,12 @@ function blco_flags.apply(flags)
     files.note("-n is passed over, since kernel %s has no partitions", kernel)
     partitions = nil
   end
-  return {kernel = kernel, partitions = partitions, stream = flags.stream_data, max_block_size = flags.max_block_size}
+  local block_size = flags.max_block_size > 0 and flags.max_block_size or nil
+  if block_size and (kernel == "batched" or kernel == "hierarchical") and not flags.stream_data then
+    files.note("--max-block-size is passed over, since kernel %s launches once without --stream-data", kernel)
+    block_size = nil
+  end
+  return {kernel = kernel, partitions = partitions, stream = flags.stream_data, max_block_size = block_size}
 end
 
 ---@param flags table<string, any>

@@ -5,6 +5,7 @@ local check = {
   options = native.check_options,
   choice = native.check_choice,
   integer = native.check_integer,
+  list = native.check_list,
 }
 
 ---@param format string

@@ -89,7 +89,7 @@ end
 ---@param chunk_name string
 local function run_source(name, source, chunk_name)
   host.script = {name = name, file = chunk_name:sub(2), source = source,
-    arguments = table.move(arg, 1, #arg, 1, {})}
+    arguments = table.move(arg, 1, #arg, 1, {}), is_recipe = source == host.recipes[name]}
   local code = source:gsub("^\239\187\191", ""):gsub("^#[^\r\n]*", "") -- a byte-order mark, a #! line
   local chunk, fault = load(code, chunk_name, "t")
   if not chunk then

@@ -4,11 +4,13 @@ local display = require("sbl.display")
 local provenance = require("sbl.run.provenance")
 local reshape = require("sbl.analysis.reshape")
 local results = require("sbl.results")
+local statistics = require("sbl.statistics")
 
 local diff = {}
 
--- The ranges of three samples each are apart once in 10 by chance, and those of four once in 35.
-local LEAST_CONFIDENCE = 0.87
+-- A run's samples share one process and one spell of the machine, so they do not show how far two runs of the same
+-- work differ. On a shared host that is often by half.
+local MARGIN = 1.5
 local VERDICTS = {"faster", "slower", "unclear", "failed", "only in old", "only in new"}
 
 ---@param run sbl.Archive
@@ -45,8 +47,12 @@ end
 local function verdict(old, new)
   if not (old and new) then return old and "only in old" or "only in new" end
   if not (results.is_ok(old) and results.is_ok(new)) then return "failed" end
-  if math.min(old.confidence or 0, new.confidence or 0) < LEAST_CONFIDENCE then return "unclear" end
-  return new.seconds_hi < old.seconds_lo and "faster" or new.seconds_lo > old.seconds_hi and "slower" or "unclear"
+  if math.min(old.confidence or 0, new.confidence or 0) < statistics.LEAST_CONFIDENCE or old.disturbed or new.disturbed or
+    not results.are_comparable(old, new) then
+    return "unclear"
+  end
+  local function is_ahead(a, b) return MARGIN * a.seconds_hi < (b.seconds_min or b.seconds_lo) end
+  return is_ahead(new, old) and "faster" or is_ahead(old, new) and "slower" or "unclear"
 end
 
 ---@param row sbl.Row?
@@ -60,7 +66,7 @@ end
 ---@param after sbl.Results
 ---@return sbl.Results
 local function side_by_side(before, after)
-  local keys = results.union(results.keys(before), results.keys(after))
+  local keys = results.union(results.keys(before) or {}, results.keys(after) or {})
   local _, partners = reshape.partition(after, keys)
   local rows, is_paired = {}, {}
   local function add(old, new)

@@ -1,5 +1,6 @@
 -- Values as people read them, in the REPL and from print.
 local numbers = require("sbl.numbers")
+local secrets = require("sbl.secrets")
 
 local display = {}
 
@@ -10,8 +11,9 @@ local LINE_WIDTH = 100
 ---@param a any
 ---@param b any
 ---@return boolean
-local function key_before(a, b)
+function display.key_before(a, b)
   if type(a) == "number" and type(b) == "number" then return a < b end
+  if type(a) ~= type(b) then return type(a) < type(b) end
   return tostring(a) < tostring(b)
 end
 
@@ -20,15 +22,16 @@ end
 function display.sorted_keys(fields)
   local keys = {}
   for key in pairs(fields) do keys[#keys + 1] = key end
-  table.sort(keys, key_before)
+  table.sort(keys, display.key_before)
   return keys
 end
 
 ---Control characters are shown as escapes, so that a label cannot break a line or steer a terminal.
+---Secrets are hidden.
 ---@param text string
 ---@return string
 function display.printable(text)
-  return (text:gsub("[%z\1-\31\127]", function(c) return ("\\%03d"):format(c:byte()) end))
+  return (secrets.redact(text):gsub("[%z\1-\31\127]", function(c) return ("\\%03d"):format(c:byte()) end))
 end
 
 ---@type fun(value: any, depth: integer): string

@@ -1,6 +1,7 @@
 -- Reading whole files, and notes to the user.
 local host = require("sbl.host")
 local native = require("sbl.native")
+local secrets = require("sbl.secrets")
 
 local files = {}
 
@@ -41,7 +42,8 @@ end
 ---@param format string
 ---@param ... any
 function files.note(format, ...)
-  if not host.quiet and not host.is_worker then io.stderr:write("sbl: ", format:format(...), "\n") end
+  if host.quiet or host.is_worker then return end
+  io.stderr:write("sbl: ", secrets.redact(format:format(...)), "\n")
 end
 
 return files

@@ -1,13 +1,18 @@
 -- The table that scripts know as `sbl`.
+local Settings = require("sbl.run.settings")
 local display = require("sbl.display")
+local exports = require("sbl.exports")
 local host = require("sbl.host")
 local lists = require("sbl.lists")
 local native = require("sbl.native")
+local streams = require("sbl.run.streams")
 local used_files = require("sbl.run.used_files")
 require("sbl.objects")
 
 math.randomseed(host.seed)
 used_files.watch_code()
+require("sbl.run.logs").watch_io()
+if host.resume and not host.is_worker then require("sbl.run.folder").check_same_question() end
 
 ---Compiling a module waits for its first use, which keeps start-up quick.
 ---@param module string
@@ -26,10 +31,11 @@ help = lazy("sbl.reference.help")
 sbl = {
   array = native.array,
   zeros = native.zeros,
-  random = native.random,
+  random = streams.drawing(native.random, 2),
   allclose = native.allclose,
   load = used_files.watch_input(native.load_dense),
-  sparse = {load = used_files.watch_input(native.load_sparse), coo = native.sparse_coo, random = native.random_sparse},
+  sparse = {load = used_files.watch_input(native.load_sparse), coo = native.sparse_coo,
+    random = streams.drawing(native.random_sparse, 1)},
   dot = native.dot,
   spmv = display.recording(native.spmv),
   spmm = display.recording(native.spmm),
@@ -42,10 +48,10 @@ sbl = {
   class = lazy("sbl.user.classes", "declare"),
   workloads = require("sbl.heaps"),
   kernels = native.kernels,
-  memory = {live = native.memory_live, peak = native.memory_peak, limit = native.memory_limit},
+  memory = {live = native.memory_live, peak = native.memory_peak, limit = Settings.set_memory_limit},
   fetch = lazy("sbl.download", "fetch"),
   bytes = native.bytes,
-  threads = native.threads,
+  threads = Settings.set_threads,
   use_device = native.request_device,
   pow2 = lists.pow2,
   range = lists.range,
@@ -53,7 +59,7 @@ sbl = {
   time = lazy("sbl.measure.timing", "time"),
   compare = lazy("sbl.measure.timing", "compare"),
   bisect = lazy("sbl.measure.bisect", "run"),
-  remember = lazy("sbl.run.call", "remember"),
+  remember = lazy("sbl.run.remember"),
   out = lazy("sbl.run.folder", "out"),
   results = setmetatable({load = lazy("sbl.analysis.load")}, {__call = lazy("sbl.results", "from_rows")}),
   options = lazy("sbl.recipe_options"),
@@ -70,5 +76,16 @@ end
 function sbl.info()
   return display.record(native.info())
 end
+
+exports.guard(_G, "")
+exports.guard(sbl, "sbl.")
+for name, member in pairs(sbl) do
+  if type(member) == "table" then exports.guard(member, "sbl." .. name .. ".") end
+end
+for class, methods in pairs{Array = native.array_methods, Graph = native.graph_methods, Heap = native.heap_methods,
+  Tensor = native.tensor_methods} do
+  exports.guard(methods, class .. ":")
+end
+for _, owner in ipairs({sbl, sbl.sparse, sbl.graph, sbl.tensor}) do used_files.is_loader[owner.load] = true end
 
 return sbl

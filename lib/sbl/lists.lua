@@ -24,10 +24,10 @@ function lists.pow2(lo, hi)
   local value, last = bound(lo, "lo"), bound(hi, "hi")
   if value <= 0 then check.fail("sbl.pow2 needs a lo above 0, got %s", lo) end
   if last < value then check.fail("sbl.pow2 got a hi of %s, below its lo of %s", hi, lo) end
-  local list = {}
+  local list, has_fractions = {}, value % 1 ~= 0
   local slack = value % 1 == 0 and last % 1 == 0 and 0 or last * ROUNDING
   while value <= last or (slack > 0 and value - last <= slack) do
-    list[#list + 1] = value
+    list[#list + 1] = has_fractions and value + 0.0 or value
     local doubles_exactly = math.type(value) == "integer" and value <= math.maxinteger // 2
     value = doubles_exactly and value * 2 or numbers.integer_if_whole(value * 2.0)
   end
@@ -64,9 +64,9 @@ function lists.range(lo, hi, step)
           break
         end
       end
-      value = numbers.integer_if_whole(tidy)
+      value = tidy
     end
-    list[k + 1] = value
+    list[k + 1] = exact and value or value + 0.0
   end
   return list
 end

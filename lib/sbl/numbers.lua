@@ -40,4 +40,10 @@ function numbers.integer_if_whole(value)
   return math.type(value) == "float" and math.tointeger(value) or value
 end
 
+---@param value number
+---@return number
+function numbers.float(value)
+  return value + 0.0
+end
+
 return numbers

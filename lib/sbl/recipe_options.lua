@@ -30,7 +30,7 @@ local function convert(text, default)
   end
   local number = tonumber(text)
   if math.type(default) == "integer" then number = number and math.tointeger(number) end
-  if number then return number end
+  if number then return math.type(default) == "float" and number + 0.0 or number end
   return nil, ("'%s' is not a %snumber"):format(text, math.type(default) == "integer" and "whole " or "")
 end
 
@@ -59,7 +59,9 @@ end
 ---@param parser argparse.Parser
 ---@param declared {[1]: string, [2]: any, [3]: string}
 local function add_option(parser, declared)
-  check.type(declared, "an option's declaration", "table")
+  if #check.list(declared, "an option's declaration") > 3 then
+    check.fail("an option's declaration is {name, default, help}")
+  end
   local spellings = {}
   for name in check.type(declared[1], "an option's name", "string"):gmatch("%S+") do
     spellings[#spellings + 1] = (#name == 1 and spellings[1] and "-" or "--") .. name:gsub("_", "-")
@@ -85,6 +87,10 @@ end
 ---@return table<string, any>
 return function(declarations)
   check.type(declarations, "the declarations", "table")
+  local named = {}
+  for key, value in pairs(declarations) do named[key] = math.type(key) ~= "integer" and value or nil end
+  check.options(named, "sbl.options", {"description", "inputs"})
+  check.options(declarations.inputs, "inputs", {"default", "help"})
   local parser = require("argparse")("sbl " .. arg[0], declarations.description)
   local inputs = declarations.inputs
   if inputs then

@@ -56,7 +56,7 @@ end
 
 ---@param rows sbl.Row[]
 ---@return string[] names of all their fields, sorted
-local function fields_of(rows)
+function results.fields_of(rows)
   local names = {}
   for _, row in ipairs(rows) do
     for name in pairs(row) do names[name] = true end
@@ -70,21 +70,38 @@ end
 ---@param cases table<sbl.Row, sbl.Case>
 ---@return sbl.Results
 function results.measured(rows, keys, leading, cases)
-  local made = results.new(rows, results.union(keys, leading, fields_of(rows)))
+  local made = results.new(rows, results.union(keys, leading, results.fields_of(rows)))
   origins[made] = {keys = keys, cases = cases}
   return made
 end
 
 ---@param measured sbl.Results
----@return string[] keys the columns that tell one row from another
+---@return string[]? keys the columns that tell one row from another, if the rows were measured
 function results.keys(measured)
-  return origins[measured].keys
+  return origins[measured] and origins[measured].keys
+end
+
+---@param measured sbl.Results
+---@param row sbl.Row
+---@return table<string, any> point at which the row was measured; otherwise the row itself
+function results.point_of(measured, row)
+  local case = origins[measured] and origins[measured].cases[row]
+  return case and case.point or row
 end
 
 ---@param row sbl.Row
 ---@return boolean
 function results.is_ok(row)
-  return (row.status or "ok") == "ok"
+  local status = row.status or "ok"
+  return status == "ok" or type(status) == "string" and status:lower() == "ok"
+end
+
+---A run that was cut off before it converged did less than one that did.
+---@param a sbl.Row
+---@param b sbl.Row
+---@return boolean
+function results.are_comparable(a, b)
+  return a.converged == nil or b.converged == nil or a.converged == b.converged
 end
 
 ---@param value any
@@ -129,14 +146,14 @@ function results.from_rows(_, rows, columns)
   for _, row in ipairs(check.type(rows, "the rows", "table")) do
     for name in pairs(check.type(row, "a row", "table")) do check.type(name, "a column's name", "string") end
   end
-  if rows[1] == nil and next(rows) ~= nil and getmetatable(rows) ~= Results then
+  if getmetatable(rows) ~= Results and #rows ~= #display.sorted_keys(rows) then
     check.fail("sbl.results takes a list of rows, as in sbl.results{ {x = 1}, {x = 2} }")
   end
-  for _, name in ipairs(check.optional(columns, "columns", "table") or {}) do
+  for _, name in ipairs(check.list(columns or {}, "columns")) do
     check.type(name, "a column's name", "string")
   end
   local source = rows --[[@as sbl.Results]]
-  return results.copy(source, rows, columns or source.columns or fields_of(rows))
+  return results.copy(source, rows, columns or source.columns or results.fields_of(rows))
 end
 
 ---A row for each sample behind these rows.
@@ -155,39 +172,7 @@ function Results:samples()
       rows[#rows + 1] = flat
     end
   end
-  return results.new(rows, results.union(origin.keys, {"repeat", "status", "device"}, fields_of(rows)))
-end
-
----The ok row with the least value in a column, or with `max` the greatest.
----@param column string
----@param options {max: boolean?}?
----@return sbl.Row
-function Results:best(column, options)
-  check.choice(column, "the column", self.columns)
-  check.options(options, "best", {"max"})
-  local greatest = check.optional(options and options.max, "max", "boolean")
-  local best
-  for _, row in ipairs(self) do
-    local value = row[column]
-    local counts = results.is_ok(row) and results.is_number(value)
-    if counts and (not best or (greatest and value > best[column]) or (not greatest and value < best[column])) then
-      best = row
-    end
-  end
-  if not best then check.fail("no ok row has a number in the column %q", column) end
-  return best
-end
-
----The ok rows whose interval, COLUMN_lo to COLUMN_hi, overlaps the best one's. A value with none is a point.
----@param column string
----@param options {max: boolean?}?
----@return sbl.Results
-function Results:ties(column, options)
-  local best, lo, hi = self:best(column, options), column .. "_lo", column .. "_hi"
-  return self:filter(function(row)
-    return results.is_ok(row) and results.is_number(row[column]) and
-      (row[lo] or row[column]) <= (best[hi] or best[column]) and (row[hi] or row[column]) >= (best[lo] or best[column])
-  end)
+  return results.new(rows, results.union(origin.keys, {"repeat", "status", "device"}, results.fields_of(rows)))
 end
 
 ---@param keep fun(row: sbl.Row): any
@@ -292,7 +277,7 @@ end
 function Results:save(path)
   local formats = {"csv", "json", "md", "tex"}
   local format = check.choice(files.extension(check.type(path, "the path", "string")), "the file's extension", formats)
-  if host.is_worker then return end
+  if host.is_catching_up then return end
   local is_data = format == "csv" or format == "json"
   native.write_file(path, tables[format](is_data and with_status(self) or self))
 end
@@ -300,16 +285,17 @@ end
 ---@param options sbl.PlotOptions
 ---@return string? path of the figure, if one was written
 function Results:plot(options)
-  if host.is_worker then return nil end
-  if self[1] and #self:filter(results.is_ok) == 0 then
-    return files.note("every row has failed, so nothing is drawn")
-  end
+  if host.is_catching_up then return nil end
   return require("sbl.figure")(self, options)
 end
 
 for _, name in ipairs({"join", "normalize", "group", "pivot"}) do
   Results[name] = function(...) return require("sbl.analysis.reshape")[name](...) end
 end
+for _, name in ipairs({"best", "ties"}) do
+  Results[name] = function(...) return require("sbl.analysis.ranking")[name](...) end
+end
 check.receivers(Results, "results")
+require("sbl.exports").guard(Results, "Results:")
 
 return results

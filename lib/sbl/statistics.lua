@@ -1,5 +1,9 @@
 -- Summaries of timings that assume nothing about their distribution.
-local statistics = {}
+local statistics = {
+  -- Below this an interval supports no claim. The ranges of three samples each are apart once in 10 by chance, and
+  -- those of four once in 35.
+  LEAST_CONFIDENCE = 0.87,
+}
 
 ---@param sorted number[]
 ---@return number

@@ -1,4 +1,5 @@
 -- What the recipes share: a summary over many inputs, and the way that they end.
+local Sampler = require("sbl.measure.sampler")
 local check = require("sbl.check")
 local files = require("sbl.files")
 local folder = require("sbl.run.folder")
@@ -6,6 +7,8 @@ local host = require("sbl.host")
 local native = require("sbl.native")
 local reshape = require("sbl.analysis.reshape")
 local results = require("sbl.results")
+local secrets = require("sbl.secrets")
+local statistics = require("sbl.statistics")
 
 local study = {is_ok = results.is_ok, TENSORS_HELP = "tensor files, or zipf:DIMS:NNZ"}
 
@@ -34,7 +37,7 @@ end
 function study.summarize(measured, options)
   if #measured == 0 then check.fail("there is no case to measure") end
   if not present(measured, {"seconds"})[1] then return measured end -- every row failed, and says why
-  local keys = results.keys(measured)
+  local keys = assert(results.keys(measured))
   for _, rows in ipairs((reshape.partition(measured, keys))) do
     if rows[2] then check.fail("%s was given twice", reshape.describe(rows[1], keys)) end
   end
@@ -58,7 +61,9 @@ function study.fastest(summary, columns, baseline)
   end
   local best, rivals = summary:best("relative"), #summary:ties("relative") - 1
   if #summary == 1 then return reshape.describe(best, columns) .. " is the only case" end
-  local doubt = not best.relative_lo and "one run a case gives no measure of the noise" or
+  local doubt = (best.confidence or 0) < statistics.LEAST_CONFIDENCE and
+    "under 4 runs a case give no measure of the noise" or
+    rivals == 0 and #ok:filter(function(row) return row.disturbed end) > 0 and "but disturbed samples prove nothing" or
     rivals == 0 and "clear of every other case" or ("within the noise of %d of the other %d"):format(rivals, #ok - 1)
   local ratio = best.relative == 1 and "" or (", at %.3g times the time of %s"):format(best.relative, baseline)
   return ("%s is fastest%s (%s%s)"):format(reshape.describe(best, columns), ratio, doubt,
@@ -115,10 +120,13 @@ end
 ---@param finding string
 ---@param plot sbl.PlotOptions
 local function finish(name, rows, shown, finding, plot)
-  if not host.is_worker then native.write_file(folder.out("finding.txt"), finding .. "\n") end
+  finding = secrets.redact(finding) .. (Sampler.disturbed_rows == 0 and "" or
+    ("\nThe run was disturbed by other work on this machine, in %d of its rows: measure it again on a quiet one.")
+    :format(Sampler.disturbed_rows))
+  if not host.is_catching_up then native.write_file(folder.out("finding.txt"), finding .. "\n") end
   local can_draw = #rows:filter(results.is_ok) > 0
   plot.file = folder.out(name .. ".svg")
-  if can_draw then rows:plot(plot) end -- before anything is printed, in case nobody is reading
+  if rows[1] then rows:plot(plot) end -- before anything is printed, in case nobody is reading
   print(shown)
   print("\n" .. finding .. "\n")
   plot.file = nil
@@ -157,7 +165,7 @@ end
 ---@param ending {name: string, rows: sbl.Results, drawn: sbl.Results?, plot: sbl.PlotOptions?}
 function study.save(ending)
   ending.rows:save(folder.out(ending.name .. ".csv"))
-  if not ending.plot or #ending.rows:filter(results.is_ok) == 0 then return end
+  if not ending.plot or not ending.rows[1] then return end
   ending.plot.file = folder.out(ending.name .. ".svg")
   local drawn = ending.drawn or ending.rows
   drawn:plot(ending.plot)

@@ -3,6 +3,7 @@ local check = require("sbl.check")
 local display = require("sbl.display")
 local host = require("sbl.host")
 local native = require("sbl.native")
+local streams = require("sbl.run.streams")
 local used_files = require("sbl.run.used_files")
 
 local Tensor = native.tensor_methods ---@class sbl.Tensor
@@ -60,6 +61,4 @@ local function load(path, options)
   return native.random_tensor(recipe)
 end
 
-used_files.is_loader[load] = true
-
-return {load = load, random = native.random_tensor, coo = native.tensor_coo}
+return {load = load, random = streams.drawing(native.random_tensor, 1), coo = native.tensor_coo}

@@ -33,7 +33,7 @@ describe("a named input", function()
     local project = with_site("sbl.fetch(arg[1])")
     for name, wanted in pairs({["snap:busy"] = 'but "Busy"',
       ["snap:none"] = "404", ["snap:portal"] = "web page",
-      ["$SITE/cut/numbers"] = "cannot fetch",
+      ["$SITE/cut/numbers"] = "cannot fetch", ["$SITE/unsized/numbers"] = "gave no length",
       ["$SITE/unsized/data/votes.txt.gz"] = "cut short", ["snap:votes#sha256=" .. ("0"):rep(64)] = "has the SHA-256",
       ["snap:../x"] = "should be snap:NAME", ["suitesparse:m"] = "GROUP/NAME",
         ["http://me:secret@127.0.0.1/x"] = ".netrc"}) do
@@ -41,6 +41,30 @@ describe("a named input", function()
       support.contains(ran.err, wanted)
       assert.same({"", nil}, {ran.out, (ran.err:find("secret"))})
     end
+  end)
+
+  it("is tried again by a resumed sweep, if the server was busy", function()
+    local project = with_site([[
+      print(sbl.sweep{inputs = {"snap:votes"}, load = sbl.graph.load, keep_going = true, run = count}[1].status)]])
+    local ran = project.serving('touch busy; "$SBL" --out run x.lua; rm busy; "$SBL" --out run --resume x.lua')
+    assert.equal("error\nok\n", ran.out, ran.err)
+  end)
+
+  it("leaves no password or token in anything that is written", function()
+    local project = with_site([[
+      local mirror = "https://me:hunter2@127.0.0.1:1/x?key=hunter2"
+      local rows = sbl.sweep{inputs = arg, load = sbl.graph.load, axes = {{from = {mirror}}}, keep_going = true, run = count}
+      for _, ending in ipairs{"csv", "json", "md", "tex"} do rows:save(sbl.out("r." .. ending)) end
+      rows:plot{kind = "bar", x = "input", y = "seconds", title = mirror, file = sbl.out("r.svg")}
+      print(rows)
+      for _, row in ipairs(rows) do io.write(row.status, " ") end]])
+    local ran = project.serving([[export SBL_SNAP_URL="$(echo $SITE | sed 's|//|//me:hunter2@|')/data?t=hunter2"
+      for _ in 1 2; do
+        "$SBL" --out run --resume x.lua snap:votes snap:none "$SITE/data/votes.txt.gz?v=1&X-Sig=hunter2" \
+          "$SITE/none?token=hunter2" "http://me:hun/ter2@127.0.0.1/x"
+      done; "$SBL" report run; grep -rl 'ter2' run cache]])
+    support.contains(ran.out, "ok error ok error error run/report.html\n")
+    assert.same({"run/report.html\n", 2}, {ran.out:match("%S+\n$"), project.calls(), ((ran.out .. ran.err):find("ter2"))})
   end)
 
   it("is held against its checksum, in the cache too", function()

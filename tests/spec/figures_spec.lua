@@ -168,4 +168,23 @@ describe("sbl diff", function()
     end
     project.refuses("diff old gone", "no folder gone")
   end)
+
+  it("gives none for the shift that a whole process can have, or to a disturbed run", function()
+    local project = runs.project [[
+      sbl.time(function() return {seconds = arg[1] + math.random() / 1000, disturbed = arg[2] and true} end)]]
+    for name, words in pairs{a = "1", b = "1.4", c = "3", d = "3 busy"} do project.output("--out " .. name .. " x.lua " .. words) end
+    for pair, verdict in pairs{["a b"] = "1 unclear", ["a c"] = "1 slower", ["a d"] = "1 unclear"} do
+      support.contains(project.output("diff " .. pair), verdict)
+    end
+  end)
+end)
+
+it("leaves no earlier figure where the new one is not drawn", function()
+  local project = runs.project [[sbl.results{{x = 1, y = 1, status = arg[1]}}:plot{x = "x", y = "y", file = "f.svg"}]]
+  for words, environment in pairs{["x.lua oom"] = "", ["x.lua ok"] = "PATH=/nowhere"} do
+    project.output("x.lua ok")
+    project.write("f.svg", "earlier")
+    project.output(words, environment)
+    assert.is_false(project.has("f.svg"))
+  end
 end)

@@ -20,11 +20,46 @@ end
 
 describe("results", function()
   it("find the best ok row and its ties", function()
-    assert.equal(1, timings():best("seconds").seconds)
-    assert.equal(80, timings():best("seconds", {max = true}).seconds)
-    assert.equal(2, with_failure(2):best("seconds").seconds)
-    assert.same({2, 1}, column(timings():ties("seconds"), "seconds"))
+    local function on_a(rows) return rows:filter(function(row) return row.input == "a" end) end
+    assert.equal(1, on_a(timings()):best("seconds").seconds)
+    assert.equal(2, on_a(timings()):best("seconds", {max = true}).seconds)
+    assert.equal(2, on_a(with_failure(2)):best("seconds").seconds)
+    assert.same({1, 10}, column(timings():best("seconds", {within = "input"}), "seconds"))
+    assert.same({2, 1, 10}, column(timings():ties("seconds", {within = "input"}), "seconds"))
+    assert.same({1, 5}, column(sbl.results{{seconds = 1}, {seconds = 5}}:ties("seconds"), "seconds"))
     support.raises("argument", "seconds", timings().best, timings(), "secnds")
+  end)
+
+  it("find the best setting over several inputs, and not the smallest input", function()
+    local TIMES = {small = {x = 1, y = 2, z = 0.1}, large = {x = 800, y = 100}}
+    local rows = sbl.sweep{inputs = {"small", "large"}, axes = {{kernel = {"x", "y", "z"}}}, repeats = 5,
+      run = function(p) return {seconds = TIMES[p.input][p.kernel] or sbl.zeros{2 ^ 50}} end}
+    local path = support.file("r.csv", "")
+    rows:save(path)
+    for _, form in ipairs({rows, rows:select{"kernel", "seconds"}, sbl.results.load(path), rows:samples(),
+      rows:filter(function(row) return row.kernel ~= "z" end):group{by = {"input", "kernel"}, min = "seconds"}}) do
+      local best = form:best("seconds")
+      assert.same({"y", 2}, {best.kernel, best.inputs, best.input})
+      assert.near(math.sqrt(200), best.seconds, 1e-9)
+    end
+    assert.same({"y"}, column(rows:ties("seconds"), "kernel"))
+    support.raises("argument", "with by", rows.best, sbl.results{{input = 1, t = 1}, {input = 1, t = 2}, {input = 2, t = 3}},
+      "t")
+  end)
+
+  it("load their own CSV whatever the labels, and take a status in any case", function()
+    local LABELS = {0, 1.5, -3, "0,4", "1,024", "1,024.5", "1 024", "'0,4", "1.024", "7", "1e5", "auto", "ms", "total"}
+    local path = support.file("r.csv", "")
+    math.randomseed(15)
+    for _ = 1, 500 do
+      local rows = {}
+      for i = 1, math.random(4) do rows[i] = {a = LABELS[math.random(#LABELS)], b = LABELS[math.random(#LABELS)]} end
+      sbl.results(rows):save(path)
+      local loaded = sbl.results.load(path)
+      assert.same({column(rows, "a"), column(rows, "b")}, {column(loaded, "a"), column(loaded, "b")})
+    end
+    local loaded = sbl.results.load(support.file("r.csv", 'cores,status,seconds\n0,OK,0.5\n"0,4",Ok,0.25\n'))
+    assert.same({"0,4", {"ok", "ok"}}, {loaded:best("seconds").cores, column(loaded, "status")})
   end)
 
   it("filter, sort, select and derive, leaving the original as it was", function()
@@ -49,7 +84,7 @@ describe("results", function()
   it("never leave a column with an interval that is not its own", function()
     local in_ms = timings():derive("seconds", function(row) return 1000 * row.seconds end)
     assert.same({"input", "kernel", "status", "seconds"}, in_ms.columns)
-    assert.same({1000}, column(in_ms:ties("seconds"), "seconds"))
+    assert.equal(4, #in_ms:ties("seconds", {within = "input"}))
     local again = timings():normalize{}:derive("n", function() return 1 end):normalize{column = "n"}
     assert.same({relative = 1}, {relative = again[1].relative, again[1].relative_lo, again[1].relative_hi})
     local joined = in_ms:join(timings(), {on = {"input", "kernel"}})[1]

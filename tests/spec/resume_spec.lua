@@ -69,6 +69,23 @@ describe("--resume", function()
     assert.equal(print, (pairs(setmetatable({a = 1}, {__pairs = function() return print end}))))
   end)
 
+  it("does not sort a large table again for each key that a loop takes from it", function()
+    local project = runs.project [[
+      local sorts, sort = 0, table.sort
+      function table.sort(...) sorts = sorts + 1 return sort(...) end
+      local pending, order = {}, {}
+      for i = 1, 3000 do pending[("k%04d"):format(i)] = true end
+      while next(pending) do
+        for key in pairs(pending) do
+          order[#order + 1], pending[key] = key, nil
+          if #order == 10 then pending.k0001, pending.late = true, true end
+          break
+        end
+      end
+      print(#order, order[11], order[3001], order[3002], sorts < 1000)]]
+    assert.equal("3002\tk0011\tk0001\tlate\ttrue\n", project.output("x.lua"))
+  end)
+
   it("spoils no point when an input is away for a while, even with keep_going", function()
     local project = runs.project [[
       print(sbl.sweep{inputs = arg, repeats = 3, keep_going = true,
@@ -126,7 +143,7 @@ describe("--resume", function()
     os.remove(project.folder .. "/b")
     project.write("run/run.json", (project.read("run/run.json"):gsub('"processor":"', "%0another ")))
     assert.equal(whole, project.output("--threads 7 " .. RESUME))
-    support.contains(project.run("--out run --resume x.lua a").err, "only the recorded samples can be replayed")
+    support.contains(project.run(RESUME).err, "only the recorded samples can be replayed")
     assert.equal(journal, project.read("run/journal.jsonl"))
   end)
 
@@ -207,6 +224,18 @@ describe("--resume", function()
     assert.equal("3\n", project.output("--threads 5 --out run --resume x.lua"))
   end)
 
+  it("gives back what sbl.remember was given, keys and all", function()
+    local project = runs.project [[
+      local kept = sbl.remember("t", function()
+        count()
+        return {[64] = 2.0, ["64"] = "text", [0.5] = {1, nil, 3, x = true}, entries = {float = "nan"}, [false] = 0}
+      end)
+      print(kept[64], kept["64"], kept[0.5][3], kept[0.5].x, kept.entries.float, kept[false])]]
+    for _ = 1, 2 do assert.equal("2.0\ttext\t3\ttrue\tnan\t0\n", project.output("--out run --resume x.lua")) end
+    assert.equal(1, project.calls())
+    runs.project("sbl.remember('a', function() return sbl.zeros{1} end)").refuses("x.lua", "sbl.array")
+  end)
+
   it("needs --out, and --allow-edit needs it", function()
     assert.equal(2, support.sbl("--resume", "-e", "").status)
     assert.equal(2, support.sbl("--out", "run", "--allow-edit", "-e", "").status)
@@ -248,6 +277,37 @@ describe("the run's folder", function()
     assert.equal("200\n", project.output("--out run --resume x.lua"))
   end)
 
+  it("keeps a log whole through workers, a kill and a replay", function()
+    for _, isolate in ipairs({"true", "false"}) do
+      local project = runs.project([[
+        local log = assert(io.open(sbl.out("log.txt"), "w"))
+        log:write("start\n")
+        assert(io.open(sbl.out("more.txt"), "w")):write("start\n"):close()
+        for part = 1, 2 do
+          sbl.sweep{axes = {{n = {1, 2}}}, shuffle = false, isolate = ]] .. isolate .. [[, run = function(p)
+            log:write(part, p.n, "\n")
+            assert(io.open(sbl.out("more.txt"), "a")):write(part, p.n, "\n"):close()
+            return {seconds = 1}
+          end}
+          log:write("end\n")
+          count()
+        end]])
+      assert.equal(137, project.run("--out run x.lua", "KILL_AT=1").status)
+      for _ = 1, 2 do
+        project.output("--out run --resume x.lua")
+        assert.same({"start\n11\n12\nend\n21\n22\nend\n", "start\n11\n12\n21\n22\n"},
+          {project.read("run/log.txt"), project.read("run/more.txt")})
+      end
+    end
+  end)
+
+  it("has no part of a file whose save was killed", function()
+    local project = runs.project("sbl.random{2e5}:save(sbl.out('big.mtx'))")
+    project.run("--out run -e 'local _, part = require(\"sbl.native\").draft_file(sbl.out(\"a.txt\")) " ..
+      "io.open(part, \"w\"):write(\"half\"):close() os.execute(\"kill -9 $PPID\")'")
+    assert.equal("journal.jsonl\nrun.json\nscript.lua\n", support.shell("ls -A run", project.folder).out)
+  end)
+
   it("gives paths inside itself only", function()
     local project = runs.project("io.open(sbl.out(arg[1]), 'w'):close()")
     project.output("--out run x.lua a/b/c.txt")
@@ -280,6 +340,8 @@ describe("a folder of format 1", function()
     local project = runs.project("")
     support.shell("cp -r " .. support.quote(fixture) .. " run", project.folder)
     assert.equal("3\t0.5\tfaster\t3\tkept\n", project.output("--out run --resume run/script.lua edges.txt"))
+    project.write("x.lua", project.read("run/script.lua"):gsub("lasting%(0.5%)", "lasting(9)"))
+    project.refuses("--out run --resume --allow-edit x.lua edges.txt", "cannot tell which samples")
     project.output("report run")
     support.contains(project.read("run/report.html"), "pass = 3, fail = 2")
     support.contains(project.output("diff run run"), "Nothing changed")

@@ -15,7 +15,7 @@ describe("sbl.sweep", function()
     assert.same({"input", "a", "b", "c", "status", "device", "kept", "seconds", "z"}, rows.columns)
     assert.same({"x", "x", "y", "y", "x", "x", "y", "y"}, column(rows, "b"))
     assert.same({false, true, false, true, false, true, false, true}, column(rows, "c"))
-    assert.equal("q 2 20", ("%s %s %s"):format(rows[8].input, rows[8].a, rows[8].z))
+    assert.equal("q 2.0 20.0", ("%s %s %s"):format(rows[8].input, rows[8].a, rows[8].z))
   end)
 
   it("takes the median, its interval, and the other columns from the median sample", function()
@@ -36,7 +36,10 @@ describe("sbl.sweep", function()
   it("runs shuffled rounds after the warm-up, or a point's repeats together", function()
     local function order(options)
       local seen = {}
-      options.axes, options.run = {{n = sbl.range(1, 8)}}, function(p) seen[#seen + 1] = p.n end
+      options.axes, options.run = {{n = sbl.range(1, 8)}}, function(p)
+        seen[#seen + 1] = p.n
+        return {seconds = 1}
+      end
       assert.equal(8 * options.repeats, #sbl.sweep(options):samples())
       return table.concat(seen)
     end
@@ -72,6 +75,7 @@ describe("sbl.sweep", function()
       run = function(p)
         calls = calls + 1
         if p.kind ~= "fine" and calls % 2 == 0 then native.raise(p.kind, "why") end
+        return {seconds = 1}
       end}
     assert.same({"oom", "unsupported", "ok"}, column(rows, "status"))
     assert.same({"why", "why", "-"}, column(rows, "message"))
@@ -85,6 +89,56 @@ describe("sbl.sweep", function()
     assert.same({"error", "ok"}, column(sbl.sweep(options), "status"))
     options.inputs, options.load = {"no such file", "kron:3"}, sbl.graph.load
     assert.same({"error", "error", "error", "ok"}, column(sbl.sweep(options), "status"))
+  end)
+
+  it("makes a failed row of what Lua's own functions return when they fail", function()
+    local ways = {function() return os.execute("./missing 2>/dev/null") end, function() return false end,
+      function() return io.open("/no/such/file") end, function() os.execute("sleep 0.01") end}
+    local rows = sbl.sweep{axes = {{n = {1, 2, 3, 4}}}, run = function(p) return ways[p.n]() end}
+    assert.same({{"error", "error", "error", "ok"}, {"-", "-", "-", "wall"}},
+      {column(rows, "status"), column(rows, "timed_by")})
+    assert.equal(4, rows:best("seconds").n)
+    support.contains(rows[1].message, "status 127")
+    support.contains(rows[3].message, "No such file")
+    support.raises("input", "No such file", sbl.sweep, {inputs = {"/no/such/file"}, load = io.open, run = nothing})
+    support.raises("argument", "returned false", sbl.time, ways[2])
+    support.raises("argument", "status 127", sbl.compare, {{a = ways[4]}, {b = ways[1]}})
+  end)
+
+  it("fails a point whose samples mix clocks", function()
+    local calls = 0
+    local function mixed()
+      calls = calls + 1
+      return calls == 1 and {seconds = 1} or nil
+    end
+    support.contains(sbl.sweep{repeats = 3, run = mixed}[1].message, "its own seconds in some samples")
+    calls = 0
+    support.raises("argument", "in some samples", sbl.time, mixed, {warmup = 0})
+  end)
+
+  it("lets no repeat's fault hide behind the median sample", function()
+    local samples = {{seconds = 1, error = 0.5, converged = true, setup_seconds = 4},
+      {seconds = 2, error = 0, converged = true, setup_seconds = 90}, {seconds = 3, error = 0, converged = false,
+        setup_seconds = 5}}
+    local function turns()
+      local calls = 0
+      return function()
+        calls = calls + 1
+        return samples[calls]
+      end
+    end
+    for _, row in ipairs({sbl.sweep{repeats = 3, run = turns()}[1], sbl.time(turns(), {repeats = 3, warmup = 0})}) do
+      assert.same({2, 0.5, false, 5}, {row.seconds, row.error, row.converged, row.setup_seconds})
+    end
+  end)
+
+  it("hands over values as they were written", function()
+    local rows = sbl.sweep{inputs = {3e6}, axes = {{h = {1.5, 2.0, 2}}}, run = function(p)
+      return {cube = 2 * p.input * p.input * p.input, kind = math.type(p.h)}
+    end}
+    assert.same({{"float", "float", "integer"}, 5.4e19}, {column(rows, "kind"), rows[1].cube})
+    assert.equal("float", math.type(sbl.bisect{lo = 0.5, hi = 4, step = 0.5, run = function(h) return h >= 2 end}.pass))
+    assert.equal("2.0\n", runs.project('print(sbl.options{{"h", {1.5}, ""}}.h[1])').output("x.lua --h 2"))
   end)
 
   it("times out Lua that would swallow the error, and goes on", function()
@@ -176,7 +230,7 @@ end)
 describe("isolate", function()
   local CRASHING = [[
     print("start")
-    local first = sbl.sweep{run = function() count() return {base = 40} end}
+    local first = sbl.sweep{run = function() count() return {base = 40, seconds = 1} end}
     local rows = sbl.sweep{axes = {{n = {1, 2, 3, 4, 5}}}, repeats = 2, isolate = true, timeout = 0.3,
       run = function(p)
         if p.n == 2 then os.execute("kill -9 " .. own_id()) end
@@ -233,6 +287,34 @@ describe("isolate", function()
     local ran = project.run("--out run x.lua")
     assert.same({130, "sbl: interrupted\n"}, {ran.status, ran.err})
     assert.equal("unfinished", sbl.results.load(project.folder .. "/run")[1].status)
+  end)
+
+  it("takes a worker's SIGTERM for an interruption, and not for a failed probe", function()
+    local project = runs.project [[
+      print(sbl.bisect{lo = 0, hi = 100, isolate = true, run = function(n)
+        if n == 50 and os.getenv("STOP") then os.execute("kill -TERM " .. own_id()) end
+        return n >= 10
+      end}.pass)]]
+    assert.equal(130, project.run("--out run x.lua", "STOP=1").status)
+    assert.equal("10\n", project.output("--out run --resume x.lua"))
+  end)
+
+  it("saves and plots inside run, and not on the way there", function()
+    local project = runs.project [[
+      local rows = sbl.results{{x = 1, y = own_id()}, {x = 2, y = 1}}
+      rows:save(sbl.out("first.csv"))
+      sbl.sweep{axes = {{n = {1, 2}}}, isolate = true, run = function(p)
+        sbl.results{{n = p.n}}:save(sbl.out(p.n .. ".csv"))
+        sbl.results{{n = p.n}}:plot{x = "n", y = "n", file = sbl.out(p.n .. ".svg")}
+      end}
+      print(sbl.results.load(sbl.out("first.csv"))[1].y == own_id())]]
+    assert.equal("true\n", project.output("--out run x.lua"))
+    assert.same({"n\n1\n", "n\n2\n", true}, {project.read("run/1.csv"), project.read("run/2.csv"), project.has("run/2.gp")})
+  end)
+
+  it("refuses work that is not the same in the worker", function()
+    runs.project("local id = own_id() sbl.sweep{isolate = true, run = function() return {id = id} end}")
+      .refuses("x.lua", "differs between processes")
   end)
 
   it("gives a bound process's worker all its threads", function()

@@ -97,8 +97,8 @@ describe("a tensor", function()
     local tensor = sbl.tensor.load("zipf:1000x900x800:1e5")
     assert.is_true(tensor.nnz == 1e5 and tensor.bytes <= 17 * tensor.nnz)
     sbl.threads(5)
-    assert.is_true(sbl.allclose(tensor:values(), sbl.tensor.random{dims = {1000, 900, 800}, nnz = 1e5}:values(),
-      {rtol = 0}))
+    assert.is_true(sbl.allclose(tensor:values(),
+      sbl.tensor.random{dims = {1000, 900, 800}, nnz = 1e5, seed = 1}:values(), {rtol = 0}))
     assert.equal(210, sbl.tensor.random{dims = {5, 6, 7}, nnz = 210, skew = 8}.nnz)
     support.raises("argument", "210 places", sbl.tensor.random, {dims = {5, 6, 7}, nnz = 211})
     for skew, share in pairs({[0] = 0.01, [1] = math.log(2, 101)}) do

@@ -75,9 +75,39 @@ describe("sbl.compare", function()
     assert.same({9, "unclear"}, {row.speedup, row.verdict, row.speedup_lo})
   end)
 
+  it("gives no verdict between a run that converged and one that did not", function()
+    local graph = sbl.graph.load("kron:8")
+    local row = sbl.compare{{whole = function() return graph:pagerank() end},
+      {cut = function() return graph:pagerank{max_iterations = 1} end}, repeats = 15}[2]
+    assert.same({"unclear", "only whole converged"}, {row.verdict, row.message, row.speedup})
+  end)
+
   it("refuses a list that it cannot read", function()
     support.raises("argument", "two or more", sbl.compare, {a = print, b = print})
     support.raises("argument", "two or more", sbl.compare, {{a = print, b = print}, {c = print}})
     support.raises("argument", "are called", sbl.compare, {{a = print}, {a = print}})
+  end)
+end)
+
+describe("a claim that one case is clear of the others", function()
+  local study = require("sbl.study")
+  local function claims(repeats, centre)
+    local count = 0
+    math.randomseed(2027)
+    for _ = 1, 200 do
+      local rows = sbl.sweep{inputs = {1}, axes = {{k = {1, centre}}, {same = {true}}}, repeats = repeats,
+        run = function(p) return noisy(p.k)() end}
+      local finding = study.fastest(study.summarize(rows, {baseline = "best"}), {"k"}, "the best")
+      count = count + (finding:find("clear of every other") and 1 or 0)
+    end
+    return count
+  end
+
+  it("comes at most once in 20 on equal work, whatever the repeats", function()
+    for _, repeats in ipairs({1, 2, 3, 4, 5, 8}) do assert.is_true(claims(repeats, 1 + 1e-9) <= 10, repeats) end
+  end)
+
+  it("comes where it is true", function()
+    assert.equal(200, claims(5, 3))
   end)
 end)

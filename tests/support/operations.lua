@@ -22,7 +22,7 @@ support.write(folder .. "/e.csv", "Title\nsource,target,weight\n70,8,1\n8,900000
 support.write(folder .. "/s.svm", "1 2:3 1:4\n-1\n")
 support.write(folder .. "/s.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 2\n2 1 3\n1 1 4\n")
 for code in ([[
-  sbl.array{{1, 2}, {3, 4}}:sum() | sbl.zeros{3}:sum() | sbl.random({5}, {dtype = "i32", below = 9}):max()
+  sbl.array{{1, 2}, {3, 4}}:sum() | sbl.zeros{3}:sum() | sbl.random({5}, {dtype = "i32", below = 9, seed = 1}):max()
   (dense + dense * 2 - 1):norm() | (-dense):min() | dense:mean(1):sum() | dense:astype("f32"):sum()
   dense:to("cpu"):sum() | dense:reshape{81}:sum() | dense:transpose():get(1, 2) | dense:slice(2, 3):sum()
   dense:totable()[2][2] | #dense:histogram() | dense:tostype("csr"):sum() | dense:tostype("row_sparse"):sum()
@@ -33,7 +33,7 @@ for code in ([[
   sbl.dot(csr, dense):sum() | sbl.dot(csr, rows):sum() | sbl.dot(dense, csr):sum() | sbl.dot(dense, dense):sum()
   sbl.dot(csr, dense, {transpose_a = true}):sum() | sbl.dot(vector, vector)
   sbl.sparse.coo{rows = {1, 1}, cols = {2, 2}}:sum() | sbl.sparse.load("grid:3"):sum()
-  sbl.sparse.random{shape = {9, 9}, density = 0.3, distribution = "powerlaw"}:sum()
+  sbl.sparse.random{shape = {9, 9}, density = 0.3, distribution = "powerlaw", seed = 1}:sum()
   sbl.load(dense:save(folder .. "d.npy")):sum() | sbl.load(dense:save(folder .. "d.mtx")):sum()
   sbl.sparse.load(csr:save(folder .. "c.mtx")):sum() | sbl.sparse.load(folder .. "s.svm"):sum()
   sbl.sparse.load(folder .. "s.mtx"):sum() | sbl.graph.load(folder .. "s.mtx").edges

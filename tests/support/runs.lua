@@ -18,6 +18,7 @@ local function count()
   calls = calls + 1
   assert(io.open("calls", "a")):write("x"):close()
   if calls == tonumber(os.getenv("KILL_AT") or "") then os.execute("kill -9 " .. own_id()) end
+  return {seconds = 1} -- a sample timed by the wall clock may be taken again
 end
 ]]
 

@@ -1,7 +1,7 @@
 """usage: serve.py COMMAND...
 Serves the folder `site` on loopback while COMMAND runs, with its address in $SITE, and logs each
 request in the file `requests`. Under /cut/ a file stops half way, and under /unsized/ it does so
-without having given its length."""
+without having given its length. While there is a file `busy`, the answer is 503."""
 import http.server
 import os
 import subprocess
@@ -13,6 +13,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         _, first, *rest = self.path.split("?")[0].split("/")
         path = os.path.join("site", *(rest if first in ("cut", "unsized") else [first, *rest]))
+        if os.path.exists("busy"):
+            return self.send_error(503)
         if not os.path.isfile(path):
             return self.send_error(404)
         with open(path, "rb") as file:

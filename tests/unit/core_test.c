@@ -1,10 +1,14 @@
 #include "core/cancel.h"
+#include "core/control_group.h"
 #include "core/integers.h"
 #include "core/memory.h"
 #include "core/random.h"
 #include "core/sort.h"
 #include "core/threads.h"
 #include "tests/support/unit_test.h"
+
+#include <stdio.h>
+#include <stdlib.h>
 
 static void the_ledger_counts_exactly(void **state) {
   (void)state;
@@ -102,11 +106,38 @@ static void prefix_sums_add_up(void **state) {
     assert_int_equal(numbers[i], i * (i + 1) / 2);
 }
 
+static sbl_group_limits limits_after(const char *commands) {
+  char root[] = "/tmp/sbl-groups-XXXXXX";
+  char text[512];
+  assert_non_null(mkdtemp(root));
+  snprintf(text, sizeof text, "cd %s && %s", root, commands);
+  assert_int_equal(system(text), 0); // NOLINT(cert-env33-c)
+  snprintf(text, sizeof text, "%s/own", root);
+  sbl_group_limits limits = sbl_read_group_limits(text, root);
+  snprintf(text, sizeof text, "rm -r %s", root);
+  assert_int_equal(system(text), 0); // NOLINT(cert-env33-c)
+  return limits;
+}
+
+static void a_control_group_limits_memory_and_processors(void **state) {
+  (void)state;
+  sbl_group_limits limits = limits_after(
+      "echo 0::/job/step >own && mkdir -p job/step && cd job && echo 9000 >memory.max && "
+      "echo 250000 100000 >cpu.max && echo 7000 >step/memory.high && echo max 100000 "
+      ">step/cpu.max");
+  assert_true(limits.memory == 7000 && limits.cpus == 2.5);
+  limits =
+      limits_after("echo 3:cpu,cpuacct:/job >own && mkdir -p cpu,cpuacct/job && cd cpu*/job && "
+                   "echo 50000 >cpu.cfs_quota_us && echo 100000 >cpu.cfs_period_us");
+  assert_true(limits.memory == SIZE_MAX && limits.cpus == 0.5);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(the_ledger_counts_exactly),
                                      cmocka_unit_test(the_limit_holds_among_threads),
                                      cmocka_unit_test(a_size_that_overflows_is_refused),
                                      cmocka_unit_test(an_interrupt_outlasts_a_timeout),
+                                     cmocka_unit_test(a_control_group_limits_memory_and_processors),
                                      cmocka_unit_test(random_numbers_are_philox),
                                      cmocka_unit_test(sorting_is_stable_at_every_size),
                                      cmocka_unit_test(prefix_sums_add_up)};

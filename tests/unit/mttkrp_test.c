@@ -6,8 +6,7 @@
 
 static void check_kernels(sbl_tensor *tensor, uint64_t rank, uint64_t cached_rows) {
   sbl_pool pool = {0};
-  sbl_mttkrp_job common = {
-      tensor, {.max_block_size = 1 << 24}, (int)rank % tensor->blco.order, rank, .pool = &pool};
+  sbl_mttkrp_job common = {tensor, {0}, (int)rank % tensor->blco.order, rank, .pool = &pool};
   for (int m = 0; m < tensor->blco.order; m++) {
     sbl_storage factor;
     assert_ok(sbl_dense_random(&pool, (sbl_shape){2, tensor->dims[m], rank}, tensor->dtype, m, 0,

@@ -148,10 +148,24 @@ local function has_thousands_mark(field, separator, uses_decimal_comma)
   return mark ~= "," or separator ~= ";"
 end
 
+---Among numbers, such text would be refused as a number in another country's form. So it gets an apostrophe too.
+---@param text string
+---@param has_points boolean whether other numbers of the table show that its decimal mark is a point
+---@return boolean
+function csv.resembles_number(text, has_points)
+  return has_thousands_mark(text, ",", false) or not has_points and text:find(DECIMAL_COMMA) ~= nil
+end
+
+---@param text string
+---@return boolean whether a leading apostrophe before it is one that sbl has added
+function csv.is_guarded(text)
+  return text:find(csv.FORMULA) ~= nil or csv.resembles_number(text:match("^'*(.*)$"), false)
+end
+
 ---@param text string
 ---@return string
 local function without_guard(text)
-  return text:find("^'") and text:find(csv.FORMULA) and text:sub(2) or text
+  return text:find("^'") and csv.is_guarded(text) and text:sub(2) or text
 end
 
 ---@param records sbl.CsvRecord[]
@@ -197,6 +211,15 @@ local function read_rows(records, first, dialect, fail)
     end
     return is_numeric[i]
   end
+  local has_points
+  local function shows_points()
+    for position = first + 1, has_points == nil and #records or 0 do
+      for i, field in ipairs(records[position]) do
+        has_points = has_points or not records[position].quoted[i] and field:find("^[+-]?%d+%.%d[%deE+-]*$") ~= nil
+      end
+    end
+    return has_points
+  end
   local rows = {}
   for position = first + 1, #records do
     local record, row = records[position], {}
@@ -211,7 +234,7 @@ local function read_rows(records, first, dialect, fail)
       if has_thousands_mark(field, dialect.separator, dialect.uses_decimal_comma) and holds_numbers(i) then
         fail(record.line, "%s may have a thousands mark; save the numbers without those", field)
       end
-      if dialect.separator == "," and field:find(DECIMAL_COMMA) and holds_numbers(i) then
+      if dialect.separator == "," and field:find(DECIMAL_COMMA) and holds_numbers(i) and not shows_points() then
         fail(record.line, "%s has a decimal comma; save the numbers with points, or the file with semicolons", field)
       end
       if not is_text and dialect.separator ~= "," and field:find(DECIMAL_COMMA) then field = field:gsub(",", ".") end

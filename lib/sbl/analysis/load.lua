@@ -60,5 +60,7 @@ return function(path, name)
     local line = select(2, text:sub(1, at or text:find("\0", 1, true)):gsub("\r\n?", "\n"):gsub("\n", "")) + 1
     native.raise("input", ("%s:%d: the file is not UTF-8 text; save it as CSV in UTF-8"):format(path, line))
   end
-  return results.new((extension == "json" and parse_json or csv.parse)(text, path))
+  local rows, columns = (extension == "json" and parse_json or csv.parse)(text, path)
+  for _, row in ipairs(rows) do row.status = row.status and results.is_ok(row) and "ok" or row.status end
+  return results.new(rows, columns)
 end

@@ -124,18 +124,38 @@ function reshape.join(left, right, options)
   return results.new(rows, results.union(columns, {all and "status" or nil}))
 end
 
----@param source sbl.Results
+---@param rows sbl.Row[]
+---@param column string
+---@param greatest boolean?
+---@return sbl.Row? the first ok row with the least value, or the greatest
+function reshape.extreme_row(rows, column, greatest)
+  local best
+  for _, row in ipairs(rows) do
+    local value = row[column]
+    local counts = results.is_ok(row) and results.is_number(value)
+    if counts and (not best or (greatest and value > best[column]) or (not greatest and value < best[column])) then
+      best = row
+    end
+  end
+  return best
+end
+
+---A summary is no surer than the least sure of its rows.
+---@param summary sbl.Row
+---@param rows sbl.Row[]
+function reshape.keep_doubts(summary, rows)
+  for _, row in ipairs(rows) do
+    if results.is_number(row.confidence) then summary.confidence = math.min(summary.confidence or 1, row.confidence) end
+    summary.disturbed = summary.disturbed or row.disturbed
+  end
+end
+
 ---@param group sbl.Row[]
 ---@param options table
 ---@param within string[]
 ---@return sbl.Row? baseline nil if it is the best row and none is ok
-local function find_baseline(source, group, options, within)
-  if options.baseline == "best" then
-    local candidates = results.copy(source, group):filter(function(row)
-      return results.is_ok(row) and results.is_number(row[options.column])
-    end)
-    return candidates[1] and candidates:best(options.column, {max = options.max})
-  end
+local function find_baseline(group, options, within)
+  if options.baseline == "best" then return reshape.extreme_row(group, options.column, options.max) end
   local columns = display.sorted_keys(options.baseline)
   local matches = select(2, reshape.partition(group, columns))[reshape.key(options.baseline, columns)] or {}
   if #matches ~= 1 then
@@ -159,6 +179,8 @@ function reshape.normalize(source, options)
   local within = results.check_columns(source, options.within or {}, "within")
   if type(settings.baseline) ~= "table" then
     check.choice(settings.baseline, "baseline, if it is not a table,", {"best"})
+  elseif settings.max ~= nil then
+    check.fail('max has no effect unless the baseline is "best"')
   else
     results.check_columns(source, display.sorted_keys(settings.baseline --[[@as table]]), "a column of baseline")
   end
@@ -171,7 +193,7 @@ function reshape.normalize(source, options)
   local copy = results.copy(source, source, results.union(source.columns, added))
   if #endings == 1 and has_column[name] then results.drop_interval(copy, name) end
   for _, group in ipairs((reshape.partition(copy, within))) do
-    local baseline = find_baseline(copy, group, settings, within)
+    local baseline = find_baseline(group, settings, within)
     local divisor = baseline and results.is_ok(baseline) and baseline[column]
     if divisor == 0 then check.fail("the baseline of %s is 0", reshape.describe(group[1], within)) end
     for _, row in ipairs(group) do
@@ -261,7 +283,8 @@ function reshape.group(source, options)
   local skip_failed = check.optional(options.skip_failed, "skip_failed", "boolean")
   local wanted, rows, columns = wanted_aggregates(source, options, by), {}, results.union(by)
   local count = set_of(by).n and "n_rows" or "n"
-  local any_failed = false
+  local any_failed, has_interval, doubts = false, false, {}
+  for _, aggregate in ipairs(wanted) do has_interval = has_interval or aggregate.column:find("_lo$") ~= nil end
   for i, group in ipairs((reshape.partition(source, by))) do
     local row, ok_rows, status = pick(group[1], by), {}, nil
     for _, member in ipairs(group) do
@@ -272,6 +295,10 @@ function reshape.group(source, options)
       local values = numbers_in(ok_rows, aggregate.column)
       row[aggregate.name] = values and AGGREGATES[aggregate.how](values, aggregate.column)
     end
+    local doubt = {}
+    reshape.keep_doubts(doubt, ok_rows)
+    doubt.confidence = has_interval and doubt.confidence or nil
+    for name, value in pairs(doubt) do row[name], doubts[name] = row[name] or value, true end
     row[count], row.status, row.failed = skip_failed and #ok_rows or #group, status or "ok", #group - #ok_rows
     rows[i], any_failed = row, any_failed or #ok_rows < #group
   end
@@ -279,7 +306,8 @@ function reshape.group(source, options)
   for _, row in ipairs(not any_failed and rows or {}) do
     row.failed, row.status = nil, set_of(by).status and row.status or nil
   end
-  return results.new(rows, results.union(columns, {count}, any_failed and {"status", "failed"} or {}))
+  return results.new(rows, results.union(columns, {count}, any_failed and {"status", "failed"} or {},
+    display.sorted_keys(doubts)))
 end
 
 ---A row for each value of `rows`, and a column for each of `columns`. A failed row's cell holds its status.

@@ -2,6 +2,7 @@
 local csv = require("sbl.analysis.csv")
 local display = require("sbl.display")
 local numbers = require("sbl.numbers")
+local secrets = require("sbl.secrets")
 
 local tables = {}
 
@@ -61,18 +62,22 @@ end
 ---@return string
 function tables.exact_text(value)
   if type(value) == "number" then return numbers.exact(value) end
-  return value == nil and "" or display.show(value)
+  return value == nil and "" or secrets.redact(display.show(value))
 end
 
 ---Text that a spreadsheet would run as a formula gets a leading apostrophe. Text that would read
 ---back as something else is quoted.
 ---@param value any
 ---@param place "name"|"among numbers"|nil
+---@param has_points boolean? whether any number of the table has a decimal point
 ---@return string
-local function csv_cell(value, place)
+local function csv_cell(value, place, has_points)
   local text = tables.exact_text(value)
   if value == nil or type(value) == "number" or type(value) == "boolean" then return text end
-  if text:find(csv.FORMULA) then text = "'" .. text end
+  if text:find(csv.FORMULA) or text:find("^'") and csv.is_guarded(text) or
+    place == "among numbers" and csv.resembles_number(text, has_points or false) then
+    text = "'" .. text
+  end
   local is_plain = text:find('^[^%s",;#%%][^",;\t\r\n]*$') and not text:find("%s$")
   if is_plain and csv.value(text) == text and (place == "name" or not place and not csv.role(text)) then return text end
   return '"' .. text:gsub('"', '""') .. '"'
@@ -82,16 +87,18 @@ end
 ---@return string
 function tables.csv(results)
   local lines, cells = {}, {}
-  local places = {}
+  local places, has_points = {}, false
   for i, column in ipairs(results.columns) do
     cells[i] = csv_cell(column, "name")
     for _, row in ipairs(results) do
-      places[i] = places[i] or type(row[column]) == "number" and "among numbers" or nil
+      local is_number = type(row[column]) == "number"
+      places[i] = places[i] or is_number and "among numbers" or nil
+      has_points = has_points or is_number and numbers.exact(row[column]):find(".", 1, true) ~= nil
     end
   end
   lines[1] = table.concat(cells, ",")
   for _, row in ipairs(results) do
-    for i, column in ipairs(results.columns) do cells[i] = csv_cell(row[column], places[i]) end
+    for i, column in ipairs(results.columns) do cells[i] = csv_cell(row[column], places[i], has_points) end
     lines[#lines + 1] = table.concat(cells, ",")
   end
   return table.concat(lines, "\n") .. "\n"
@@ -111,7 +118,7 @@ function tables.json(results)
     end
     lines[line] = "\n  {" .. table.concat(members, ", ") .. "}"
   end
-  return "[" .. table.concat(lines, ",") .. "\n]\n"
+  return secrets.redact("[" .. table.concat(lines, ",") .. "\n]\n")
 end
 
 local ENTITIES = {["<"] = "&lt;", [">"] = "&gt;", ["&"] = "&amp;", ['"'] = "&quot;", ["'"] = "&#39;"}
@@ -119,7 +126,7 @@ local ENTITIES = {["<"] = "&lt;", [">"] = "&gt;", ["&"] = "&amp;", ['"'] = "&quo
 ---@param text string
 ---@return string
 function tables.escape_html(text)
-  return (text:gsub("[<>&\"']", ENTITIES))
+  return (secrets.redact(text):gsub("[<>&\"']", ENTITIES))
 end
 
 ---@param results sbl.Results

@@ -4,6 +4,7 @@ local check = require("sbl.check")
 local files = require("sbl.files")
 local native = require("sbl.native")
 local processes = require("sbl.processes")
+local secrets = require("sbl.secrets")
 local tables = require("sbl.analysis.tables")
 
 local gnuplot = {}
@@ -83,6 +84,21 @@ local function run(commands, folder)
   return picture
 end
 
+---@param name string
+---@return string
+local function first_line_for(name)
+  return ("# Run gnuplot on this file, in its folder, to draw %s\n"):format(name)
+end
+
+---An earlier figure of sbl's at this path would pass for the one that could not be drawn.
+---@param path string
+function gnuplot.remove(path)
+  local folder, name = path:match("^(.-)([^/]*)$")
+  local stem = folder .. script_stem(folder, name, first_line_for(name))
+  if native.file_kind(stem .. ".gp") ~= "file" then return end
+  for _, file in ipairs({path, stem .. ".dat", stem .. ".gp"}) do os.remove(file) end
+end
+
 ---Without gnuplot, the script and its data are left all the same.
 ---@param path string
 ---@param layout {width: number, height: number, points: number}
@@ -91,11 +107,13 @@ end
 function gnuplot.draw(path, layout, build)
   local folder, name = path:match("^(.-)([^/]*)$")
   if name:find("%c") then check.fail("a figure's name cannot hold a control character: %q", name) end
-  local first_line = ("# Run gnuplot on this file, in its folder, to draw %s\n"):format(name)
+  local first_line = first_line_for(name)
   local stem = script_stem(folder, name, first_line)
   -- The ./ keeps gnuplot from running a name that starts with < or | as a command.
   local commands, data = build(Script.quote_path("./" .. stem .. ".dat"))
   local set_terminal = terminal(files.extension(name), layout.width, layout.height, layout.points)
+  commands = secrets.redact(commands)
+  if native.file_kind(path) == "file" then os.remove(path) end
   native.write_file(folder .. stem .. ".dat", data)
   native.write_file(folder .. stem .. ".gp",
     first_line .. set_terminal .. "set output " .. Script.quote_path("./" .. name) .. "\n" .. commands)

@@ -148,21 +148,20 @@ end
 local function check_plot(rows, options)
   check.options(check.type(options, "the options of plot", "table"), "plot", OPTIONS)
   local kind = check.choice(options.kind or "line", "kind", {"line", "bar", "scatter", "heatmap"})
-  if #rows == 0 then check.fail("there are no rows to plot") end
   check.optional_fields(options, "string", {"xlabel", "ylabel", "zlabel", "title", "legend", "file"})
   check.optional_fields(options, "boolean", {"errorbars", "same_scale"})
   check.optional_positive(options.font_size, "font_size")
-  for _, name in ipairs({"x", "y", kind == "heatmap" and "z" or nil}) do
-    check.choice(options[name], name, rows.columns)
-  end
   for _, name in ipairs({"logx", "logy", "logz"}) do
     local log = options[name]
     if log and log ~= true and log ~= 2 and log ~= 10 then check.fail("%s is true, false, 2 or 10", name) end
   end
-  for _, name in ipairs(kind == "heatmap" and {"by", "legend", "errorbars"} or {"z", "zlabel", "logz"}) do
+  for _, name in ipairs(kind == "heatmap" and {"by", "legend", "errorbars", "logx", "logy"} or
+    {"z", "zlabel", "logz", kind == "bar" and "logx" or nil}) do
     if options[name] then check.fail("%s has no effect on a plot of kind %q", name, kind) end
   end
-  local size = check.optional(options.size, "size", "table")
+  if options.legend and not options.by then check.fail("legend has no effect without by") end
+  local size = options.size and check.list(options.size, "size")
+  if size and #size > 2 then check.fail("size is {width, height}") end
   for i = 1, size and 2 or 0 do
     local inches = check.finite(size and size[i], "each of size's width and height")
     if inches < 1 or inches > 100 then check.fail("size is {width, height} in inches, 1 to 100, got %s", inches) end
@@ -232,6 +231,12 @@ end
 ---@return string? path
 return function(rows, options)
   local kind = check_plot(rows, options)
+  if options.file then require("sbl.figure.gnuplot").remove(options.file) end
+  if #rows == 0 then check.fail("there are no rows to plot") end
+  if #rows:filter(results.is_ok) == 0 then return files.note("every row has failed, so nothing is drawn") end
+  for _, name in ipairs({"x", "y", kind == "heatmap" and "z" or nil}) do
+    check.choice(options[name], name, rows.columns)
+  end
   local figure = {kind = kind, options = options, panels = {}}
   if kind == "heatmap" or kind == "bar" or not is_numeric(rows, options.x) then
     figure.x = category_axis(rows, options.x, options.xlabel)

@@ -55,8 +55,8 @@ function describe(value, position, depth)
   return "{" .. table.concat(items, ", ") .. "}"
 end
 
----What stands for a value in the journal. An address would differ in the next process, so a
----function or an object goes by its position in its list.
+---What stands for a value in a table that is read from the journal. A function or an object goes by
+---its position in its list.
 ---@param value any
 ---@param position integer
 ---@return string|number|boolean

@@ -1,11 +1,12 @@
 -- sbl.bisect: finds where a function changes from passing to failing.
 local Call = require("sbl.run.call")
 local Progress = require("sbl.measure.progress")
-local Settings = require("sbl.run.settings")
+local Sampler = require("sbl.measure.sampler")
 local check = require("sbl.check")
 local display = require("sbl.display")
 local files = require("sbl.files")
-local isolation = require("sbl.run.isolation")
+local folder = require("sbl.run.folder")
+local host = require("sbl.host")
 local journal = require("sbl.run.journal")
 local native = require("sbl.native")
 local numbers = require("sbl.numbers")
@@ -16,7 +17,6 @@ local bisect = {}
 
 local OPTIONS = {"lo", "hi", "step", "find", "trials", "timeout", "isolate", "run", "name"}
 local FAILURES = {oom = true, timeout = true}
-local BEYOND = {1, 2, 4} -- steps past the boundary, on each side
 local ROUNDING = 1e-9
 
 ---@param value any
@@ -39,31 +39,25 @@ local function grid_of(options)
     check.fail("there are too many steps of %s between lo and hi", step)
   end
   local last = is_exact and (hi - lo - 1) // step + 1 or math.max(1, math.ceil(steps - ROUNDING))
+  local alike = math.type(lo) == "integer" and math.type(step) == "integer" and numbers.integer_if_whole or numbers.float
   return function(k)
-    if k == 0 or k == last then return k == 0 and lo or hi end
+    if k == 0 or k == last then return alike(k == 0 and lo or hi) end
     local value = lo + k * step
     if math.type(value) == "integer" then return value end
     local tidy = math.abs(value) < step * ROUNDING and 0 or tonumber(("%.14g"):format(value)) or value
-    return numbers.integer_if_whole(math.abs(tidy - value) < step * 1e-3 and tidy or value)
+    return alike(math.abs(tidy - value) < step * 1e-3 and tidy or value)
   end, last
 end
 
----@param call sbl.Call
----@param options sbl.BisectOptions
----@param value number
----@param trial integer
+---@param case sbl.Case
+---@param wall number
+---@param returned any
+---@param ... any
 ---@return sbl.Sample
-local function try(call, options, value, trial)
-  native.reclaim()
-  call:reseed(string.unpack("i8", string.pack("d", value)), trial)
-  local wall, ok, returned = Settings.timed_call(options.timeout, options.run, value)
-  if not ok then
-    local kind = native.error_kind(returned)
-    if not FAILURES[kind] and not (call.task and kind == "device") then error(returned, 0) end
-    return sample.failure(returned, true)
-  end
+local function judge(case, wall, returned, ...)
   if returned == nil then
-    check.fail("run returned nothing for %s; it must return a true value or false", numbers.exact(value))
+    check.fail("for %s, %s; it must return a true value or false", numbers.exact(case.point.value),
+      sample.reported_failure("run", returned, ...) or "run returned nothing")
   end
   local taken = sample.of(returned, wall, {})
   taken.values.passed = returned ~= false
@@ -74,21 +68,6 @@ end
 ---@return boolean
 local function passed(taken)
   return taken.status == "ok" and taken.values.passed
-end
-
----@param call sbl.Call
----@param options sbl.BisectOptions
----@param value number
----@param trial integer
----@return sbl.Sample
-local function try_anywhere(call, options, value, trial)
-  call:check_can_add()
-  if not options.isolate then return try(call, options, value, trial) end
-  local taken
-  native.reclaim() -- the worker shares the device's memory with this process
-  local failure = isolation.run(call, {value = value, trial = trial}, options.timeout,
-    function(_, reported) taken = reported end)
-  return assert(taken or failure)
 end
 
 ---A row for each value, in the order in which they were probed.
@@ -109,7 +88,21 @@ local function probes_of(cases, trials)
   return results.measured(rows, {"value"}, {"passed", "status", "trials", "device"}, case_of)
 end
 
----@param passes fun(k: integer): boolean
+---Probes 1, 2, 4 and so on steps from one value towards another, up to the first that disagrees.
+---@param passes fun(k: integer, is_check: boolean?): boolean?
+---@param from integer
+---@param to integer
+---@return boolean
+local function agrees_beyond(passes, from, to)
+  local distance = 1
+  while distance > 0 and distance < math.abs(to - from) do
+    if passes(to > from and from + distance or from - distance, true) == not passes(from) then return false end
+    distance = distance * 2
+  end
+  return true
+end
+
+---@param passes fun(k: integer, is_check: boolean?): boolean?
 ---@param last integer
 ---@param find string?
 ---@return integer? pass
@@ -122,7 +115,8 @@ local function search(passes, last, find)
     check.fail('both ends pass; say which one is wanted, with find = "least" or "greatest"')
   end
   if low_passes == high_passes then
-    local monotone = passes(last // 2) == low_passes
+    local monotone = passes(last // 2) == low_passes and agrees_beyond(passes, 0, last // 2) and
+      agrees_beyond(passes, last, last // 2)
     if low_passes then return find == "least" and low or high, nil, monotone end
     return nil, find == "greatest" and low or high, monotone
   end
@@ -130,11 +124,7 @@ local function search(passes, last, find)
     local middle = low + (high - low) // 2
     if passes(middle) == low_passes then low = middle else high = middle end
   end
-  local monotone = true
-  for _, distance in ipairs(BEYOND) do
-    if distance < low and passes(low - distance) ~= low_passes then monotone = false end
-    if distance < last - high and passes(high + distance) ~= high_passes then monotone = false end
-  end
+  local monotone = agrees_beyond(passes, low, 0) and agrees_beyond(passes, high, last)
   return low_passes and low or high, low_passes and high or low, monotone
 end
 
@@ -148,29 +138,37 @@ function bisect.run(options)
   if options.find ~= nil then check.choice(options.find, "find", {"least", "greatest"}) end
   local trials = check.integer(options.trials or 1, "trials", 1)
   local value_at, last = grid_of(options)
-  local call <close> = Call.begin("bisect", options.name, {trials = trials})
-  if options.isolate then isolation.check_possible(call) end
-  if call.task then
-    isolation.serve(function(begin, report)
-      begin()
-      report(call.task.trial, try(call, options, call.task.value, call.task.trial))
-    end)
-  end
+  local call <close> = Call.begin("bisect", options.name)
+  call:define({trials = trials}, {options.run}, {options.timeout or false, host.memory_limit})
+  local sampler = Sampler.new{call = call, options = options, findings = FAILURES, judge = judge,
+    task = function(case) return {value = case.point.value} end,
+    work = function(case)
+      native.reclaim()
+      return options.run, case.point.value
+    end}
+  if call.task then sampler:serve(function(task) return {point = {value = task.value}, samples = {}} end) end
 
-  local progress <close> = Progress.start(call, 2 + math.ceil(math.log(last, 2)) + #BEYOND)
+  local progress <close> = Progress.start(call, 2 + 3 * math.ceil(math.log(last, 2)))
   local cases, outcomes = {}, {}
-  local function passes(k)
+  local function passes(k, is_check)
     if outcomes[k] ~= nil then return outcomes[k] end
-    local case = {point = {value = value_at(k)}, samples = {}}
-    local key = journal.key(nil, case.point)
-    local earlier = call:samples(key)
+    local value = value_at(k)
+    local key = journal.key(nil, {value = folder.lacks_fingerprints and numbers.integer_if_whole(value) or value})
+    local case = {point = {value = value}, key = key, samples = call.recorded.samples[key] or {},
+      seed = string.unpack("i8", string.pack("d", value))}
+    if is_check and folder.lacks_fingerprints and not case.samples[1] then return nil end -- it checked fewer
+    sampler:forget_lapsed(case)
+    local is_replayed = true
     for trial = 1, trials do
-      case.samples[trial] = earlier[trial] or try_anywhere(call, options, case.point.value, trial)
-      if not earlier[trial] then call:add(key, trial, case.samples[trial]) end
+      if not case.samples[trial] then
+        if options.isolate then native.reclaim() end -- the worker shares the device's memory with this process
+        is_replayed = false
+        sampler:measure(case, {trial})
+      end
       outcomes[k] = passed(case.samples[trial])
       if not outcomes[k] then break end
     end
-    if earlier[#case.samples] then progress:skip(1) else progress:step() end
+    if is_replayed then progress:skip(1) else progress:step() end
     cases[#cases + 1] = case
     return outcomes[k]
   end
@@ -180,6 +178,7 @@ function bisect.run(options)
   progress:clear()
   if not monotone then files.note("%s is not monotone, so it has more than one boundary; see its probes", call.name) end
   found.probes = probes_of(cases, trials)
+  Sampler.note_disturbance(call, found.probes)
   return setmetatable(found, {__tostring = function()
     return ("pass = %s, fail = %s, monotone = %s, after %d probes")
       :format(display.show(found.pass), display.show(found.fail), found.monotone, #cases)

@@ -1,4 +1,4 @@
--- Taking one sample, and making a row of a point's samples.
+-- What a measured function returned, as a sample; and a point's samples, as a row.
 local check = require("sbl.check")
 local native = require("sbl.native")
 local statistics = require("sbl.statistics")
@@ -8,21 +8,34 @@ local statistics = require("sbl.statistics")
 ---@field samples table<integer, sbl.Sample> by repeat
 ---@field key string?
 ---@field number integer? the point's place among all the combinations
+---@field work function? its own, where the point is only a name for that
+---@field seed integer? of math.random, if not its number
 
 local sample = {}
 
 local SCALAR = {number = true, string = true, boolean = true}
-local FINDINGS = {oom = true, timeout = true, unsupported = true}
 
----An error that is a finding becomes a failed sample. Any other is raised, unless it is `tolerated`.
----@param fault any
----@param tolerated boolean?
+---@param status string
+---@param message string
+---@param kind string?
 ---@return sbl.Sample
-function sample.failure(fault, tolerated)
-  local kind = native.error_kind(fault)
-  if kind == "interrupt" or not (FINDINGS[kind] or tolerated) then error(fault, 0) end
-  local status = FINDINGS[kind] and kind or "error"
-  return {status = status, message = tostring(fault), values = {device = native.device_label()}}
+function sample.failed(status, message, kind)
+  return {status = status, message = message, kind = kind, values = {device = native.device_label()}}
+end
+
+---Lua's own functions fail by returning `false`, or `nil` and a reason.
+---@param what string the function's name
+---@param returned any
+---@param reason any
+---@param code any
+---@return string? message nil unless they mean a failure
+function sample.reported_failure(what, returned, reason, code)
+  if returned or returned == nil and reason == nil then return nil end
+  if reason == "exit" or reason == "signal" then
+    return ("%s returned the failure of a command, which ended with %s %s")
+      :format(what, reason == "exit" and "status" or reason, code)
+  end
+  return reason == nil and what .. " returned false" or ("%s returned %s: %s"):format(what, returned, reason)
 end
 
 ---@param returned any
@@ -30,28 +43,31 @@ end
 ---@param point table<string, any>
 ---@return sbl.Sample
 function sample.of(returned, wall, point)
-  local values = {seconds = wall, device = native.device_label()}
-  if type(returned) == "table" then
-    for name, value in pairs(returned) do
-      if type(name) == "string" and SCALAR[type(value)] then
-        if (name == "status" and value ~= "ok") or (point[name] ~= nil and point[name] ~= value) then
-          check.fail("run returned %q, but the sweep has its own column of that name", name)
-        end
-        values[name] = value
+  local values = {device = native.device_label()}
+  for name, value in pairs(type(returned) == "table" and returned or {}) do
+    if type(name) == "string" and SCALAR[type(value)] then
+      if (name == "status" and value ~= "ok") or (point[name] ~= nil and point[name] ~= value) then
+        check.fail("run returned %q, but the sweep has its own column of that name", name)
       end
-    end
-    if returned.seconds ~= nil and check.finite(returned.seconds, "the seconds that were returned") < 0 then
-      check.fail("the seconds that were returned are negative: %s", returned.seconds)
+      values[name] = value
     end
   end
-  return {status = "ok", wall = wall, values = values}
+  if type(returned) ~= "table" or returned.seconds == nil then
+    values.seconds, values.timed_by = wall, "wall"
+  elseif check.finite(returned.seconds, "the seconds that were returned") < 0 then
+    check.fail("the seconds that were returned are negative: %s", returned.seconds)
+  else
+    values.seconds = returned.seconds
+  end
+  return {status = "ok", values = values}
 end
 
 ---@param case sbl.Case
 ---@return sbl.Sample?
+---@return integer? index
 function sample.first_failure(case)
-  for _, taken in pairs(case.samples) do
-    if taken.status ~= "ok" then return taken end
+  for index, taken in pairs(case.samples) do
+    if taken.status ~= "ok" then return taken, index end
   end
 end
 
@@ -62,6 +78,31 @@ local function is_quicker(a, b)
   return a.values.seconds < b.values.seconds
 end
 
+---The median sample's fields could hide what went wrong in another.
+---@param row sbl.Row
+---@param samples sbl.Sample[]
+local function merge_repeats(row, samples)
+  local times = {}
+  for _, taken in ipairs(samples) do
+    for name, value in pairs(taken.values) do
+      if name == "disturbed" then
+        row[name] = row[name] or value
+      elseif value == false then
+        row[name] = false
+      elseif name == "error" and type(value) == "number" then
+        if type(row.error) ~= "number" or value > row.error or value ~= value then row.error = value end
+      elseif type(value) == "number" and value == value and name:sub(-8) == "_seconds" then
+        times[name] = times[name] or {}
+        table.insert(times[name], value)
+      end
+    end
+  end
+  for name, values in pairs(times) do
+    table.sort(values)
+    row[name] = statistics.median(values)
+  end
+end
+
 ---@param case sbl.Case
 ---@param repeats integer how many samples it should have
 ---@return sbl.Row
@@ -70,13 +111,15 @@ function sample.row(case, repeats)
   local sorted, times = {}, {}
   for index = 1, repeats do sorted[#sorted + 1] = case.samples[index] end
   if failure then
-    row.status, row.message, row.device = failure.status, failure.message, failure.values.device
+    row.status, row.message = failure.status, failure.message
+    row.device, row.disturbed = failure.values.device, failure.values.disturbed
   elseif #sorted < repeats then
     row.status, row.message = "unfinished", ("%d of %d samples"):format(#sorted, repeats)
   else
     table.sort(sorted, is_quicker)
     for i, taken in ipairs(sorted) do times[i] = taken.values.seconds end
     for name, value in pairs(sorted[(repeats + 1) // 2].values) do row[name] = value end
+    if repeats > 1 then merge_repeats(row, sorted) end
     statistics.set_seconds(row, times)
   end
   for name, value in pairs(case.point) do row[name] = value end

@@ -2,17 +2,15 @@
 local Call = require("sbl.run.call")
 local Plan = require("sbl.measure.sweep_plan")
 local Progress = require("sbl.measure.progress")
+local Sampler = require("sbl.measure.sampler")
 local Settings = require("sbl.run.settings")
 local axes = require("sbl.measure.axes")
 local check = require("sbl.check")
 local files = require("sbl.files")
 local folder = require("sbl.run.folder")
 local host = require("sbl.host")
-local isolation = require("sbl.run.isolation")
 local journal = require("sbl.run.journal")
-local json = require("sbl.json")
 local native = require("sbl.native")
-local numbers = require("sbl.numbers")
 local sample = require("sbl.measure.sample")
 local used_files = require("sbl.run.used_files")
 
@@ -21,6 +19,8 @@ local used_files = require("sbl.run.used_files")
 ---@field call sbl.Call
 ---@field plan sbl.SweepPlan
 ---@field progress sbl.Progress
+---@field sampler sbl.Sampler
+---@field where string? its fingerprint
 ---@field position integer
 ---@field repeats integer
 ---@field warmup integer
@@ -34,20 +34,24 @@ InputSweep.__index = InputSweep
 local OPTIONS = {"axes", "run", "inputs", "load", "where", "repeats", "warmup", "shuffle", "cold", "timeout",
   "isolate", "keep_going", "name"}
 
----A fault on the GPU ends all work in a process, but in a worker that is one point's.
----@param fault any
----@return sbl.Sample
-function InputSweep:failure(fault)
-  local is_contained = self.call.task ~= nil and native.error_kind(fault) == "device"
-  return sample.failure(fault, self.options.keep_going or is_contained)
+local FINDINGS = {oom = true, timeout = true, unsupported = true}
+
+---@return any
+function InputSweep:label()
+  return self.plan.definition.inputs and self.plan.definition.inputs[self.position]
+end
+
+---@return table? record of an input that was a file
+function InputSweep:file_record()
+  local record = journal.input(self.call.recorded, self:label())
+  return record and record.checksum and record or nil
 end
 
 ---Call before taking samples. Those of a file that is not the journal's would stand under its checksum,
 ---and the failure to load one that has gone would end points that have good samples.
 function InputSweep:check_input()
-  local inputs = self.plan.definition.inputs
-  local record = inputs and journal.input(self.call.recorded, inputs[self.position])
-  if not (record and record.checksum) then return end
+  local record = self:file_record()
+  if not record then return end
   if native.file_kind(record.input) ~= "file" then
     native.raise("input", ("samples are missing, and the input %s has gone"):format(record.input))
   end
@@ -58,10 +62,12 @@ end
 
 function InputSweep:load()
   if self.is_loaded or not self.options.load then return end
-  self.call:reseed(-self.position, 0)
-  local _, ok, loaded = native.timed_call(nil, self.options.load, self.plan.inputs[self.position])
+  self.call:reseed(-self.position, 0, journal.encode(self:label()))
+  local _, ok, loaded, reason, code = native.timed_call(nil, self.options.load, self.plan.inputs[self.position])
+  local message = ok and sample.reported_failure("load", loaded, reason, code)
+  if message then ok, loaded = pcall(native.raise, "input", message) end
   self.is_loaded = true
-  if ok then self.loaded = loaded else self.load_failure = self:failure(loaded) end
+  if ok then self.loaded = loaded else self.load_failure = self.sampler:failure(loaded) end
 end
 
 function InputSweep:unload()
@@ -70,83 +76,50 @@ function InputSweep:unload()
   collectgarbage()
 end
 
----@param case sbl.Case
----@param index integer the repeat, or below 1 for a warm-up
----@return sbl.Sample
-function InputSweep:take(case, index)
-  if self.load_failure then return self.load_failure end
-  local options = self.options
-  local point = self.plan:point(self.position, case.number) -- a copy, which `run` may change
-  self.call:reseed(self.position * self.plan.points + case.number, index)
-  if options.cold then native.flush_caches() end
-  local wall, ok, returned = Settings.timed_call(options.timeout, options.run, point, self.loaded)
-  if ok then ok, returned = pcall(sample.of, returned, wall, case.point) end
-  return ok and returned or self:failure(returned)
-end
-
----@param case sbl.Case
----@return integer[] repeats those still to be taken
-function InputSweep:missing(case)
-  local missing = {}
-  for index = 1, sample.first_failure(case) and 0 or self.repeats do
-    if not case.samples[index] then missing[#missing + 1] = index end
-  end
-  return missing
-end
-
----@param case sbl.Case
----@param index integer
----@param taken sbl.Sample
-function InputSweep:record(case, index, taken)
-  self.call:add(case.key, index, taken)
-  case.samples[index] = taken
-  if taken.status ~= "ok" then self.progress:skip(self.repeats - index) end
-  self.progress:step()
-end
-
----A point's warm-ups and then its repeats, up to the first failure.
----@param case sbl.Case
----@param missing integer[]
----@param begin fun()
----@param report fun(index: integer, taken: sbl.Sample)
-function InputSweep:take_together(case, missing, begin, report)
-  for step = 1 - self.warmup, #missing do
-    begin()
-    local taken = self:take(case, missing[step] or step)
-    if step >= 1 or taken.status ~= "ok" then report(missing[math.max(step, 1)], taken) end
-    if taken.status ~= "ok" then return end
-  end
-end
-
----@param case sbl.Case
-function InputSweep:measure_point(case)
-  local missing = self:missing(case)
-  local function report(index, taken) self:record(case, index, taken) end
-  if not self.options.isolate then return self:take_together(case, missing, function() end, report) end
-  local task = {position = self.position, number = case.number, missing = missing, key = self:label(case.number)}
-  local failure = isolation.run(self.call, task, self.options.timeout, report)
-  local index = self:missing(case)[1]
-  if failure and index then report(index, failure) end
-end
-
 ---@param number integer
 ---@return string
-function InputSweep:label(number)
-  local definition = self.plan.definition
-  return json.encode(axes.point(definition.axes, number, definition.inputs and definition.inputs[self.position]))
+function InputSweep:point_text(number)
+  return journal.encode(axes.point(self.plan.definition.axes, number, self:label()))
 end
 
----@param task table
-function InputSweep:serve(task)
-  isolation.serve(function(begin, report)
-    if self:label(task.number) ~= task.key then
+---@param fields table
+---@return sbl.InputSweep
+function InputSweep.new(fields)
+  local self = setmetatable(fields, InputSweep)
+  self.sampler = Sampler.new{call = self.call, options = self.options, findings = FINDINGS,
+    work = function(case) -- the point is a copy, which `run` may change
+      return self.options.run, self.plan:point(self.position, case.number), self.loaded
+    end,
+    task = function(case)
+      return {position = self.position, number = case.number, point = self:point_text(case.number)}
+    end,
+    recorded = function(index, taken)
+      if taken.status ~= "ok" then self.progress:skip(self.repeats - index) end
+      self.progress:step()
+    end}
+  return self
+end
+
+function InputSweep:serve()
+  self.sampler:serve(function(task)
+    if self:point_text(task.number) ~= task.point then
       check.fail("isolate replays the script, but this time %s has other points", self.call.name)
     end
     self:check_input()
     self:load()
-    local case = {number = task.number, point = self.plan:point(self.position, task.number), samples = {}}
-    self:take_together(case, task.missing, begin, report)
+    return {number = task.number, point = self.plan:point(self.position, task.number), samples = {}}, self.load_failure
   end)
+end
+
+---@param case sbl.Case
+---@param first integer below 1 to begin with warm-ups
+---@return integer[] indices those still to be taken
+function InputSweep:missing(case, first)
+  local missing = {}
+  for index = first, sample.first_failure(case) and first - 1 or self.repeats do
+    if not case.samples[index] then missing[#missing + 1] = index end
+  end
+  return missing
 end
 
 ---Repeats go in shuffled rounds, so that a slow spell of the machine is not blamed on one point.
@@ -158,11 +131,7 @@ function InputSweep:measure_rounds(cases)
     if is_shuffled then sample.shuffle(cases, state) end
     for _, case in ipairs(cases) do
       if not has_failed[case] and not case.samples[index] then
-        local taken = self:take(case, index)
-        has_failed[case] = taken.status ~= "ok" or nil
-        if index >= 1 or has_failed[case] then
-          self:record(case, index >= 1 and index or self:missing(case)[1], taken)
-        end
+        has_failed[case] = not self.sampler:measure(case, {index}) or nil
       end
     end
   end
@@ -170,9 +139,11 @@ end
 
 ---@param cases sbl.Case[]
 function InputSweep:measure(cases)
-  local options, unfinished, steps = self.options, {}, 0
+  local options, unfinished, steps, record = self.options, {}, 0, self:file_record()
+  local can_retry = not record or native.file_kind(record.input) == "file"
   for _, case in ipairs(cases) do
-    local count = next(case.samples) and #self:missing(case) or self.repeats
+    if can_retry and next(case.samples) then self.sampler:forget_lapsed(case) end
+    local count = next(case.samples) and #self:missing(case, 1) or self.repeats
     if count > 0 then unfinished[#unfinished + 1], steps = case, steps + count end
   end
   self.progress:skip(self.plan.points * self.repeats - steps)
@@ -180,9 +151,17 @@ function InputSweep:measure(cases)
   self.call:check_can_add()
   self:check_input()
   if options.isolate then self:unload() else self:load() end
-  if options.shuffle ~= false and not options.isolate then return self:measure_rounds(unfinished) end
+  if options.shuffle ~= false and not options.isolate and not self.load_failure then
+    return self:measure_rounds(unfinished)
+  end
   if options.shuffle ~= false then sample.shuffle(unfinished, {seed = host.seed}) end
-  for _, case in ipairs(unfinished) do self:measure_point(case) end
+  for _, case in ipairs(unfinished) do
+    if self.load_failure then
+      self.sampler:record(case, self:missing(case, 1)[1], self.load_failure)
+    else
+      self.sampler:measure(case, self:missing(case, 1 - self.warmup))
+    end
+  end
 end
 
 ---@return integer[] numbers of the points that `where` drops
@@ -190,7 +169,7 @@ function InputSweep:dropped_points()
   local dropped, where = {}, self.options.where
   if not where then return dropped end
   self:load()
-  self.call:reseed(-self.position, 1)
+  self.call:reseed(-self.position, 1, journal.encode(self:label()))
   for number = 1, self.load_failure and 0 or self.plan.points do
     local is_kept = Call.skippable(where, self.plan:point(self.position, number), self.loaded)
     if not is_kept then dropped[#dropped + 1] = number end
@@ -202,26 +181,27 @@ end
 ---@param checksum string? if it has been taken already
 ---@return table record
 function InputSweep:settle(checksum)
-  local definition = self.plan.definition
-  local label = definition.inputs and definition.inputs[self.position]
+  local label = self:label()
   local earlier = journal.input(self.call.recorded, label)
-  local record = {type = "input", input = label, axes = native.text_checksum(json.encode(definition.axes))}
-  if type(label) == "string" then used_files.ignore(label) end
+  local record = {type = "input", input = label, where = self.where,
+    axes = native.text_checksum(journal.encode(self.plan.definition.axes))}
+  if type(label) == "string" then used_files.note_input(label) end
   if earlier then
     record.checksum = checksum or earlier.checksum
     local can_load = checksum or not earlier.checksum
-    local where_may_differ = (folder.is_edited or earlier.predates_edit) and can_load
-    if earlier.axes == record.axes and earlier.checksum == record.checksum and not where_may_differ then
-      return earlier
-    end
+    local is_trusted = folder.conflict and not folder.has_changed
+    local is_settled = (earlier.where == record.where or is_trusted) and
+      not (earlier.unsettled and can_load and self.call:can_add())
+    if earlier.axes == record.axes and earlier.checksum == record.checksum and is_settled then return earlier end
     if not can_load and self.options.where then self:check_input() end
   else
     self.call:check_can_add()
     record.checksum, self.is_new = files.checksum(label), true
   end
   record.dropped = self:dropped_points()
+  record.unsettled = self.where and self.load_failure and true
   self.call:write(record)
-  self.call.recorded.inputs[json.encode(label)] = record
+  self.call.recorded.inputs[journal.encode(label)] = record
   return record
 end
 
@@ -236,6 +216,7 @@ local function check_sweep(options)
   if options.inputs and #options.inputs == 0 then
     check.fail("inputs is empty; with inputs = arg, name them after the script")
   end
+  if options.inputs ~= arg then check.list(options.inputs or {}, "inputs") end
   if options.load and not options.inputs then check.fail("load needs inputs") end
   axes.check(options.axes or {}, options.inputs ~= nil)
 end
@@ -269,18 +250,41 @@ local function check_inputs_exist(call, labels)
 end
 
 ---@param options sbl.SweepOptions
+---@param convert fun(value: any, position: integer): any
+---@return {axes: table[], inputs: any[]?}
+local function map_values(options, convert)
+  return {axes = axes.map(options.axes or {}, convert), inputs = axes.map({{input = options.inputs}}, convert)[1].input}
+end
+
+---@param call sbl.Call
+---@param options sbl.SweepOptions
+---@param repeats integer
+---@return sbl.SweepDefinition
+local function define(call, options, repeats)
+  local has_objects = false
+  local definition = map_values(options, function(value)
+    if type(value) == "string" or type(value) == "number" or type(value) == "boolean" then return value end
+    has_objects = true
+    return type(value) .. " " .. call:identify(value)
+  end) --[[@as table]]
+  definition.shown = has_objects and map_values(options, axes.label) or nil
+  definition.repeats = repeats
+  call:define(definition, {run = options.run, load = options.load, cold = options.cold or nil})
+  if not folder.lacks_fingerprints then return definition end
+  definition = map_values(options, axes.label) --[[@as table]]
+  definition.repeats = repeats
+  return definition
+end
+
+---@param options sbl.SweepOptions
 ---@return sbl.Results
 return function(options)
   check_sweep(options)
   local repeats = check.integer(options.repeats or 1, "repeats", 1)
   local warmup = check.integer(options.warmup or 0, "warmup", 0)
-  local inputs = {{input = options.inputs}}
-  local definition = {axes = axes.map(options.axes or {}, axes.label), repeats = repeats,
-    inputs = axes.map(inputs, axes.label)[1].input}
-  local values = {axes = axes.map(options.axes or {}, numbers.integer_if_whole),
-    inputs = axes.map(inputs, numbers.integer_if_whole)[1].input}
-  local call <close> = Call.begin("sweep", options.name, definition)
-  if options.isolate then isolation.check_possible(call) end
+  local call <close> = Call.begin("sweep", options.name)
+  local definition, values = define(call, options, repeats), map_values(options, function(value) return value end)
+  local where = options.where and call:identify(options.where)
   local checksums = check_inputs_unchanged(call.recorded, not host.is_worker and definition.inputs or {})
   if used_files.is_loader[options.load] and not (options.keep_going or host.shard) then
     check_inputs_exist(call, definition.inputs)
@@ -290,10 +294,10 @@ return function(options)
   local is_own = host.shard and not call.is_nested and require("sbl.run.shard").deal(definition.inputs, plan.points)
   local progress <close> = Progress.start(call, count * plan.points * repeats)
   for position = 1, count do
-    local part = setmetatable({options = options, call = call, plan = plan, progress = progress,
-      position = call.task and call.task.position or position, repeats = repeats, warmup = warmup}, InputSweep)
+    local part = InputSweep.new{options = options, call = call, plan = plan, progress = progress, where = where,
+      position = call.task and call.task.position or position, repeats = repeats, warmup = warmup}
     local _ <close> = Settings.hold() -- what `load` sets holds for its own input
-    if call.task then part:serve(call.task) end
+    if call.task then part:serve() end
     local has_work = not is_own or is_own(position)
     local cases, own = has_work and plan:cases_of(position, part:settle(checksums[position])) or {}, {}
     for _, case in ipairs(cases) do own[#own + 1] = (not is_own or is_own(position, case.number)) and case or nil end
@@ -302,5 +306,7 @@ return function(options)
     plan:add_rows(cases)
   end
   call:finish(true)
+  progress:clear()
+  Sampler.note_disturbance(call, plan.rows)
   return is_own and require("sbl.run.shard").results() or plan:results()
 end

@@ -5,10 +5,11 @@ local journal = require("sbl.run.journal")
 local results = require("sbl.results")
 local sample = require("sbl.measure.sample")
 
----@class sbl.SweepDefinition with labels in place of values
+---@class sbl.SweepDefinition with a fingerprint in place of each value that JSON cannot hold
 ---@field axes table<string, any[]>[]
 ---@field inputs any[]?
 ---@field repeats integer
+---@field shown {axes: table[], inputs: any[]?}? with labels in place of those, if there are any
 
 ---@class sbl.SweepPlan
 ---@field definition sbl.SweepDefinition
@@ -56,8 +57,8 @@ function Plan:cases_of(position, input)
       local copy = (self.copies[key] or 0) + 1
       self.copies[key] = copy
       if copy > 1 then key = journal.key(input.checksum, labels, copy) end
-      cases[#cases + 1] =
-        {number = number, key = key, point = self:point(position, number), samples = self.recorded.samples[key] or {}}
+      cases[#cases + 1] = {number = number, seed = position * self.points + number, key = key,
+        point = self:point(position, number), samples = self.recorded.samples[key] or {}}
     end
   end
   return cases
@@ -80,7 +81,7 @@ end
 ---@return sbl.Results
 function Plan.read(recorded)
   local definition = recorded.definition --[[@as table]]
-  local plan = Plan.new(definition, recorded, definition)
+  local plan = Plan.new(definition, recorded, definition.shown or definition)
   for position = 1, definition.inputs and #definition.inputs or 1 do
     local input = journal.input(recorded, definition.inputs and definition.inputs[position])
     plan:add_rows(plan:cases_of(position, input or {}))

@@ -3,18 +3,14 @@
 -- When to stop depends only on what the journal holds, so a replay stops at the same sample.
 local Call = require("sbl.run.call")
 local Progress = require("sbl.measure.progress")
-local Settings = require("sbl.run.settings")
+local Sampler = require("sbl.measure.sampler")
 local check = require("sbl.check")
 local display = require("sbl.display")
 local host = require("sbl.host")
 local journal = require("sbl.run.journal")
-local native = require("sbl.native")
 local results = require("sbl.results")
 local sample = require("sbl.measure.sample")
 local statistics = require("sbl.statistics")
-
----@class sbl.Contender: sbl.Case
----@field work function
 
 local timing = {}
 
@@ -41,33 +37,21 @@ local function settle(options, defaults)
     warmup = check.integer(options.warmup or 1, "warmup", 0)}
 end
 
----A sample's `wall` includes the flush, since that too uses up the time allowed.
----@param call sbl.Call
----@param contender sbl.Contender
----@param index integer
----@param settings table
----@return sbl.Sample
-local function take(call, contender, index, settings)
-  call:reseed(contender.number, index)
-  local started = native.clock()
-  if settings.cold then native.flush_caches() end
-  local wall, ok, returned = Settings.timed_call(settings.timeout, contender.work)
-  if not ok then error(returned, 0) end
-  local values = sample.of(returned, wall, {}).values
-  return {status = "ok", wall = native.clock() - started, values = {seconds = values.seconds, device = values.device}}
-end
-
 ---Rounds in which each contender runs once, in a random order.
 ---@param call sbl.Call
----@param contenders sbl.Contender[]
+---@param contenders sbl.Case[]
 ---@param settings table
 ---@param is_enough fun(rounds: integer): boolean
 ---@return integer rounds
 local function take_rounds(call, contenders, settings, is_enough)
+  local functions, names = {}, {}
+  for i, contender in ipairs(contenders) do functions[i], names[i] = contender.work, contender.point.name end
+  call:define({names = names[1] and names}, {functions, names, cold = settings.cold or nil})
   for number, contender in ipairs(contenders) do
     contender.number, contender.key = number, journal.key(nil, contender.point)
-    contender.samples = call:samples(contender.key)
+    contender.samples = call.recorded.samples[contender.key] or {}
   end
+  local sampler = Sampler.new{call = call, options = settings, work = function(case) return case.work end}
   local progress <close> = Progress.start(call, settings.most * #contenders)
   local order, state = table.move(contenders, 1, #contenders, 1, {}), {seed = call.seed or host.seed}
   local rounds, spent, is_warm = 0, 0, false
@@ -78,13 +62,11 @@ local function take_rounds(call, contenders, settings, is_enough)
       if contender.samples[rounds] then
         progress:skip(1)
       else
-        call:check_can_add()
         for index = 1 - (is_warm and 0 or settings.warmup), 0 do
-          for _, other in ipairs(contenders) do take(call, other, index, settings) end
+          for _, other in ipairs(contenders) do sampler:measure(other, {index}) end
         end
         is_warm = true
-        contender.samples[rounds] = take(call, contender, rounds, settings)
-        call:add(contender.key, rounds, contender.samples[rounds])
+        sampler:measure(contender, {rounds})
         progress:step(rounds > settings.least and settings.max_seconds - spent or nil)
       end
       spent = spent + contender.samples[rounds].wall
@@ -117,7 +99,7 @@ function timing.time(work, options)
   local function is_steady(row)
     return row.samples > 1 and (row.seconds_hi - row.seconds_lo) / 2 <= (options.precision or 0.01) * row.seconds
   end
-  local call <close> = Call.begin("time", options.name, {})
+  local call <close> = Call.begin("time", options.name)
   local rounds = take_rounds(call, {case}, settings, function(count)
     if count < next_look then return false end
     next_look = count + count // 4 -- each look sorts the samples
@@ -125,6 +107,7 @@ function timing.time(work, options)
   end)
   local row = timed_row(case, rounds)
   row.steady, row.status = is_steady(row), nil
+  Sampler.note_disturbance(call, {row})
   return display.record(row)
 end
 
@@ -158,7 +141,13 @@ local function table_of(cases, rounds, is_comparison)
     rows[i] = timed_row(case, rounds)
     case_of[rows[i]] = case
     if is_comparison and rows[i].status == "ok" and rows[1].status == "ok" then
-      set_speedup(rows[i], cases[1], case, RISK / (#cases - 1))
+      rows[i].speedup_lo, rows[i].speedup_hi = nil, nil
+      if results.are_comparable(rows[1], rows[i]) then
+        set_speedup(rows[i], cases[1], case, RISK / (#cases - 1))
+      else
+        rows[i].speedup, rows[i].verdict = nil, "unclear"
+        rows[i].message = ("only %s converged"):format((rows[i].converged and rows[i] or rows[1]).name)
+      end
     end
   end
   if not is_comparison then return results.measured(rows, {}, {"seconds"}, case_of) end
@@ -171,9 +160,14 @@ end
 function timing.compare(list, more_options)
   local USAGE = "sbl.compare takes a list of two or more, as in sbl.compare{ {old = f}, {new = g} }"
   if type(list) ~= "table" or #list < 2 then check.fail(USAGE) end
-  local options, contenders, names, is_taken = {}, {}, {}, {}
-  for _, given in ipairs({list, check.optional(more_options, "the options", "table")}) do
-    for name, value in pairs(given) do options[name] = type(name) == "string" and value or nil end
+  local options, contenders, is_taken = {}, {}, {}
+  check.options(more_options, "sbl.compare", COMPARE_OPTIONS)
+  for name, value in pairs(list) do
+    if math.type(name) ~= "integer" or name < 1 or name > #list then options[name] = value end
+  end
+  for name, value in pairs(more_options or {}) do
+    if options[name] ~= nil and options[name] ~= value then check.fail("%s is given twice", name) end
+    options[name] = value
   end
   check.options(options, "sbl.compare", COMPARE_OPTIONS)
   for i, entry in ipairs(list) do
@@ -181,12 +175,14 @@ function timing.compare(list, more_options)
     local name = keys[1]
     if #keys ~= 1 or type(name) ~= "string" or type(entry[name]) ~= "function" then check.fail(USAGE) end
     if is_taken[name] then check.fail("two of the functions to compare are called %q", name) end
-    contenders[i], names[i], is_taken[name] = {point = {name = name}, work = entry[name]}, name, true
+    contenders[i], is_taken[name] = {point = {name = name}, work = entry[name]}, true
   end
   local settings = settle(options, {min_samples = 15, max_samples = 200, max_seconds = 10})
-  local call <close> = Call.begin("compare", options.name, {names = names})
+  local call <close> = Call.begin("compare", options.name)
   -- Stopping at the first verdict would make false ones more likely than RISK.
-  return table_of(contenders, take_rounds(call, contenders, settings, function() return false end), true)
+  local rows = table_of(contenders, take_rounds(call, contenders, settings, function() return false end), true)
+  Sampler.note_disturbance(call, rows)
+  return rows
 end
 
 ---@param recorded sbl.RecordedCall

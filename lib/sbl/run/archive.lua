@@ -32,8 +32,8 @@ local READERS = {
 ---@return sbl.ArchivedCall[]
 function archive.calls_of(recorded, path)
   local calls = {}
-  for _, call in ipairs(recorded.order) do
-    local kind = call.definition and call.definition.kind
+  for _, call in ipairs(journal.current_calls(recorded)) do
+    local kind = call.definition.kind
     local function results()
       local ok, made = pcall(require(READERS[kind]).read, call)
       for _, column in ipairs(ok and made.columns or {}) do

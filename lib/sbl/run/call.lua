@@ -1,146 +1,166 @@
--- One call of sbl.sweep, time, compare or bisect, as the journal knows it.
+-- One call of sbl.sweep, time, compare, bisect or remember, as the journal knows it.
 --
 -- A call made inside another is not journaled: a replay skips the function that makes it.
+local Fingerprint = require("sbl.run.fingerprint")
 local Settings = require("sbl.run.settings")
 local check = require("sbl.check")
+local files = require("sbl.files")
 local folder = require("sbl.run.folder")
 local host = require("sbl.host")
 local journal = require("sbl.run.journal")
-local json = require("sbl.json")
+local logs = require("sbl.run.logs")
+local matching = require("sbl.run.matching")
 local native = require("sbl.native")
+local secrets = require("sbl.secrets")
+local streams = require("sbl.run.streams")
 
 ---@class sbl.Call
 ---@field name string
 ---@field recorded sbl.RecordedCall
 ---@field is_nested boolean
 ---@field seed integer
+---@field streams sbl.Streams the script's own
+---@field fingerprint sbl.Fingerprint? unless it is nested
+---@field has_run boolean? whether any of its functions has
+---@field replaces boolean? whether the journal has other work under its name
 ---@field definition table? until the journal has it
 ---@field task table? in a worker, what to measure, once the replay has reached the call
 local Call = {}
 Call.__index = Call
 
-local counts = {} ---@type table<string, integer>
-local taken = {} ---@type table<string, boolean>
-
+---Keep the result in a <close> variable, and then call `define`.
 ---@param kind string
 ---@param name string?
----@return string
-local function unique_name(kind, name)
-  local stem, unique = name or kind, name
-  while not unique or taken[unique] do
-    counts[stem] = (counts[stem] or (name and 1 or 0)) + 1
-    unique = stem .. "-" .. counts[stem]
+---@return sbl.Call
+function Call.begin(kind, name)
+  check.optional(name, "name", "string")
+  local call = setmetatable({kind = kind, given_name = name and secrets.redact(name),
+    is_nested = native.in_timed_call()}, Call)
+  call.name = call.given_name or kind
+  call.recorded = journal.empty_call(call.name)
+  if call.is_nested then return call end
+  if host.is_worker then
+    require("sbl.run.isolation").task()
+  elseif host.out or (host.script and not host.in_repl) then
+    folder.open()
   end
-  taken[unique] = true
-  return unique
+  folder.record_used_files()
+  call.name, call.seed = matching.unique_name(kind, call.given_name), math.random(0)
+  call.streams, call.fingerprint = streams.current, Fingerprint.new()
+  return call
 end
 
----Keep the result in a <close> variable.
----@param kind string
----@param name string?
+---@param value any a function, a table or an object
+---@return string the same in any process for a value that does the same work
+function Call:identify(value)
+  return self.fingerprint and self.fingerprint:add(value) or ("%p"):format(value)
+end
+
+---Finds the samples that the journal has of the same work.
 ---@param definition table what a reader needs to rebuild the call's table
----@return sbl.Call
-function Call.begin(kind, name, definition)
-  check.optional(name, "name", "string")
-  local call = setmetatable({name = name or kind, is_nested = native.in_timed_call()}, Call)
-  call.recorded = journal.empty_call(call.name)
-  if not call.is_nested then
-    local task = host.is_worker and require("sbl.run.isolation").task()
-    if not task and (host.out or (host.script and not host.in_repl)) then folder.open() end
-    folder.record_used_files()
-    call.name, call.seed = unique_name(kind, name), math.random(0)
-    call.task = task and task.call == call.name and task or nil
-    call.recorded = folder.recorded.calls[call.name] or call.recorded
-    definition.type, definition.call, definition.kind = "call", call.name, kind
-    call.definition = json.encode(definition) ~= json.encode(call.recorded.definition) and definition or nil
-  end
-  return call
+---@param work table its functions, and the options that change what a sample means
+---@param limits any[]? those that decide its result
+function Call:define(definition, work, limits)
+  if self.is_nested then return end
+  definition.type, definition.kind = "call", self.kind
+  definition.work, definition.outline = self.fingerprint:of_work({self.kind, self.given_name, work},
+    Settings.chosen() .. journal.encode(limits))
+  local holder = folder.recorded.named[self.name]
+  self.recorded = matching.claim(self.name, definition)
+  self.replaces = holder and not self.recorded.definition
+  definition.call, definition.name = self.recorded.id, self.recorded.id ~= self.name and self.name or nil
+  local is_known = holder == self.recorded and journal.encode(definition) == journal.encode(holder.definition)
+  self.definition = not is_known and definition or nil
+  local task = host.is_worker and require("sbl.run.isolation").task()
+  self.task = task and task.call == self.recorded.id and task or nil
+  logs.begin(self.recorded.logs)
 end
 
 ---For any of the script's functions that a replay skips. A call that it makes counts as nested.
 ---@param work function
 ---@param ... any
----@return any
+---@return any returned
+---@return any second
 function Call.skippable(work, ...)
-  local _, ok, returned = Settings.timed_call(nil, work, ...)
+  local _, ok, returned, second = Settings.timed_call(nil, work, ...)
   if not ok then error(returned, 0) end
-  return returned
+  return returned, second
 end
 
 function Call:__close()
-  self:reseed(0, 0)
+  if self.is_nested then return end
+  math.randomseed(self.seed, 0)
+  streams.current = self.streams
+  self.fingerprint:finish(self.has_run)
 end
 
----Each sample has random numbers of its own, so none depends on which others were replayed.
+---Call before each of the script's functions. Each sample has random numbers of its own, so none depends on which
+---others were replayed.
 ---@param case integer
 ---@param index integer
-function Call:reseed(case, index)
-  if not self.is_nested then math.randomseed(self.seed + case * 0x9E3779B97F4A7C15, index) end
+---@param key string
+function Call:reseed(case, index, key)
+  if self.is_nested then return end
+  math.randomseed(self.seed + case * 0x9E3779B97F4A7C15, index)
+  streams.current, self.has_run = {branch = {self.recorded.id, key, index}, taken = 0}, true
+end
+
+---@return boolean
+function Call:can_add()
+  return self.is_nested or not folder.conflict and (not host.is_worker or self.task ~= nil)
 end
 
 ---Call before measuring or loading anything.
 function Call:check_can_add()
-  if self.is_nested then return end
-  folder.check_can_add()
-  if host.is_worker and not self.task then
-    native.raise("input", ("isolate replays the script, but this time %s took another course"):format(self.name))
+  if host.is_worker and not self:can_add() then
+    native.raise("input", ("isolate replays the script, but this time %s is other work. Its functions use a value " ..
+      "that differs between processes, such as a time, which sbl.remember can hold; or the script's calls come in " ..
+      "another order, as in a loop over next"):format(self.name))
+  elseif not self:can_add() then
+    folder.refuse(("%s, and %s"):format(self.replaces and self.name .. " may not be the work that was recorded" or
+      "samples are missing", folder.conflict))
   end
+  if self.replaces then files.note("%s is not the work that was recorded, so it is measured afresh", self.name) end
+  self.replaces = false
 end
 
 ---The call's definition waits for its first record, so that a refused resume changes nothing.
 ---@param line string
 function Call:append(line)
-  if self.is_nested or host.is_worker then return end
+  if self.is_nested then return end
+  local written = logs.collect()
+  if host.is_worker then return end
+  folder.record_used_files()
   if self.definition then
     folder.append(journal.line(self.definition))
     self.recorded.result = nil -- as it will be when the journal is next read
   end
   self.definition = nil
-  folder.record_used_files()
+  for _, text in ipairs(written) do
+    line = journal.line{type = "log", call = self.recorded.id, path = text.path, inside = text.inside,
+      text = text.text} .. line
+  end
   folder.append(line)
 end
 
 ---@param record table
 function Call:write(record)
-  record.call = self.name
+  record.call = self.recorded.id
   self:append(journal.line(record))
-end
-
----@param key string
----@return table<integer, sbl.Sample> by repeat
-function Call:samples(key)
-  return self.recorded.samples[key] or {}
 end
 
 ---@param key string
 ---@param index integer
 ---@param sample sbl.Sample
 function Call:add(key, index, sample)
-  if not self.is_nested then self:append(journal.sample_line(self.name, key, index, sample)) end
+  if not self.is_nested then self:append(journal.sample_line(self.recorded.id, key, index, sample)) end
 end
 
 ---@param value any
 function Call:finish(value)
-  if self.definition or json.encode(value) ~= json.encode(self.recorded.result) then
+  if self.definition or journal.encode(value) ~= journal.encode(self.recorded.result) then
     self:write{type = "result", value = value}
   end
-end
-
----What `compute` gave when the run began. A choice that depends on the machine then replays anywhere.
----@generic T
----@param name string
----@param compute fun(): T giving what JSON can hold
----@return T
-function Call.remember(name, compute)
-  check.type(name, "the name", "string")
-  check.type(compute, "what computes the value", "function")
-  local call <close> = Call.begin("value", name, {})
-  if call.recorded.result ~= nil then return call.recorded.result end
-  call:check_can_add()
-  local value = json.decode(json.encode(Call.skippable(compute)))
-  if value == nil then check.fail("the function of sbl.remember(%q) returned nothing", name) end
-  call:finish(value)
-  return value
 end
 
 return Call

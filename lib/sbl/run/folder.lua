@@ -5,6 +5,7 @@ local host = require("sbl.host")
 local journal = require("sbl.run.journal")
 local native = require("sbl.native")
 local provenance = require("sbl.run.provenance")
+local secrets = require("sbl.secrets")
 local used_files = require("sbl.run.used_files")
 
 local folder = {
@@ -12,27 +13,32 @@ local folder = {
   recorded = journal.parse("", ""), -- what earlier processes wrote
   unsaved = {}, ---@type string[] the journal's lines, while there is no folder
   device = nil, ---@type string? of the run that is resumed
-  is_edited = false,
+  named_path = nil, ---@type string? the path, once the script has been told it
+  conflict = nil, ---@type string? why nothing can be added to the run
+  has_changed = false, -- whether code was edited, or an input is new
+  lacks_fingerprints = false, -- as the first release's journals do
+  is_later_recipe = false, -- whether a recipe's run is replayed by another build's version of it
 }
 
-local JOURNAL = "/journal.jsonl"
+local JOURNAL, SCRIPT = "/journal.jsonl", "the script"
 local descriptor ---@type integer?
-local conflict ---@type string?
 
 ---@param reason string
 function folder.refuse(reason)
   native.raise("input", ("cannot resume the run in %s: %s"):format(host.out, reason))
 end
 
----Call before anything is measured.
-function folder.check_can_add()
-  if conflict then folder.refuse("samples are missing, and " .. conflict) end
+---Call before the script begins, so that one which asks another question touches no file.
+function folder.check_same_question()
+  local has_run = native.file_kind(host.out .. "/run.json")
+  local changes = has_run and provenance.other_question(provenance.read(host.out --[[@as string]]))
+  if changes then folder.refuse(changes .. "; give --out another folder") end
 end
 
 ---A replay under other conditions leaves the journal as it is.
 ---@param line string
 function folder.append(line)
-  if conflict then return end
+  if folder.conflict then return end
   if descriptor then return native.append(descriptor, line) end
   folder.unsaved[#folder.unsaved + 1] = line
 end
@@ -41,11 +47,16 @@ end
 ---@param checksum string?
 local function check_unchanged(earlier, checksum)
   if not earlier or not checksum or earlier.checksum == checksum then return end
-  if not earlier.code then folder.refuse(("the input %s has changed"):format(earlier.name)) end
-  if not host.allow_edit then
-    folder.refuse(("%s was edited; --allow-edit keeps the samples so far all the same"):format(earlier.name))
+  if earlier.system then
+    folder.conflict = folder.conflict or ("the system's %s has changed"):format(earlier.name)
+  elseif not earlier.code then
+    folder.refuse(("the input %s has changed"):format(earlier.name))
+  elseif not (earlier.name == SCRIPT and folder.is_later_recipe) then
+    if not host.allow_edit then
+      folder.refuse(("%s was edited; --allow-edit keeps the samples that the edit does not affect"):format(earlier.name))
+    end
+    folder.has_changed = true
   end
-  folder.is_edited = true
 end
 
 ---@return string
@@ -55,17 +66,24 @@ local function script_source()
   return table.concat(parts, "\n")
 end
 
+---@return string
+function folder.script_checksum()
+  return native.text_checksum(script_source())
+end
+
 ---Never replaces a file that holds something else.
 ---@param stem string
 ---@param source string
 ---@return string name
 local function keep_copy(stem, source)
   local name, version = stem .. ".lua", 1
+  source = secrets.redact(source)
   while native.file_kind(folder.path .. "/" .. name) and files.read(folder.path .. "/" .. name) ~= source do
     version = version + 1
     name = ("%s-%d.lua"):format(stem, version)
   end
-  native.write_file(folder.out(name), source)
+  native.make_folder((folder.path .. "/" .. name):match("^(.*)/"))
+  native.write_file(folder.path .. "/" .. name, source)
   return name
 end
 
@@ -74,20 +92,31 @@ end
 local function record_file(record, keep)
   local earlier = folder.recorded.files[record.name]
   check_unchanged(earlier, record.checksum)
-  if conflict or not record.checksum or (earlier and earlier.checksum == record.checksum) then return end
-  record.type, record.copy = "file", keep and keep()
+  if not (record.checksum or record.pipe) then return end
+  folder.has_changed = folder.has_changed or not earlier
+  if earlier and (record.system or earlier.checksum == record.checksum and (earlier.hidden or not record.hidden)) then
+    return
+  end
+  record.type, record.copy = "file", not folder.conflict and keep and keep() or nil
+  record.hidden = record.hidden or earlier and earlier.hidden
+  journal.add(folder.recorded, record)
   folder.append(journal.line(record))
+end
+
+---@param used sbl.UsedFile
+local function record_used(used)
+  local is_lua = used.code and files.extension(used.path) == "lua"
+  record_file({name = used.name, path = used.path, code = used.code, hidden = used.hidden, system = used.system,
+    pipe = used.pipe, checksum = files.checksum(used.path)}, is_lua and function()
+      return keep_copy("modules/" .. used.name:gsub("%.lua$", ""):gsub("[^%w_-]", "_"), files.read(used.path))
+    end or nil)
 end
 
 ---Records the modules and data that the script has opened since the last call.
 function folder.record_used_files()
   while descriptor and used_files.pending[1] do
     local used = used_files.pending[1]
-    local is_lua = used.is_code and files.extension(used.path) == "lua"
-    record_file({name = used.name, path = used.path, code = used.is_code, checksum = files.checksum(used.path)},
-      is_lua and function()
-        return keep_copy("modules/" .. used.name:gsub("%.lua$", ""):gsub("[^%w_-]", "_"), files.read(used.path))
-      end or nil)
+    if not (folder.conflict and used.code and not folder.recorded.files[used.name]) then record_used(used) end
     table.remove(used_files.pending, 1)
   end
 end
@@ -106,24 +135,40 @@ end
 local locked ---@type integer? kept, so that a second try after a refusal does not wait on itself
 
 ---@param path string
+---@return sbl.UsedFile[] edited
 local function resume(path)
   local earlier, now = provenance.read(path), provenance.current()
   if earlier.shard ~= now.shard or now.shard and earlier.shards ~= now.shards then
     folder.refuse(earlier.shard and ("it is shard %d of %d"):format(earlier.shard, earlier.shards) or "it is no shard")
   end
-  conflict, folder.device = provenance.conflict(earlier, now), earlier.info.device
+  folder.conflict, folder.device = provenance.conflict(earlier, now), earlier.info.device
+  folder.is_later_recipe = host.script and host.script.is_recipe and earlier.name == now.name and
+    earlier.build ~= now.build and not host.snippets[1]
   locked = locked or native.lock_journal(path .. JOURNAL)
   local text = files.read(path .. JOURNAL)
   local recorded, length = journal.parse(text, path .. JOURNAL)
-  check_unchanged(recorded.files["the script"], native.text_checksum(script_source()))
-  for _, file in pairs(recorded.files) do check_unchanged(file, files.checksum(file.path)) end
+  local edited, first_call = {}, journal.current_calls(recorded)[1]
+  folder.lacks_fingerprints = first_call and not first_call.definition.work
+  check_unchanged(recorded.files[SCRIPT], folder.script_checksum())
+  if folder.lacks_fingerprints and folder.has_changed then
+    folder.refuse("its journal cannot tell which samples an edit affects; sbl.results.load reads it for a new analysis")
+  end
+  for _, file in pairs(recorded.files) do
+    if file.pipe then
+      folder.refuse(("the input %s was a pipe, whose content cannot be checked; save it to a file"):format(file.name))
+    end
+    local checksum = files.checksum(file.path)
+    check_unchanged(file, checksum)
+    edited[#edited + 1] = checksum and checksum ~= file.checksum and file or nil
+  end
   if length < #text then
     native.cut_journal(locked, length)
     files.note("dropped a torn record at the end of the journal")
   end
   folder.recorded = recorded
   files.note("resuming the run in %s", path)
-  if conflict then io.stderr:write("sbl: only the recorded samples can be replayed: ", conflict, "\n") end
+  if folder.conflict then io.stderr:write("sbl: only the recorded samples can be replayed: ", folder.conflict, "\n") end
+  return edited
 end
 
 ---@param path string
@@ -154,11 +199,11 @@ function folder.open()
   if folder.path then return end
   if host.is_worker then native.raise("unsupported", "with -e and isolate, sbl.out needs --out") end
   local path = host.out and host.out:gsub("(.)/+$", "%1") or make_new_folder()
-  if host.resume and native.file_kind(path .. "/run.json") then resume(path) else start(path) end
+  local edited = host.resume and native.file_kind(path .. "/run.json") and resume(path) or start(path)
   folder.path, descriptor = path, locked
-  local source = script_source()
-  record_file({name = "the script", code = true, checksum = native.text_checksum(source)},
-    function() return keep_copy("script", source) end)
+  record_file({name = SCRIPT, code = true, checksum = folder.script_checksum()},
+    function() return keep_copy("script", script_source()) end)
+  for _, file in ipairs(edited or {}) do record_used(file) end
   folder.append(table.concat(folder.unsaved))
   folder.unsaved = {}
   folder.record_used_files()
@@ -177,6 +222,7 @@ function folder.out(name)
     check.fail("%s is the run's own file; choose another name", name)
   end
   folder.open()
+  folder.named_path = folder.path
   local inner = name and name:match("^(.+)/")
   if inner then native.make_folder(folder.path .. "/" .. inner) end
   return name and folder.path .. "/" .. name or folder.path --[[@as string]]

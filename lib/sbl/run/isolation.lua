@@ -6,12 +6,14 @@ local folder = require("sbl.run.folder")
 local host = require("sbl.host")
 local journal = require("sbl.run.journal")
 local json = require("sbl.json")
+local logs = require("sbl.run.logs")
 local native = require("sbl.native")
 local used_files = require("sbl.run.used_files")
 
 local isolation = {}
 
 local GRACE_SECONDS = 1 -- for a worker to stop by itself, before it is killed
+local INTERRUPTED = 130
 
 local own_task ---@type table?
 
@@ -21,7 +23,7 @@ function isolation.task()
   if own_task then return own_task end
   local task = json.decode(io.stdin:read("a"))
   local text = task.folder and files.read(task.folder .. "/journal.jsonl") or task.journal
-  local own_samples = ('{"type":"sample","call":%s,'):format(json.encode(task.call))
+  local own_samples = ('{"type":"sample","call":%s,'):format(journal.encode(task.call))
   folder.path, folder.recorded = task.folder, journal.parse(text, "the journal", own_samples)
   own_task = task
   return task
@@ -40,8 +42,7 @@ local function checked_files()
   used_files.pending = {}
   for _, used in ipairs(opened) do
     local earlier = folder.recorded.files[used.name]
-    local must_match = not (used.is_code and host.allow_edit)
-    if earlier and must_match and files.checksum(used.path) ~= earlier.checksum then
+    if earlier and files.checksum(used.path) ~= earlier.checksum then
       native.raise("input", ("%s has changed during the run"):format(used.path))
     end
   end
@@ -67,10 +68,13 @@ function isolation.serve(work)
   end
   local function report(index, sample)
     is_sampling = false
+    logs.collect()
     send{} -- lifts the time-out, since a large file takes a while to check
     send{files = checked_files(), index = index, sample = sample}
   end
   native.show_worker_output()
+  logs.stop_diverting()
+  host.is_catching_up = false
   local ok, fault = pcall(function()
     checked_files() -- the parent has noted these already
     send{reached = true}
@@ -115,8 +119,9 @@ end
 ---@param report fun(index: integer, sample: sbl.Sample)
 ---@return sbl.Sample? failure if the worker died or had to be killed
 function isolation.run(call, task, timeout, report)
-  task.call, task.folder, task.source = call.name, folder.path, host.script and host.script.source
-  task.journal = table.concat(folder.unsaved)
+  call:append("") -- the worker finds the call by its definition
+  task.call, task.folder, task.source = call.recorded.id, folder.path, host.script and host.script.source
+  task.journal, task.logs = table.concat(folder.unsaved), logs.shared()
   local started, reason = native.start_process(host.words, json.encode(task), {worker = true})
   if not started then native.raise("io", "cannot start an isolated process: " .. reason) end
   local worker <close> = assert(started)
@@ -126,7 +131,7 @@ function isolation.run(call, task, timeout, report)
       return {status = "timeout", message = ("timed out after %g s"):format(timeout), values = values}
     end
     reached = true
-    for _, file in ipairs(reply.files or {}) do used_files.note(file.name, file.path, file.is_code) end
+    for _, file in ipairs(reply.files or {}) do used_files.note(file) end
     if reply.sample then report(reply.index, reply.sample) end
     if reply.kind then
       local fault = select(2, pcall(native.raise, reply.kind, reply.fault))
@@ -136,7 +141,8 @@ function isolation.run(call, task, timeout, report)
     if reply.fault then error(reply.fault, 0) end
     if reply.done then return end
   end
-  local status, signal = worker:wait()
+  local status, signal, was_asked_to_stop = worker:wait()
+  if was_asked_to_stop or status == INTERRUPTED then native.interrupt() end
   local ending = status and "ended with status " .. status or "died: " .. signal
   if not reached then
     native.raise("input", ("isolate replays the script, but before it reached %s its process %s")

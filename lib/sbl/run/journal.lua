@@ -1,40 +1,59 @@
 -- The journal: a JSON record a line. docs/run-folder.md gives the format, which later releases must read.
 local json = require("sbl.json")
 local native = require("sbl.native")
+local secrets = require("sbl.secrets")
 
 ---@class sbl.Sample
 ---@field status string
 ---@field message string?
+---@field kind string? of the error
+---@field limit number? the bytes or the seconds that it ran out of
 ---@field wall number? the seconds that it took, whatever it returned
 ---@field values table<string, any>
 
 ---@class sbl.RecordedCall
----@field name string
+---@field id string what its records go by
+---@field name string what users know it by
 ---@field definition table?
 ---@field inputs table<string, table> by the input's label, as JSON
 ---@field samples table<string, table<integer, sbl.Sample>> by the point's key, then by repeat
 ---@field points table[] the first record of each point, in the order of the journal
 ---@field measured table<string, boolean> the checksums of the inputs that some finding rests on
+---@field logs sbl.LogText[]
 ---@field result any
+---@field last integer the number of its last record
+---@field is_stale boolean? whether code that it may have run has since been edited
 
 ---@class sbl.Journal
----@field calls table<string, sbl.RecordedCall>
+---@field calls table<string, sbl.RecordedCall> by id
 ---@field order sbl.RecordedCall[]
+---@field named table<string, sbl.RecordedCall> the last call to take each name
+---@field names string[] in order
 ---@field files table<string, table> the latest record of each file that the run used
+---@field first_use table<string, integer> the number of each file's first record
+---@field records integer
 
 local journal = {}
 
----@param name string
+local SAMPLE_FIELDS = {"status", "message", "kind", "limit", "wall", "values"}
+
+---@param id string
 ---@return sbl.RecordedCall
-function journal.empty_call(name)
-  return {name = name, inputs = {}, samples = {}, points = {}, measured = {}}
+function journal.empty_call(id)
+  return {id = id, name = id, inputs = {}, samples = {}, points = {}, measured = {}, logs = {}, last = 0}
+end
+
+---@param value any
+---@return string JSON as the journal has it
+function journal.encode(value)
+  return secrets.redact(json.encode(value))
 end
 
 ---@param call sbl.RecordedCall
 ---@param label any nil in a sweep with no inputs
 ---@return table? record
 function journal.input(call, label)
-  return call.inputs[json.encode(label)]
+  return call.inputs[journal.encode(label)]
 end
 
 ---What tells a point from the others of its call.
@@ -44,17 +63,17 @@ end
 ---@return string
 function journal.key(checksum, point, copy)
   return (checksum and '"checksum":"' .. checksum .. '",' or "") .. '"point":' ..
-    (next(point) and json.encode(point) or "{}") .. (copy and ',"copy":' .. copy or "")
+    (next(point) and journal.encode(point) or "{}") .. (copy and ',"copy":' .. copy or "")
 end
 
----@param call_name string
+---@param id string the call's
 ---@param key string
 ---@param index integer
 ---@param sample sbl.Sample
 ---@return string
-function journal.sample_line(call_name, key, index, sample)
-  return ('{"type":"sample","call":%s,%s,"repeat":%d,%s}\n'):format(json.encode(call_name), key, index,
-    json.members(sample, {"status", "message", "wall", "values"}))
+function journal.sample_line(id, key, index, sample)
+  return ('{"type":"sample","call":%s,%s,"repeat":%d,%s}\n'):format(journal.encode(id), key, index,
+    secrets.redact(json.members(sample, SAMPLE_FIELDS)))
 end
 
 ---@param record table
@@ -62,46 +81,74 @@ end
 function journal.line(record)
   local kind = record.type
   record.type = nil
-  local rest = json.encode(record):sub(2)
+  local rest = journal.encode(record):sub(2)
   record.type = kind
   return ('{"type":"%s",%s\n'):format(kind, rest)
 end
 
----@type table<string, fun(call: sbl.RecordedCall, record: table)>
+---@type table<string, fun(call: sbl.RecordedCall, record: table, recorded: sbl.Journal)>
 local readers = {
-  call = function(call, record) call.definition, call.result = record, nil end,
-  input = function(call, record) call.inputs[json.encode(record.input)] = record end,
+  call = function(call, record, recorded)
+    call.definition, call.result, call.name = record, nil, record.name or call.id
+    assert(type(call.name) == "string")
+    if not recorded.named[call.name] then table.insert(recorded.names, call.name) end
+    recorded.named[call.name] = call
+  end,
+  input = function(call, record) call.inputs[journal.encode(record.input)] = record end,
   result = function(call, record) call.result = record.value end,
+  log = function(call, record)
+    assert(type(record.path) == "string" and type(record.text) == "string")
+    table.insert(call.logs, record)
+  end,
   sample = function(call, record)
     assert(type(record.status) == "string" and math.type(record["repeat"]) == "integer")
     assert(record.point[1] == nil and (record.values or {})[1] == nil)
-    local key = journal.key(record.checksum, record.point, record.copy)
+    local key, sample = journal.key(record.checksum, record.point, record.copy), {values = {}}
     if not call.samples[key] then
       call.samples[key] = {}
       call.points[#call.points + 1] = {key = key, point = record.point}
     end
     if record.checksum and record.status ~= "error" then call.measured[record.checksum] = true end
-    call.samples[key][record["repeat"]] =
-      {status = record.status, message = record.message, wall = record.wall, values = record.values or {}}
+    for _, field in ipairs(SAMPLE_FIELDS) do sample[field] = record[field] or sample[field] end
+    call.samples[key][record["repeat"]] = sample
   end,
 }
+
+---@param recorded sbl.Journal
+---@param record table
+local function add_file(recorded, record)
+  local earlier = recorded.files[record.name]
+  local was_edited = earlier and earlier.hidden and earlier.checksum ~= record.checksum
+  recorded.first_use[record.name] = recorded.first_use[record.name] or recorded.records
+  for _, call in ipairs(was_edited and recorded.order or {}) do
+    call.is_stale = call.is_stale or call.last > recorded.first_use[record.name]
+  end
+  recorded.files[record.name] = record
+end
 
 ---Records of an unknown type are passed over, so that later releases can add some.
 ---@param recorded sbl.Journal
 ---@param record table
-local function add_record(recorded, record)
-  if record.type == "file" then
-    for _, call in ipairs(recorded.files[record.name] and recorded.order or {}) do
-      for _, input in pairs(call.inputs) do input.predates_edit = true end
-    end
-    recorded.files[record.name] = record
-  end
+function journal.add(recorded, record)
+  recorded.records = recorded.records + 1
+  if record.type == "file" then add_file(recorded, record) end
   if not readers[assert(record.type)] then return end
   if not recorded.calls[record.call] then
     recorded.calls[record.call] = journal.empty_call(record.call)
     table.insert(recorded.order, recorded.calls[record.call])
   end
-  readers[record.type](recorded.calls[record.call], record)
+  recorded.calls[record.call].last = recorded.records
+  readers[record.type](recorded.calls[record.call], record, recorded)
+end
+
+---@param recorded sbl.Journal
+---@return sbl.RecordedCall[] those whose name no later call has taken
+function journal.current_calls(recorded)
+  local calls = {}
+  for _, name in ipairs(recorded.names) do
+    calls[#calls + 1] = recorded.named[name].name == name and recorded.named[name] or nil
+  end
+  return calls
 end
 
 ---A last record that is torn is dropped. Damage anywhere else is an error.
@@ -111,14 +158,15 @@ end
 ---@return sbl.Journal
 ---@return integer length of the whole records
 function journal.parse(text, path, skipped)
-  local recorded, length, number = {calls = {}, order = {}, files = {}}, 0, 0
+  local recorded = {calls = {}, order = {}, named = {}, names = {}, files = {}, first_use = {}, records = 0}
+  local length, number = 0, 0
   while true do
     local line_end = text:find("\n", length + 1, true)
     if not line_end then break end
     local line = text:sub(length + 1, line_end)
     number = number + 1
     if not (skipped and line:sub(1, #skipped) == skipped) and line:find("%S") then
-      if not pcall(add_record, recorded, (json.decode(line))) then
+      if not pcall(journal.add, recorded, (json.decode(line))) then
         if line_end == #text then break end
         native.raise("input", ("%s:%d: the record is damaged; delete the line, and --resume measures it again")
           :format(path, number))

@@ -64,12 +64,12 @@ local function check_complete(shards)
   local sweeps, by_index, faults = {}, {}, {missing = {}, unfinished = {}}
   for _, shard in ipairs(shards) do
     by_index[shard.index] = shard
-    for name, call in pairs(shard.recorded.calls) do sweeps[name] = sweeps[name] or is_sweep(call) or nil end
+    for name, call in pairs(shard.recorded.named) do sweeps[name] = sweeps[name] or is_sweep(call) or nil end
   end
   for index = 1, shards[1].run.shards do
     local fault = not by_index[index] and faults.missing
     for name in pairs(fault and {} or sweeps) do
-      fault = fault or not (by_index[index].recorded.calls[name] or {}).result and faults.unfinished
+      fault = fault or not (by_index[index].recorded.named[name] or {}).result and faults.unfinished
     end
     if fault then fault[#fault + 1] = index end
   end
@@ -111,24 +111,26 @@ end
 local function add_call(shards, call, lines)
   local name = call.name
   lines[#lines + 1] = journal.line(call.definition)
-  local sources = is_sweep(call) and shards or {{recorded = {calls = {[name] = call}}}}
-  agreed(sources, function(recorded) return {[name] = recorded.calls[name].definition} end,
-    function(record) return record end, "the points of %s")
-  for _, input in ipairs(agreed(sources, function(recorded) return recorded.calls[name].inputs end,
+  local sources = is_sweep(call) and shards or {{recorded = {named = {[name] = call}}}}
+  local function definitions(recorded) return {[name] = recorded.named[name].definition} end
+  agreed(sources, definitions, function(record) return {record.repeats, record.axes or {}, record.inputs} end,
+    "the points of %s")
+  agreed(sources, definitions, function(record) return record.outline end, "the values that the functions of %s use")
+  for _, input in ipairs(agreed(sources, function(recorded) return recorded.named[name].inputs end,
     function(record) return {checksum = record.checksum, dropped = record.dropped} end,
     "the content or the points of the input %s")) do
-    input.record.predates_edit = nil
+    input.record.call = call.id
     lines[#lines + 1] = journal.line(input.record)
   end
   for _, shard in ipairs(sources) do
-    local own = shard.recorded.calls[name]
+    local own = shard.recorded.named[name]
     for _, point in ipairs(own.points) do
       for index, sample in pairs(own.samples[point.key]) do
-        lines[#lines + 1] = journal.sample_line(name, point.key, index, sample)
+        lines[#lines + 1] = journal.sample_line(call.id, point.key, index, sample)
       end
     end
   end
-  if call.result ~= nil then lines[#lines + 1] = journal.line{type = "result", call = name, value = call.result} end
+  if call.result ~= nil then lines[#lines + 1] = journal.line{type = "result", call = call.id, value = call.result} end
 end
 
 ---Adds only what the journal lacks, so merging again loses nothing.
@@ -155,9 +157,7 @@ function merge.join(root)
   local used = agreed(shards, function(recorded) return recorded.files end,
     function(record) return record.checksum end, "the content of %s")
   for i, file in ipairs(used) do lines[i] = journal.line(file.record) end
-  for _, call in ipairs(shards[1].recorded.order) do
-    if call.definition then add_call(shards, call, lines) end
-  end
+  for _, call in ipairs(journal.current_calls(shards[1].recorded)) do add_call(shards, call, lines) end
   for _, file in ipairs(used) do
     local copy = file.record.copy
     if copy and copy:gsub("^modules/", ""):find("^[%w_-]+%.lua$") and not native.file_kind(root .. "/" .. copy) then

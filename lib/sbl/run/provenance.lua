@@ -4,6 +4,7 @@ local files = require("sbl.files")
 local host = require("sbl.host")
 local json = require("sbl.json")
 local native = require("sbl.native")
+local secrets = require("sbl.secrets")
 
 ---@class sbl.Provenance
 ---@field format integer
@@ -42,7 +43,7 @@ end
 function provenance.write(folder, run)
   local lines = {}
   for _, field in ipairs(FIELDS) do lines[#lines + 1] = run[field] and "  " .. json.members(run, {field}) end
-  native.write_file(folder .. "/run.json", "{\n" .. table.concat(lines, ",\n") .. "\n}\n")
+  native.write_file(folder .. "/run.json", secrets.redact("{\n" .. table.concat(lines, ",\n") .. "\n}\n"))
 end
 
 ---@param folder string
@@ -67,9 +68,33 @@ end
 ---@param run sbl.Provenance
 ---@return table<string, any>
 function provenance.facts(run)
-  local facts = {arguments = json.encode(run.arguments), seed = run.seed, build = run.build}
+  local facts = {arguments = secrets.redact(json.encode(run.arguments)), seed = run.seed, build = run.build}
   for name, value in pairs(run.info) do facts[name] = value end
   return facts
+end
+
+---@param old table<string, any>
+---@param new table<string, any>
+---@param names string[]
+---@param phrase string? with a place for a name and its two values
+---@return string?
+local function differences(old, new, names, phrase)
+  local changes = {}
+  for _, name in ipairs(names) do
+    if old[name] ~= new[name] then
+      changes[#changes + 1] = (phrase or "%s was %s, and is now %s")
+        :format(name:gsub("_", " "), display.cell(old[name]), display.cell(new[name]))
+    end
+  end
+  return changes[1] and table.concat(changes, "; ")
+end
+
+---How this process asks another question than the earlier run answered. It opens no device.
+---@param earlier sbl.Provenance
+---@return string?
+function provenance.other_question(earlier)
+  local now = {arguments = {table.unpack(arg)}, seed = host.seed, info = {}} --[[@as sbl.Provenance]]
+  return differences(provenance.facts(earlier), provenance.facts(now), {"arguments", "seed"})
 end
 
 ---Why samples taken now could not stand beside those of the earlier run.
@@ -78,15 +103,9 @@ end
 ---@param phrase string? with a place for a name and its two values
 ---@return string?
 function provenance.conflict(earlier, now, phrase)
-  local old, new, changes = provenance.facts(earlier), provenance.facts(now), {}
+  local old, new = provenance.facts(earlier), provenance.facts(now)
   old.device_model, new.device_model = old.gpu or old.processor, new.gpu or new.processor
-  for _, name in ipairs(MUST_MATCH) do
-    if old[name] ~= new[name] then
-      changes[#changes + 1] = (phrase or "%s was %s, and is now %s")
-        :format(name:gsub("_", " "), display.cell(old[name]), display.cell(new[name]))
-    end
-  end
-  return changes[1] and table.concat(changes, "; ")
+  return differences(old, new, MUST_MATCH, phrase)
 end
 
 return provenance

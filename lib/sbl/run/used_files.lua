@@ -1,38 +1,52 @@
 -- Notes the code and data that a script opens, so that a resumed run can tell whether they changed.
+local native = require("sbl.native")
+local secrets = require("sbl.secrets")
+
+---@class sbl.UsedFile
+---@field name string
+---@field path string
+---@field code boolean
+---@field hidden boolean? it reaches measured work by a way that no fingerprint follows
+---@field system boolean? a header of the machine's own
+---@field pipe boolean? it can be read only once
+
 local used_files = {
-  ---@type {name: string, path: string, is_code: boolean}[] those not yet in the journal
-  pending = {},
+  pending = {}, ---@type sbl.UsedFile[] those not yet in the journal
   is_loader = setmetatable({}, {__mode = "k"}), ---@type table<function, boolean>
 }
 
-local seen = {} ---@type table<string, boolean>
+local seen = {} ---@type table<string, sbl.UsedFile|{hidden: true}>
 
----@param name any
----@param path any
----@param is_code boolean
-function used_files.note(name, path, is_code)
-  if type(path) ~= "string" or seen[name] then return end
-  seen[name] = true
-  table.insert(used_files.pending, {name = name, path = path, is_code = is_code})
+---@param file sbl.UsedFile
+function used_files.note(file)
+  if type(file.path) ~= "string" or file.path:find("\0") then return end
+  file.hidden = file.hidden or native.in_timed_call() or nil
+  if seen[file.name] and (seen[file.name].hidden or not file.hidden) then return end
+  file.pipe = file.hidden and native.file_kind(file.path) == "other" or nil
+  seen[file.name] = file
+  table.insert(used_files.pending, file)
 end
 
----For a file whose checksum is recorded elsewhere.
+---For a sweep's input, whose checksum is recorded with the sweep.
 ---@param path string
-function used_files.ignore(path)
-  seen[path] = true
+function used_files.note_input(path)
+  if not path:find("\0") and native.file_kind(path) == "other" then
+    used_files.note{name = path, path = path, code = false, hidden = true}
+  end
+  seen[path] = {hidden = true}
 end
 
 ---@generic F: function
 ---@param open F takes a path first
 ---@return F which also takes a name to download
 function used_files.watch_input(open)
-  local function load(name, ...)
-    local path = type(name) == "string" and name:find("^%a+:") and require("sbl.download").fetch(name) or name
-    used_files.note(path ~= name and "the download of " .. name or name, path, false)
+  return function(name, ...)
+    if type(name) ~= "string" then return open(name, ...) end
+    local path = name:find("^%a+:") and require("sbl.download").fetch(name) or name
+    used_files.note{name = path ~= name and "the download of " .. secrets.redact(name) or name, path = path,
+      code = false}
     return open(path, ...)
   end
-  used_files.is_loader[load] = true
-  return load
 end
 
 function used_files.watch_code()
@@ -41,17 +55,23 @@ function used_files.watch_code()
     local search = package.searchers[i]
     package.searchers[i] = function(name)
       local loader, path = search(name)
-      used_files.note(name, path, true)
+      used_files.note{name = name, path = path, code = true}
       return loader, path
     end
   end
   for _, name in ipairs({"dofile", "loadfile"}) do
     local run = _G[name]
     rawset(_G, name, function(...)
-      used_files.note((...), (...), true)
+      used_files.note{name = (...), path = (...), code = true}
       return run(...)
     end)
   end
+  local load_module = require
+  rawset(_G, "require", function(name)
+    local earlier = seen[name]
+    if earlier and not earlier.hidden then used_files.note{name = name, path = earlier.path, code = true} end
+    return load_module(name)
+  end)
 end
 
 return used_files

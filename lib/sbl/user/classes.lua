@@ -36,6 +36,12 @@ function metatable.__tostring(class)
   return ("class %s of %d bytes: %s"):format(class.name, class.bytes, table.concat(class.fields, ", "))
 end
 
+---@param class sbl.Class
+---@return table what a fingerprint goes by
+function metatable.__identity(class)
+  return definitions[class]
+end
+
 ---@param name string
 ---@param fields string
 ---@return sbl.Class
@@ -68,7 +74,7 @@ function classes.new_heap(options)
     #options.classes > MOST_CLASSES then
     check.fail("classes is a list of 1 to %d, as in classes = {Particle}", MOST_CLASSES)
   end
-  for i, class in ipairs(options.classes) do
+  for i, class in ipairs(check.list(options.classes, "classes")) do
     list[i] = definitions[class] or check.fail("classes holds %s, which sbl.class did not make", native.show(class))
     if has[list[i].name] then check.fail("classes has %s twice", list[i].name) end
     sizes[i], has[list[i].name] = list[i].sizes, true
@@ -170,6 +176,7 @@ end
 ---@param arguments table<string, any>?
 ---@return sbl.KernelResult
 function classes.new(heap, class, count, constructor, arguments)
+  if constructor == nil and arguments ~= nil then check.fail("there are arguments, but no constructor to take them") end
   return run(heap, class, check.integer(count, "the number of objects", 0), constructor or "", arguments)
 end
 

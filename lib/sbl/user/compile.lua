@@ -1,9 +1,11 @@
 -- From source to a loaded program, through the cache.
 local cache = require("sbl.cache")
+local dependencies = require("sbl.user.dependencies")
 local files = require("sbl.files")
 local host = require("sbl.host")
 local native = require("sbl.native")
 local processes = require("sbl.processes")
+local used_files = require("sbl.run.used_files")
 
 ---@class sbl.Program
 ---@field code userdata
@@ -15,6 +17,7 @@ local processes = require("sbl.processes")
 ---@class sbl.Compiler
 ---@field identity string
 ---@field words string[]
+---@field list_files fun(words: string[], text: string): string[]?
 ---@field compile fun(words: string[], text: string): string?, string the image or nil, and the messages
 
 local C_FLAGS = "-std=gnu11 -O3 -fopenmp -fPIC -shared -fno-math-errno -fno-trapping-math -ffp-contract=fast " ..
@@ -36,8 +39,7 @@ end
 ---@return string? image
 ---@return string messages
 local function compile_c(words, text)
-  local output = os.tmpname()
-  local _ <close> = native.removed_on_close(output)
+  local _ <close>, output = native.draft_file(cache.folder("kernels") .. "/draft")
   local command = table.move({"-x", "c", "-", "-o", output, "-lm"}, 1, 6, #words + 1, {table.unpack(words)})
   local status, messages = processes.run(command, text)
   return status == 0 and files.read(output) or nil, messages
@@ -55,21 +57,36 @@ function finders.cpu()
   end
   local flags = ("%s %s %s %s"):format(command, C_FLAGS, VECTOR_FLAGS[native.info().simd] or "",
     version:find("clang") and "" or "-Werror=discarded-qualifiers")
-  return {identity = version, words = split(flags), compile = compile_c}
+  return {identity = version, words = split(flags), list_files = dependencies.of_c, compile = compile_c}
 end
 
 ---@return sbl.Compiler
 function finders.cuda()
   local generation, identity = native.gpu_target()
   return {identity = identity, words = {"-std=c++17", "-default-device", "-w", "-arch=sm_" .. generation},
-    compile = function(words, text)
+    list_files = dependencies.of_cuda, compile = function(words, text)
       local image, messages = native.compile_for_gpu(text, words)
       return image, (messages:gsub("%((%d+)%): ", ":%1: "))
     end}
 end
 
 local compilers = {} ---@type table<string, sbl.Compiler>
-local loaded = {} ---@type table<string, sbl.Program>
+local loaded = {} ---@type table<string, sbl.Program> by key
+local files_read = {} ---@type table<string, string[]> by the checksum of the source and the flags
+local system_checksums = {} ---@type table<string, string> by path
+
+---@param paths string[]
+---@return string
+local function checksums_of(paths)
+  local checksums = {}
+  for i, path in ipairs(paths) do
+    local is_system = path:find("^/usr/include/") or path:find("^/usr/lib[%w]*/")
+    checksums[i] = system_checksums[path] or files.checksum(path) or "gone"
+    system_checksums[path] = is_system and checksums[i]
+    used_files.note{name = path, path = path, code = true, hidden = true, system = is_system and true}
+  end
+  return table.concat(checksums)
+end
 
 ---A file ends with its own checksum, since loading a damaged one would crash.
 ---@param path string
@@ -90,9 +107,13 @@ local function compile(device, text, flags)
   local compiler = compilers[device]
   local words = table.move(split(flags), 1, #split(flags), #compiler.words + 1, {table.unpack(compiler.words)})
   local processor = flags:find("native") and native.info().processor or ""
-  local key = native.text_checksum(table.concat({compiler.identity, table.concat(words, " "), processor,
+  local request = native.text_checksum(table.concat({compiler.identity, table.concat(words, " "), processor,
     (text:gsub("\n#line [^\n]*\n *", "\n"))}, "\0"))
+  local key = files_read[request] and native.text_checksum(request .. checksums_of(files_read[request]))
   if loaded[key] then return loaded[key] end
+  files_read[request] = compiler.list_files(words, text)
+  key = native.text_checksum(request .. (files_read[request] and checksums_of(files_read[request]) or
+    native.clock() .. os.time())) -- what cannot be checked is never reused
   local path = ("%s/%s.%s"):format(cache.folder("kernels"), key, device == "cpu" and "so" or "cubin")
   local image = cached_image(path)
   if not image then

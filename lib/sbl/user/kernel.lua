@@ -2,6 +2,7 @@
 local check = require("sbl.check")
 local compile = require("sbl.user.compile")
 local declarations = require("sbl.user.declarations")
+local exports = require("sbl.exports")
 local json = require("sbl.json")
 local native = require("sbl.native")
 local parameters = require("sbl.user.parameters")
@@ -113,7 +114,7 @@ local metatable = {__name = "sbl.kernel"}
 ---@param self sbl.Kernel
 ---@param arguments table<string, any>?
 ---@return sbl.KernelResult
-function metatable.__call(self, arguments)
+local function call_kernel(self, arguments)
   local definition = definitions[self]
   arguments = check.optional(arguments, "a kernel's arguments", "table") or {}
   local chosen = arguments.device ~= nil and check.choice(arguments.device, "device", {"cpu", "cuda"}) or nil
@@ -124,6 +125,17 @@ function metatable.__call(self, arguments)
   for _, name in ipairs(parameters.OPTIONS) do call[name] = arguments[name] end
   call.is_each = not definition.sources[device]
   return parameters.result(definition.params, native.run_kernel(program.code, call), program)
+end
+
+metatable.__call = exports.limit(call_kernel, "kernel(arguments)", 2)
+
+---What a fingerprint goes by, in which the script's line numbers must not count.
+---@param self sbl.Kernel
+---@return table
+function metatable.__identity(self)
+  local definition, sources = definitions[self], {}
+  for form, text in pairs(definition.sources) do sources[form] = ("\n" .. text):gsub("\n#line [^\n]*\n *", "\n") end
+  return {sources, definition.params, definition.defines, definition.flags, definition.name}
 end
 
 ---@param self sbl.Kernel
@@ -155,6 +167,7 @@ function kernel.define(options, caller)
     code = code .. (sources[form] or "") .. "\n"
   end
   if not (sources.each or sources.cpu or sources.cuda) then check.fail("sbl.kernel needs each, cpu or cuda") end
+  if options.name and not (sources.cpu or sources.cuda) then check.fail("name has no effect on the each form") end
   local defines = read_defines(options.defines, code)
   local params = parameters.parse(options.params or "", defines)
   for _, param in ipairs(params) do

@@ -115,7 +115,7 @@ local with_includes
 ---@param open table<string, boolean> the files that are being included, by their text
 ---@return string
 local function read_file(path, open)
-  used_files.note(path, path, true)
+  used_files.note{name = path, path = path, code = true}
   local text = plain_lines((files.read_text(path)))
   if open[text] then return "" end
   open[text] = true

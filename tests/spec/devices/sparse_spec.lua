@@ -151,14 +151,14 @@ describe("a sparse array", function()
     assert.same({{0, 2, 2, 3}, {0, 1, 3}, {5, 0, 3}}, {s.offsets:totable(), s.indices:totable(), s.values:totable()})
     assert.same({{5, 0, 0, 0}, {0, 0, 0, 0}, {0, 0, 0, 3}}, s:totable())
     assert.same({{{1, 2}, {5, 0}}, {{}, {}}}, {{s:row(1)}, {s:tostype("row_sparse"):row(2)}})
-    assert.same({2, 3, 0, 0}, {s:prune().nnz, (s - s).nnz, (s - s):prune().nnz,
+    assert.same({2, 0, 0, 0}, {s:prune().nnz, (s - s).nnz, (s * sbl.zeros{3, 4}).nnz,
       (s:tostype("row_sparse") * 0):prune().nnz})
     support.contains(s, "csr array 3x4 f64")
   end)
 
   it("has 64-bit offsets past the threshold, and only there", function()
     finally(function() native.widen_offsets() end)
-    native.widen_offsets(2)
+    native.widen_offsets(1)
     assert.same({"i64", "i32"}, {(s + s).offsets.dtype, (s + s):slice(1, 2).offsets.dtype})
   end)
 

@@ -13,7 +13,7 @@ local function check_every_kernel(listed, rank, variants)
       for _, variant in ipairs(kernel == "reference" and {{}} or variants or {{}}) do
         variant.kernel, variant.out = kernel, sbl.array(expected:totable(), {dtype = listed.dtype}) / 0
         local ok, result = pcall(tensor.mttkrp, tensor, factors, mode, variant)
-        assert(ok or (variant.partitions and result.kind == "unsupported"), result)
+        assert(ok or result.message:find("has no effect on kernel"), result)
         assert(not ok or sbl.allclose(result.output:to("cpu"), expected, {rtol = 0}),
           ("%s is wrong on mode %d of %s at rank %d"):format(kernel, mode, tensor, rank))
       end

@@ -225,3 +225,29 @@ it("tune-kernel verifies each case", function()
   assert.equal(on_gpu and 6 or 5, #rows)
   for _, row in ipairs(rows) do assert.is_true(row.error < 1e-5) end
 end)
+
+local it_compiles = runs.can_compile() and it or pending
+it_compiles("a header that the flags find is part of the cache's key, and of the run", function()
+  local project = runs.project [[
+    local flags = "-Iinc -include first.h"
+    local k = sbl.kernel{params = "sum f64 total", header = "#include <outer.h>", each = "total += INNER + FIRST;",
+      cpu_flags = flags, cuda_flags = flags}
+    print(sbl.sweep{run = function() return k{over = 1} end}[1].total)]]
+  support.shell([[mkdir inc && echo '#include "inner.h"' >inc/outer.h]], project.folder)
+  project.write("inc/inner.h", "#define INNER 1\n")
+  project.write("first.h", "#define FIRST 10\n")
+  assert.equal("11.0\n", project.output("--out run x.lua"))
+  project.write("inc/inner.h", "#define INNER 2\n")
+  assert.equal("12.0\n", project.output("x.lua"))
+  project.refuses("--out run --resume x.lua", "inner.h was edited")
+  project.write("first.h", "#define FIRST 20\n")
+  assert.equal("22.0\n", project.output("--out run --resume --allow-edit x.lua"))
+end)
+
+it_compiles("a float on an axis stays one in a define", function()
+  runs.keep_no_folder()
+  local rows = sbl.sweep{axes = {{h = {1.5, 2.0}}}, run = function(p)
+    return sbl.kernel{params = "sum f64 total", defines = {H = p.h}, each = "total += 1 / H;"}{over = 1}
+  end}
+  assert.same({1 / 1.5, 0.5}, runs.column(rows, "total"))
+end)

@@ -1,0 +1,169 @@
+-- results:best and results:ties.
+local check = require("sbl.check")
+local reshape = require("sbl.analysis.reshape")
+local results = require("sbl.results")
+local statistics = require("sbl.statistics")
+
+local ranking = {}
+
+---@param rows sbl.Row[]
+---@param column string
+---@return integer
+local function count_values(rows, column)
+  return #reshape.partition(rows, {column})
+end
+
+---For a table that no sweep made: the first columns that take the same values on every input, and that between
+---them tell its rows apart.
+---@param source sbl.Results
+---@param column string which is ranked
+---@param inputs sbl.Row[][]
+---@return string[]
+local function guess_setting(source, column, inputs)
+  local setting, distinct = {}, #inputs
+  for _, name in ipairs(source.columns) do
+    local is_shared, values = name:sub(1, #column) ~= column and name ~= "status", count_values(source, name)
+    for _, rows in ipairs(inputs) do is_shared = is_shared and count_values(rows, name) == values end
+    local with_it = is_shared and #reshape.partition(source, results.union({"input", name}, setting)) or 0
+    if with_it > distinct then setting[#setting + 1], distinct = name, with_it end
+  end
+  if distinct < #source then
+    check.fail('the rows are of several inputs; name the columns of a setting with by, or pass within = "input"')
+  end
+  return setting
+end
+
+---A sweep's axes stand between `input` and `status`, in a saved table too.
+---@param source sbl.Results
+---@return string[]?
+local function axis_columns(source)
+  local keys, names = results.keys(source), {}
+  for _, name in ipairs(keys or source.columns[1] == "input" and source.columns or {}) do
+    if name == "status" and not keys then return names[1] and names end
+    names[#names + 1] = name ~= "input" and name ~= "repeat" and name or nil
+  end
+  return keys and names
+end
+
+---@param rows sbl.Row[]
+---@param column string
+---@param is_geometric boolean
+---@return number?
+local function mean_of(rows, column, is_geometric)
+  local total = 0
+  for _, row in ipairs(rows) do
+    local value = row[column]
+    if not results.is_number(value) or is_geometric and value < 0 then return nil end
+    total = total + (is_geometric and math.log(value) or value)
+  end
+  return is_geometric and math.exp(total / #rows) or total / #rows
+end
+
+---A row for each setting that has a value on every input. Geometric means rank the settings as their ratios to any
+---baseline would, so that no input counts for more by being larger.
+---@param rows sbl.Results with the input and the setting in each
+---@param column string
+---@param setting string[]
+---@return sbl.Results
+local function over_inputs(rows, column, setting)
+  local counted = rows:filter(function(row) return results.is_ok(row) and results.is_number(row[column]) end)
+  local inputs, is_geometric, means = count_values(counted, "input"), true, {}
+  for _, row in ipairs(counted) do is_geometric = is_geometric and row[column] > 0 end
+  for _, group in ipairs((reshape.partition(counted, setting))) do
+    local mean = {status = "ok", inputs = inputs}
+    for _, name in ipairs(setting) do mean[name] = group[1][name] end
+    for _, ending in ipairs({"", "_lo", "_hi"}) do mean[column .. ending] = mean_of(group, column .. ending, is_geometric) end
+    reshape.keep_doubts(mean, group)
+    means[#means + 1] = count_values(group, "input") == inputs and mean or nil
+  end
+  if counted[1] and not means[1] then
+    check.fail('no setting has a number in %q on every input; within = "input" gives each input\'s best', column)
+  end
+  return results.new(means, results.union(setting, {"status", column, column .. "_lo", column .. "_hi", "inputs"},
+    results.fields_of(means)))
+end
+
+---@param source sbl.Results
+---@param column string
+---@param options sbl.BestOptions
+---@param rows sbl.Row[] some of the source's
+---@return sbl.Results? settings nil unless the rows have settings, and several inputs
+local function settings_of(source, column, options, rows)
+  local by = options.by and results.check_columns(source, options.by, "by")
+  local setting, full = by or axis_columns(source), {}
+  for i, row in ipairs(rows) do -- a column that `select` has dropped still counts
+    full[i] = {}
+    for _, fields in ipairs({results.point_of(source, row), row}) do
+      for name, value in pairs(fields) do full[i][name] = value end
+    end
+  end
+  local inputs = reshape.partition(full, {"input"})
+  if #inputs < 2 then return nil end
+  local table_of_full = results.new(full, source.columns)
+  setting = setting or guess_setting(table_of_full, column, inputs)
+  return setting[1] and over_inputs(table_of_full, column, setting)
+end
+
+---@param source sbl.Results
+---@param column string
+---@param options sbl.BestOptions?
+---@param call string
+---@param choose fun(candidates: sbl.Row[], best: sbl.Row): sbl.Row[]
+---@return sbl.Results
+local function rank(source, column, options, call, choose)
+  check.choice(column, "the column", source.columns)
+  check.options(options, call, {"max", "within", "by"})
+  options = options or {}
+  local greatest = check.optional(options.max, "max", "boolean")
+  local within = results.check_columns(source, options.within or {}, "within")
+  local chosen, columns = {}, nil
+  for _, group in ipairs((reshape.partition(source, within))) do
+    local settings = settings_of(source, column, options, group)
+    local best = reshape.extreme_row(settings or group, column, greatest)
+    for _, row in ipairs(best and choose(settings or group, best) or {}) do
+      for _, name in ipairs(within) do row[name] = group[1][name] end
+      chosen[#chosen + 1] = row
+    end
+    columns = settings and results.union(within, settings.columns) or columns
+  end
+  if not chosen[1] then check.fail("no ok row has a number in the column %q", column) end
+  return results.copy(source, chosen, columns)
+end
+
+---@param source sbl.Results
+---@param column string
+---@param options sbl.BestOptions?
+---@return sbl.Row|sbl.Results
+function ranking.best(source, column, options)
+  local found = rank(source, column, options, "best", function(_, best) return {best} end)
+  return options and options.within and found or found[1]
+end
+
+---@param row sbl.Row
+---@param column string
+---@return number lo
+---@return number hi both infinite if nothing is known of the row's noise
+local function interval_of(row, column)
+  local lo, hi = row[column .. "_lo"], row[column .. "_hi"]
+  local is_sound = results.is_number(lo) and results.is_number(hi) and
+    (not results.is_number(row.confidence) or row.confidence >= statistics.LEAST_CONFIDENCE)
+  return is_sound and lo or -math.huge, is_sound and hi or math.huge
+end
+
+---@param source sbl.Results
+---@param column string
+---@param options sbl.BestOptions?
+---@return sbl.Results
+function ranking.ties(source, column, options)
+  return rank(source, column, options, "ties", function(candidates, best)
+    local tied, best_lo, best_hi = {}, interval_of(best, column)
+    for _, row in ipairs(candidates) do
+      local lo, hi = interval_of(row, column)
+      local overlaps = results.is_ok(row) and results.is_number(row[column]) and lo <= best_hi and hi >= best_lo
+      tied[#tied + 1] = overlaps and row or nil
+    end
+    return tied
+  end)
+end
+
+return ranking
