@@ -83,7 +83,8 @@ static int object_checksums(lua_State *L) {
   }
   uint64_t without_values = hash;
   add_bytes(L, &hash, a.values, sbl_values_bytes(&a), a.device);
-  return push_checksum(L, hash) + push_checksum(L, sbl_is_integer(a.dtype) ? hash : without_values);
+  push_checksum(L, hash);
+  return 1 + push_checksum(L, sbl_is_integer(a.dtype) ? hash : without_values);
 }
 
 // False unless the value is a number, a boolean, or a string that does not hold `marked`.

@@ -40,7 +40,7 @@ local best = #ok > 0 and ok:best("bandwidth", {max = true})
 study.report{
   name = "streaming", rows = #distinct > 0 and distinct or measured,
   finding = best and ("blocks of %s entries stream fastest, at %.3g GB/s")
-    :format(best.block_size or "at most " .. best.max_block_size, best.bandwidth / 1e9) or
+    :format(best.block_size or ("at most %d"):format(best.max_block_size), best.bandwidth / 1e9) or
     ("nothing could be streamed: " .. measured[1].message),
   plot = {kind = "line", x = "block_size", y = "bandwidth", by = "input", logx = 2, size = {7, 4}},
 }

@@ -78,32 +78,41 @@ static void multiply_rows(sbl_gemm p, int first, int rows) {
     MULTIPLY(blas.sgemm, blas.sgemv);
 }
 
+bool sbl_blas_shares_terms(sbl_gemm product) {
+  return (product.transpose_a || product.rows == 1) && product.rows <= SMALL_SIDE &&
+         product.columns <= SMALL_SIDE && product.inner >= 2 * LEAST_SHARE;
+}
+
 // OpenBLAS shares out the output, so a small one from long columns, such as a Gram matrix, would
-// keep one thread busy. Here each thread takes a share of the terms instead.
+// keep one thread busy. Here each thread takes a share of the terms instead, a block at a time.
 static sbl_status multiply_by_shares(sbl_gemm product, int threads) {
   sbl_dtype dtype = product.is_f64 ? SBL_F64 : SBL_F32;
-  size_t bytes = sbl_dtype_bytes(dtype);
   size_t elements = (size_t)product.rows * product.columns;
+  size_t stride = 2 * elements + 8; // a share's sums, its last block's, and a cache line
+  int shares =
+      (int)sbl_clamp(product.inner / LEAST_SHARE, 1, sbl_team_for(product.inner * elements));
   sbl_pool pool = {0};
-  char *sums = NULL;
-  SBL_TRY(sbl_allocate(&pool, SBL_CPU, threads * elements, bytes, &sums));
+  double *sums = NULL;
+  SBL_TRY(SBL_NEW(&pool, sums, shares * stride));
   blas.set_threads(1);
   sbl_set_threads(threads);
-#pragma omp parallel for schedule(static)
-  for (int share = 0; share < threads; share++) {
-    uint64_t first = sbl_share_start(product.inner, share, threads);
-    sbl_gemm own = product;
-    own.inner = (int)(sbl_share_start(product.inner, share + 1, threads) - first);
-    own.a = (const char *)product.a + first * product.rows * bytes;
-    own.b = (const char *)product.b + first * product.columns * bytes;
-    own.out = sums + share * elements * bytes;
-    multiply_rows(own, 0, own.rows);
+#pragma omp parallel for schedule(static) if (shares > 1)
+  for (int share = 0; share < shares; share++) {
+    double *own = sums + share * stride;
+    uint64_t end = sbl_share_start(product.inner, share + 1, shares);
+    for (uint64_t first = sbl_share_start(product.inner, share, shares);
+         first < end && !sbl_cancelled(); first += SBL_F32_TERMS) {
+      sbl_gemm block = sbl_gemm_terms(product, first, sbl_min(first + SBL_F32_TERMS, end));
+      block.out = memset(own + elements, 0, elements * sizeof *own);
+      multiply_rows(block, 0, block.rows);
+      for (size_t i = 0; i < elements; i++)
+        own[i] += sbl_element_real(block.out, dtype, i);
+    }
   }
   for (size_t i = 0; i < elements; i++) {
-    double sum = 0;
-    for (int share = 0; share < threads; share++)
-      sum += sbl_element_real(sums, dtype, share * elements + i);
-    sbl_set_real(product.out, dtype, i, sum);
+    for (int share = 1; share < shares; share++)
+      sums[i] += sums[share * stride + i];
+    sbl_set_real(product.out, dtype, i, sums[i]);
   }
   sbl_pool_free(&pool);
   return sbl_cancel_status();
@@ -115,9 +124,7 @@ sbl_status sbl_blas_multiply(sbl_gemm product) {
   SBL_TRY(open_library());
   SBL_TRY(check_room(threads));
   blas.threads_with_room = (int)sbl_max(threads, blas.threads_with_room);
-  if (product.transpose_a && threads > 1 && product.rows <= SMALL_SIDE &&
-      product.columns <= SMALL_SIDE && product.inner >= LEAST_SHARE * threads)
-    return multiply_by_shares(product, threads);
+  if (sbl_blas_shares_terms(product)) return multiply_by_shares(product, threads);
   blas.set_threads(threads);
   // Its gemv scales the old output by 0, which keeps a NaN.
   if (product.columns == 1) memset(product.out, 0, (size_t)product.rows * (product.is_f64 ? 8 : 4));

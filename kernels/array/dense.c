@@ -78,11 +78,8 @@ static sbl_status multiply_in_blocks(sbl_pool *pool, sbl_device device, sbl_gemm
   sbl_accumulate_args sums = {sbl_each(device, count), product.out};
   SBL_TRY(sbl_allocate_zeroed(pool, device, count, sizeof *sums.totals, &sums.totals));
   for (uint64_t first = 0; first < (uint64_t)product.inner; first += terms) {
-    sbl_gemm block = product;
-    block.inner = (int)sbl_min(terms, product.inner - first);
-    block.a = (const float *)product.a + first * (product.transpose_a ? product.a_stride : 1);
-    block.b = (const float *)product.b + first * product.columns;
-    SBL_TRY(call_library(device, block));
+    SBL_TRY(call_library(device,
+                         sbl_gemm_terms(product, first, sbl_min(first + terms, product.inner))));
     SBL_TRY(dense_accumulate(device, sums));
   }
   return SBL_OK;
@@ -91,7 +88,8 @@ static sbl_status multiply_in_blocks(sbl_pool *pool, sbl_device device, sbl_gemm
 // Only a product with a vector, on the CPU, adds its terms one by one. Elsewhere the library's own
 // blocks or threads cut a sum a hundred times or more.
 static uint64_t most_f32_terms(sbl_device device, sbl_gemm product) {
-  return device == SBL_CPU && product.columns == 1 ? 1 << 13 : 1 << 16;
+  if (device == SBL_CPU && sbl_blas_shares_terms(product)) return INT32_MAX;
+  return device == SBL_CPU && product.columns == 1 ? SBL_F32_TERMS : 8 * SBL_F32_TERMS;
 }
 
 sbl_status sbl_dense_multiply(sbl_storage a, bool transpose_a, sbl_storage b, sbl_storage out) {

@@ -47,7 +47,8 @@ end
 local function verdict(old, new)
   if not (old and new) then return old and "only in old" or "only in new" end
   if not (results.is_ok(old) and results.is_ok(new)) then return "failed" end
-  if math.min(old.confidence or 0, new.confidence or 0) < statistics.LEAST_CONFIDENCE or old.disturbed or new.disturbed or
+  if math.min(old.confidence or 0, new.confidence or 0) < statistics.LEAST_CONFIDENCE or old.disturbed or
+    new.disturbed or
     not results.are_comparable(old, new) then
     return "unclear"
   end

@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <filesystem>
 #include <fstream>
+#include <iomanip>
 #include <regex>
 #include <sstream>
 
@@ -53,8 +54,27 @@ std::string read_file(const std::string &path) {
   return text.str();
 }
 
+// Those that g++ has too, as the lines of a response file.
+std::string preprocessor_options(const std::vector<const char *> &options) {
+  static const std::regex known("(-I|-D|-U|-include|--include-path|--pre-include)=?(.*)");
+  std::ostringstream lines;
+  for (size_t i = 0; i < options.size(); i++) {
+    std::cmatch parts;
+    if (!std::regex_match(options[i], parts, known)) continue;
+    std::string value =
+        parts[2].length() || i + 1 == options.size() ? parts[2].str() : options[++i];
+    lines << (parts[1] == "--include-path"  ? "-I"
+              : parts[1] == "--pre-include" ? "-include"
+                                            : parts[1].str())
+          << ' ' << std::quoted(value) << '\n';
+  }
+  return lines.str();
+}
+
 // The paths reach the shell as variables, so none needs quoting.
-bool compile_for_emulator(nvrtc_program &program, const std::string &folder) {
+bool compile_for_emulator(nvrtc_program &program, const std::vector<const char *> &options,
+                          const std::string &folder) {
+  std::ofstream(folder + "/options") << preprocessor_options(options);
   static const std::regex dynamic_shared(
       R"(extern +__shared__ +(__align__\(\d+\) +)?([\w ]+) +(\w+) *\[ *\])");
   Dl_info driver;
@@ -64,10 +84,9 @@ bool compile_for_emulator(nvrtc_program &program, const std::string &folder) {
   std::ofstream(folder + "/kernel.cu")
       << std::regex_replace(program.source, dynamic_shared, "$2 *$3 = dynamic_shared<$2>()");
   // NOLINTNEXTLINE(cert-env33-c): the command is a constant
-  if (system(
-          R"(cd "$WORK" && exec 2>log && g++ -O2 -w -I"$EMULATOR" )" KERNEL_FLAGS
-          R"( -c kernel.cu && g++ -shared -Wl,-z,defs,-z,now kernel.o "$EMULATOR/libcuda.so.1")") !=
-      0) {
+  if (system(R"(exec 2>"$WORK/log" && g++ -O2 -w -I"$EMULATOR" )" KERNEL_FLAGS
+             R"( "@$WORK/options" -c "$WORK/kernel.cu" -o "$WORK/kernel.o" && cd "$WORK")"
+             R"( && g++ -shared -Wl,-z,defs,-z,now kernel.o "$EMULATOR/libcuda.so.1")") != 0) {
     program.log =
         "NVRTC accepts this kernel, but the emulator cannot run it:\n" + read_file(folder + "/log");
     return false;
@@ -102,7 +121,7 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char *con
   std::string folder = std::filesystem::temp_directory_path() / "emulated-kernel-XXXXXX";
   if (!passes_real_compiler(*program, {options, options + count}) || !mkdtemp(folder.data()))
     return NVRTC_ERROR_COMPILATION;
-  bool is_made = compile_for_emulator(*program, folder);
+  bool is_made = compile_for_emulator(*program, {options, options + count}, folder);
   std::filesystem::remove_all(folder);
   return is_made ? NVRTC_SUCCESS : NVRTC_ERROR_COMPILATION;
 }

@@ -57,7 +57,8 @@ describe("sbl.bisect", function()
     assert.same({64, 63, false}, ends{lo = 0, hi = 128, run = function(n) return n >= 64 and n ~= 66 end})
     assert.same({64, 63, false}, ends{lo = 0, hi = 128, run = function(n) return n >= 64 or n == 61 end})
     for _, hi in ipairs({1000, 1024, 1500, 4000}) do
-      assert.is_false(sbl.bisect{lo = 0, hi = hi, run = function(n) return n >= 100 and n < 400 or n >= 900 end}.monotone)
+      assert.is_false(sbl.bisect{lo = 0, hi = hi, run = function(n) return n >= 100 and n < 400 or
+        n >= 900 end}.monotone)
     end
     assert.is_false(sbl.bisect{lo = 0, hi = 1000, run = function(n) return n >= 100 and n < 400 end}.monotone)
   end)

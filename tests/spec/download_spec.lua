@@ -53,7 +53,8 @@ describe("a named input", function()
   it("leaves no password or token in anything that is written", function()
     local project = with_site([[
       local mirror = "https://me:hunter2@127.0.0.1:1/x?key=hunter2"
-      local rows = sbl.sweep{inputs = arg, load = sbl.graph.load, axes = {{from = {mirror}}}, keep_going = true, run = count}
+      local rows = sbl.sweep{inputs = arg, load = sbl.graph.load, axes = {{from = {mirror}}}, keep_going = true,
+        run = count}
       for _, ending in ipairs{"csv", "json", "md", "tex"} do rows:save(sbl.out("r." .. ending)) end
       rows:plot{kind = "bar", x = "input", y = "seconds", title = mirror, file = sbl.out("r.svg")}
       print(rows)
@@ -64,7 +65,8 @@ describe("a named input", function()
           "$SITE/none?token=hunter2" "http://me:hun/ter2@127.0.0.1/x"
       done; "$SBL" report run; grep -rl 'ter2' run cache]])
     support.contains(ran.out, "ok error ok error error run/report.html\n")
-    assert.same({"run/report.html\n", 2}, {ran.out:match("%S+\n$"), project.calls(), ((ran.out .. ran.err):find("ter2"))})
+    assert.same({"run/report.html\n", 2}, {ran.out:match("%S+\n$"), project.calls(),
+      ((ran.out .. ran.err):find("ter2"))})
   end)
 
   it("is held against its checksum, in the cache too", function()

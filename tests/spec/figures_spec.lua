@@ -172,7 +172,9 @@ describe("sbl diff", function()
   it("gives none for the shift that a whole process can have, or to a disturbed run", function()
     local project = runs.project [[
       sbl.time(function() return {seconds = arg[1] + math.random() / 1000, disturbed = arg[2] and true} end)]]
-    for name, words in pairs{a = "1", b = "1.4", c = "3", d = "3 busy"} do project.output("--out " .. name .. " x.lua " .. words) end
+    for name, words in pairs{a = "1", b = "1.4", c = "3", d = "3 busy"} do
+      project.output("--out " .. name .. " x.lua " .. words)
+    end
     for pair, verdict in pairs{["a b"] = "1 unclear", ["a c"] = "1 slower", ["a d"] = "1 unclear"} do
       support.contains(project.output("diff " .. pair), verdict)
     end

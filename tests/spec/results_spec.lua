@@ -43,7 +43,8 @@ describe("results", function()
       assert.near(math.sqrt(200), best.seconds, 1e-9)
     end
     assert.same({"y"}, column(rows:ties("seconds"), "kernel"))
-    support.raises("argument", "with by", rows.best, sbl.results{{input = 1, t = 1}, {input = 1, t = 2}, {input = 2, t = 3}},
+    support.raises("argument", "with by", rows.best, sbl.results{{input = 1, t = 1}, {input = 1, t = 2},
+      {input = 2, t = 3}},
       "t")
   end)
 

@@ -63,7 +63,8 @@ describe("--resume", function()
 
   it("refuses a run that measured a pipe, and goes by the content of one that the script read", function()
     local project = runs.project [[
-      print(sbl.sweep{inputs = {"/dev/stdin"}, load = sbl.graph.load, run = function(_, g) return {n = g.edges} end}[1].n)]]
+      print(sbl.sweep{inputs = {"/dev/stdin"}, load = sbl.graph.load, run = function(_,
+        g) return {n = g.edges} end}[1].n)]]
     assert.equal("1\n", project.output(RESUME, "echo 1 2 |"))
     support.contains(project.run(RESUME, "printf '1 2\\n2 3\\n' |").err, "was a pipe")
     project = runs.project [[
@@ -77,7 +78,8 @@ describe("--resume", function()
     local project = runs.project [[
       local damping = sbl.options{{"damping", 0.85, ""}}.damping
       assert(io.open("own.txt", "w")):write(damping):close()
-      sbl.sweep{run = function() return sbl.graph.load("grid:4"):pagerank{damping = damping} end}:save(sbl.out("r.csv"))]]
+      sbl.sweep{run = function() return sbl.graph.load("grid:4"):pagerank{damping =
+        damping} end}:save(sbl.out("r.csv"))]]
     project.output(RESUME .. " --damping 0.5")
     local before = support.shell("cat own.txt run/*", project.folder).out
     project.refuses(RESUME .. " --damping 0.99", "arguments was")
@@ -109,7 +111,8 @@ describe("--resume", function()
   it("draws the same random arrays whichever samples were replayed", function()
     local source = [[
       local first = sbl.random{1}[1]
-      local rows = sbl.sweep{inputs = {1}, axes = {{n = {1, 2}}}, repeats = 2, load = function() return sbl.random{1} end,
+      local rows = sbl.sweep{inputs = {1}, axes = {{n = {1, 2}}}, repeats = 2,
+        load = function() return sbl.random{1} end,
         run = function(_, x) count() return {seconds = 1, loaded = x[1], own = sbl.random{1}[1]} end}:samples()
       local drawn = {first, sbl.random{1}[1], rows[4].loaded, rows[1].own, rows[2].own, rows[3].own, rows[4].own}
       assert(#sbl.results{{v = first}, {v = sbl.random({1}, {seed = 1})[1]}}:group{by = "v"} == 1)
@@ -141,7 +144,8 @@ describe("--allow-edit", function()
     edit(project, "{1, 2}", "{4, 1, 2}")
     assert.equal("120 30 60 200 50 100 ", project.output(EDITED))
     assert.equal(6, project.calls())
-    assert.same({"function 1", 6}, {sbl.results.load(project.folder .. "/run")[1].f, #sbl.results.load(project.folder .. "/run")})
+    assert.same({"function 1", 6}, {sbl.results.load(project.folder .. "/run")[1].f,
+      #sbl.results.load(project.folder .. "/run")})
   end)
 
   it("measures again after a change to a constant, a value or a function that run uses", function()
@@ -192,7 +196,8 @@ describe("a failure that the surroundings caused", function()
     project = runs.project(SOURCE:format("while os.getenv('TIMEOUT') == '0.05' do end"))
     assert.equal("timeout\n", project.output(RESUME, "TIMEOUT=0.05"))
     assert.equal("ok\n", project.output(RESUME, "TIMEOUT=100"))
-    project = runs.project("print(sbl.bisect{lo = 0, hi = 8, find = 'greatest', run = function(n) return sbl.zeros{n * 1e5} end}.pass)")
+    project = runs.project [[
+      print(sbl.bisect{lo = 0, hi = 8, find = "greatest", run = function(n) return sbl.zeros{n * 1e5} end}.pass)]]
     assert.equal("2\n", project.output("--memory-limit 2MB " .. RESUME))
     assert.equal("8\n", project.output(RESUME))
   end)

@@ -309,7 +309,8 @@ describe("isolate", function()
       end}
       print(sbl.results.load(sbl.out("first.csv"))[1].y == own_id())]]
     assert.equal("true\n", project.output("--out run x.lua"))
-    assert.same({"n\n1\n", "n\n2\n", true}, {project.read("run/1.csv"), project.read("run/2.csv"), project.has("run/2.gp")})
+    assert.same({"n\n1\n", "n\n2\n", true}, {project.read("run/1.csv"), project.read("run/2.csv"),
+      project.has("run/2.gp")})
   end)
 
   it("refuses work that is not the same in the worker", function()

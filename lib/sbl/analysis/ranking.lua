@@ -72,7 +72,9 @@ local function over_inputs(rows, column, setting)
   for _, group in ipairs((reshape.partition(counted, setting))) do
     local mean = {status = "ok", inputs = inputs}
     for _, name in ipairs(setting) do mean[name] = group[1][name] end
-    for _, ending in ipairs({"", "_lo", "_hi"}) do mean[column .. ending] = mean_of(group, column .. ending, is_geometric) end
+    for _, ending in ipairs({"", "_lo", "_hi"}) do
+      mean[column .. ending] = mean_of(group, column .. ending, is_geometric)
+    end
     reshape.keep_doubts(mean, group)
     means[#means + 1] = count_values(group, "input") == inputs and mean or nil
   end

@@ -142,10 +142,9 @@ local function number_axis(rows, column, title, log, may_choose_log)
     end}
 end
 
----@param rows sbl.Results
 ---@param options sbl.PlotOptions
 ---@return string kind
-local function check_plot(rows, options)
+local function check_plot(options)
   check.options(check.type(options, "the options of plot", "table"), "plot", OPTIONS)
   local kind = check.choice(options.kind or "line", "kind", {"line", "bar", "scatter", "heatmap"})
   check.optional_fields(options, "string", {"xlabel", "ylabel", "zlabel", "title", "legend", "file"})
@@ -230,7 +229,7 @@ end
 ---@param options sbl.PlotOptions
 ---@return string? path
 return function(rows, options)
-  local kind = check_plot(rows, options)
+  local kind = check_plot(options)
   if options.file then require("sbl.figure.gnuplot").remove(options.file) end
   if #rows == 0 then check.fail("there are no rows to plot") end
   if #rows:filter(results.is_ok) == 0 then return files.note("every row has failed, so nothing is drawn") end

@@ -39,7 +39,8 @@ local function grid_of(options)
     check.fail("there are too many steps of %s between lo and hi", step)
   end
   local last = is_exact and (hi - lo - 1) // step + 1 or math.max(1, math.ceil(steps - ROUNDING))
-  local alike = math.type(lo) == "integer" and math.type(step) == "integer" and numbers.integer_if_whole or numbers.float
+  local alike = math.type(lo) == "integer" and math.type(step) == "integer" and numbers.integer_if_whole or
+    numbers.float
   return function(k)
     if k == 0 or k == last then return alike(k == 0 and lo or hi) end
     local value = lo + k * step

@@ -59,7 +59,7 @@ end
 ---@return sbl.Sample
 ---@return number waited the share of its time for which a thread was kept from a processor, if that can matter
 function Sampler:try(case, index)
-  self.call:reseed(case.seed or case.number, index, case.key)
+  self.call:reseed(case.seed or case.number or 0, index, case.key)
   if self.options.cold then native.flush_caches() end
   local wall, ok, returned, reason, code, waited, has_laps = Settings.timed_call(self.options.timeout, self.work(case))
   if ok then ok, returned = pcall(self.judge or judge_time, case, wall, returned, reason, code) end
@@ -92,7 +92,8 @@ end
 function Sampler:record(case, index, taken)
   local _, other = next(case.samples)
   if taken.status == "ok" and other and not self.judge and taken.values.timed_by ~= other.values.timed_by then
-    taken = sample.failed("error", "the function returned its own seconds in some samples, and not in others", "argument")
+    taken = sample.failed("error", "the function returned its own seconds in some samples, and not in others",
+      "argument")
   end
   if taken.status ~= "ok" and not self.findings then check.fail("%s", taken.message) end
   taken.limit = taken.status == "oom" and self.limit or taken.status == "timeout" and self.options.timeout or nil
@@ -172,7 +173,7 @@ end
 ---@param case sbl.Case
 function Sampler:forget_lapsed(case)
   local failure, index = sample.first_failure(case)
-  if failure and self.call:can_add() and self:may_have_lapsed(failure) then case.samples[index] = nil end
+  if failure and index and self.call:can_add() and self:may_have_lapsed(failure) then case.samples[index] = nil end
 end
 
 ---Says so if the call's rows were measured on a busy machine.

@@ -15,6 +15,8 @@ local secrets = require("sbl.secrets")
 local streams = require("sbl.run.streams")
 
 ---@class sbl.Call
+---@field kind string
+---@field given_name string?
 ---@field name string
 ---@field recorded sbl.RecordedCall
 ---@field is_nested boolean

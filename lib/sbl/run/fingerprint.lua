@@ -101,7 +101,8 @@ function Fingerprint:table_text(fields)
   local metatable = debug.getmetatable(fields)
   local is_sbls = metatable and tostring(rawget(metatable, "__name")):find("^sbl%.")
   if is_sbls and metatable.__identity then fields = metatable.__identity(fields) end
-  local checksum, keys = native.scalars_checksum(fields == arg and {table.unpack(arg)} or fields, folder.named_path)
+  local checksum, keys = native.scalars_checksum(fields == arg and {table.unpack(arg)} or fields,
+    folder.named_path and folder.named_path .. "/")
   table.sort(keys, display.key_before) -- where there are cycles, the order of the visits counts
   local entries = {}
   for i, key in ipairs(keys) do entries[i] = self:token(key) .. "=" .. self:token(rawget(fields, key)) end
@@ -141,7 +142,7 @@ function Fingerprint:function_text(work)
   local parts = {token_of(code.checksum, tostring(facts.linedefined))}
   for _, access in ipairs(code.accesses) do
     local key, value = resolve(work, access)
-    local token = self:as_replayed(key, self:token(value))
+    local token = self:as_replayed(key, value ~= nil and value == folder.named_path and "folder" or self:token(value))
     if access.is_write then
       self.writes[key] = true
     else
@@ -158,21 +159,20 @@ function Fingerprint.opaque(_, kind)
   return kind .. token_of(folder.script_checksum(), "")
 end
 
----@param object userdata
+---@param object any
 ---@return string
 function Fingerprint:object_text(object)
   local kind = io.type(object) and "file" or tostring((debug.getmetatable(object) or {}).__name)
   if kind == "file" or unchanging[object] then return unchanging[object] or kind end
   if not kind:find("^sbl%.") then return self:opaque(kind) end
-  local any = object --[[@as any]]
-  if not pcall(function() return any.bytes end) then return "closed" end
+  if not pcall(function() return object.bytes end) then return "closed" end
   if kind == "sbl.heap" then
     local counts = {}
-    for i, class in ipairs(any:stats().classes) do counts[i] = class.objects end
-    return ("%s %d %s"):format(any.allocator, any.bytes, table.concat(counts, " "))
+    for i, class in ipairs(object:stats().classes) do counts[i] = class.objects end
+    return ("%s %d %s"):format(object.allocator, object.bytes, table.concat(counts, " "))
   end
   local text = kind .. token_of(native.object_checksums(object))
-  unchanging[object] = any.stype ~= "dense" and text or nil
+  unchanging[object] = object.stype ~= "dense" and text or nil
   return text
 end
 
@@ -180,8 +180,7 @@ end
 ---@return string with no mention of where the run's folder is, so that it can be moved
 local function portable(text)
   local path = folder.named_path
-  if not path or not text:find(path, 1, true) then return text end
-  return text == path and "\0" or text:gsub(path:gsub("%p", "%%%0") .. "/", "\0")
+  return path and text:gsub(path:gsub("%p", "%%%0") .. "/", "\0") or text
 end
 
 ---@param value any

@@ -53,7 +53,7 @@ local function check_unchanged(earlier, checksum)
     folder.refuse(("the input %s has changed"):format(earlier.name))
   elseif not (earlier.name == SCRIPT and folder.is_later_recipe) then
     if not host.allow_edit then
-      folder.refuse(("%s was edited; --allow-edit keeps the samples that the edit does not affect"):format(earlier.name))
+      folder.refuse(earlier.name .. " was edited; --allow-edit keeps the samples that the edit does not affect")
     end
     folder.has_changed = true
   end

@@ -93,8 +93,8 @@ end
 ---@param earlier sbl.Provenance
 ---@return string?
 function provenance.other_question(earlier)
-  local now = {arguments = {table.unpack(arg)}, seed = host.seed, info = {}} --[[@as sbl.Provenance]]
-  return differences(provenance.facts(earlier), provenance.facts(now), {"arguments", "seed"})
+  local now = {arguments = secrets.redact(json.encode({table.unpack(arg)})), seed = host.seed}
+  return differences(provenance.facts(earlier), now, {"arguments", "seed"})
 end
 
 ---Why samples taken now could not stand beside those of the earlier run.

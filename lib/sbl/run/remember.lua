@@ -19,7 +19,8 @@ local function pack(value, depth)
   end
   local keys, packed, entries, is_list, is_object = display.sorted_keys(value), {}, {}, true, true
   for i, key in ipairs(keys) do
-    is_list, is_object = is_list and key == i, is_object and type(key) == "string" and key ~= "entries" and key ~= "float"
+    is_list, is_object = is_list and key == i, is_object and type(key) == "string" and key ~= "entries" and
+      key ~= "float"
     packed[key] = pack(value[key], depth + 1)
     entries[i] = {pack(key, depth + 1), packed[key]}
   end
