@@ -39,6 +39,11 @@ int sbl_end_array(lua_State *L, sbl_pool *pool, sbl_status status, const sbl_sto
   return 1;
 }
 
+void sbl_push_array(lua_State *L, sbl_pool *pool, const sbl_storage *made) {
+  sbl_new_object(L, &sbl_array_type);
+  sbl_end_array(L, pool, SBL_OK, made);
+}
+
 int sbl_end_array_on(lua_State *L, sbl_pool *pool, sbl_status status, const sbl_storage *made,
                      sbl_device device) {
   sbl_storage moved;
@@ -203,11 +208,7 @@ static void free_array(void *payload) {
 
 static size_t array_bytes(const void *payload) {
   const sbl_array *array = payload;
-  return sbl_storage_bytes(&array->storage) + sbl_cache_bytes(array->cache);
-}
-
-static void drop_cache(void *payload) {
-  sbl_cache_drop(&((sbl_array *)payload)->cache);
+  return sbl_storage_bytes(&array->storage) + sbl_forms_bytes(&array->forms);
 }
 
 static const luaL_Reg methods[] = {
@@ -218,7 +219,6 @@ const sbl_type sbl_array_type = {.name = "array",
                                  .size = sizeof(sbl_array),
                                  .free = free_array,
                                  .bytes = array_bytes,
-                                 .drop_cache = drop_cache,
                                  .push_field = push_field,
                                  .methods = methods,
                                  .metamethods = metamethods};

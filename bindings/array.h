@@ -2,7 +2,9 @@
 #pragma once
 
 #include "array/array.h"
+#include "bindings/fields.h"
 #include "bindings/native.h"
+#include "bindings/object.h"
 #include "bindings/run.h"
 
 // Making a Lua value may run a finalizer that closes an array. So a binding reads its options,
@@ -15,7 +17,9 @@ sbl_storage sbl_check_writable(lua_State *L, int index, const char *what);
 sbl_pool *sbl_begin_array(lua_State *L);
 // Gives the array on top of the stack what was made in that pool, or raises. Returns 1.
 int sbl_end_array(lua_State *L, sbl_pool *pool, sbl_status status, const sbl_storage *made);
-// The same, after moving it to `device`.
+// Pushes a new array of what was made in `pool`.
+void sbl_push_array(lua_State *L, sbl_pool *pool, const sbl_storage *made);
+// As sbl_end_array, after moving it to `device`.
 int sbl_end_array_on(lua_State *L, sbl_pool *pool, sbl_status status, const sbl_storage *made,
                      sbl_device device);
 
@@ -33,10 +37,6 @@ sbl_storage sbl_check_numbers(lua_State *L, int index, const char *what, sbl_poo
 
 // The same, for positions that count from 1.
 sbl_storage sbl_check_positions(lua_State *L, int index, const char *what, sbl_pool *pool);
-
-// Pushes the result of a measured call, whose output is on top of the stack.
-void sbl_push_measured(lua_State *L, double seconds, double setup_seconds, double operations,
-                       size_t bytes);
 
 extern const luaL_Reg sbl_array_makers[], sbl_array_operations[], sbl_array_operators[],
     sbl_array_functions[], sbl_product_functions[];

@@ -28,8 +28,7 @@ sbl_dtype sbl_dtype_option(sbl_options options) {
 }
 
 sbl_dtype sbl_real_dtype_option(sbl_options options, sbl_dtype fallback) {
-  static const char *const names[] = {[SBL_F64] = "f64", [SBL_F32] = "f32", NULL};
-  return sbl_choice_option(options, "dtype", fallback, names);
+  return sbl_choice_option(options, "dtype", fallback, sbl_real_dtype_names);
 }
 
 static const char *const making_options[] = {"dtype", "device", NULL};

@@ -130,3 +130,7 @@ void sbl_open_errors(lua_State *L) {
   luaL_setfuncs(L, methods, 0);
   lua_pop(L, 1);
 }
+
+void sbl_raise_io(lua_State *L, const char *action, const char *path, int error) {
+  sbl_raise(L, sbl_fail(SBL_IO, "cannot %s %s: %s", action, path, strerror(error)));
+}

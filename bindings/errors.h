@@ -14,6 +14,9 @@ void sbl_open_errors(lua_State *L);
 // Raises `status` with the message that the kernel library holds.
 _Noreturn void sbl_raise(lua_State *L, sbl_status status);
 
+// "cannot ACTION PATH: ...", for an errno.
+_Noreturn void sbl_raise_io(lua_State *L, const char *action, const char *path, int error);
+
 #define sbl_argument_error(L, ...) sbl_raise(L, sbl_fail(SBL_ARGUMENT, __VA_ARGS__))
 
 static inline void sbl_check(lua_State *L, sbl_status status) {

@@ -1,5 +1,7 @@
 // What Lua's own io library lacks: folders, and files that appear whole or not at all.
+#include "bindings/fields.h"
 #include "bindings/native.h"
+#include "bindings/object.h"
 #include "bindings/options.h"
 #include "formats/output.h"
 
@@ -9,10 +11,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-void sbl_raise_io(lua_State *L, const char *action, const char *path, int error) {
-  sbl_raise(L, sbl_fail(SBL_IO, "cannot %s %s: %s", action, path, strerror(error)));
-}
 
 // Makes the folders above it too. Returns false if it was there already.
 static int make_folder(lua_State *L) {
@@ -53,13 +51,6 @@ static int write_file(lua_State *L) {
   sbl_check(L, sbl_output_open(&output, path));
   sbl_check(L, sbl_output_close(&output, sbl_output_write(&output, text, length)));
   return 0;
-}
-
-void sbl_set_closer(lua_State *L, const char *type, lua_CFunction closer) {
-  luaL_newmetatable(L, type);
-  lua_pushcfunction(L, closer);
-  lua_setfield(L, -2, "__close");
-  lua_setmetatable(L, -2);
 }
 
 static const char draft_type[] = "sbl.draft";

@@ -1,5 +1,5 @@
 // Graphs.
-#include "bindings/array.h"
+#include "bindings/operation.h"
 #include "core/integers.h"
 #include "graph/load.h"
 #include "graph/matrix.h"
@@ -174,10 +174,6 @@ static size_t graph_bytes(const void *payload) {
   return sbl_graph_bytes(payload);
 }
 
-static void drop_cache(void *payload) {
-  sbl_cache_drop(&((sbl_graph *)payload)->cache);
-}
-
 static const luaL_Reg methods[] = {
     {"to", to},         {"ids", ids},           {"degrees", degrees},           {"top", top},
     {"matrix", matrix}, {"describe", describe}, {"pagerank", sbl_lua_pagerank}, {0}};
@@ -186,7 +182,6 @@ const sbl_type sbl_graph_type = {.name = "graph",
                                  .size = sizeof(sbl_graph),
                                  .free = free_graph,
                                  .bytes = graph_bytes,
-                                 .drop_cache = drop_cache,
                                  .push_field = push_field,
                                  .methods = methods};
 

@@ -17,14 +17,24 @@ static unsigned read_classes(lua_State *L, int list, sbl_class_type *classes) {
   return count;
 }
 
+typedef struct {
+  sbl_allocator allocator;
+  bool coalesce;
+} heap_options;
+
 static int new_heap(lua_State *L) {
-  static const char *const names[] = {"allocator", "bytes", "coalesce", "device", "classes", NULL};
+  static const sbl_named_field table[] = {
+      {SBL_FIELD_OF(heap_options, allocator), SBL_A_CHOICE(SBL_SOA, sbl_allocator_names)},
+      {"bytes"},
+      {SBL_FIELD_OF(heap_options, coalesce), SBL_A_BOOLEAN(false)},
+      {"device"},
+      {"classes"},
+      {0}};
   sbl_class_type classes[SBL_MAX_CLASSES];
   lua_settop(L, 2);
   unsigned class_count = lua_istable(L, 2) ? read_classes(L, 2, classes) : 0;
-  sbl_options options = sbl_check_options(L, 1, "sbl.heap", names);
-  sbl_allocator allocator = sbl_choice_option(options, "allocator", SBL_SOA, sbl_allocator_names);
-  bool coalesce = sbl_boolean_option(options, "coalesce", false);
+  heap_options wanted;
+  sbl_options options = sbl_read_options(L, 1, "sbl.heap", table, &wanted);
   if (!sbl_push_option(options, "bytes"))
     sbl_argument_error(L, "sbl.heap needs bytes, such as \"64MiB\"");
   size_t bytes = sbl_check_size(L, -1, "bytes");
@@ -32,7 +42,7 @@ static int new_heap(lua_State *L) {
   sbl_device device = sbl_device_option(options);
 
   sbl_heap *heap = sbl_new_object(L, &sbl_heap_type);
-  sbl_status status = sbl_heap_create(heap, allocator, bytes, coalesce, device);
+  sbl_status status = sbl_heap_create(heap, wanted.allocator, bytes, wanted.coalesce, device);
   if (status == SBL_OK && class_count) status = sbl_heap_keep_classes(heap, classes, class_count);
   // A heap too small for its own bookkeeping is still a heap, on which every workload runs out.
   sbl_status formatted = status != SBL_OK ? status

@@ -1,5 +1,7 @@
 // The journal's file: one writer at a time, and no buffer that a kill could lose.
+#include "bindings/fields.h"
 #include "bindings/native.h"
+#include "bindings/object.h"
 #include "bindings/options.h"
 #include "formats/output.h"
 

@@ -3,10 +3,8 @@
 #include "bindings/options.h"
 
 int sbl_open_native(lua_State *L) {
-  static const luaL_Reg functions[] = {{"raise", sbl_lua_raise},
-                                       {"error_kind", sbl_lua_error_kind},
-                                       {"kernels", sbl_lua_kernels},
-                                       {0}};
+  static const luaL_Reg functions[] = {
+      {"raise", sbl_lua_raise}, {"error_kind", sbl_lua_error_kind}, {0}};
   sbl_open_errors(L);
   lua_newtable(L);
   luaL_setfuncs(L, functions, 0);
@@ -20,6 +18,7 @@ int sbl_open_native(lua_State *L) {
   sbl_open_arrays(L);
   sbl_open_graphs(L);
   sbl_open_tensors(L);
+  sbl_open_registry(L);
   sbl_open_spatter(L);
   sbl_open_heaps(L);
   sbl_open_workloads(L);

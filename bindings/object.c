@@ -2,6 +2,7 @@
 
 #include "bindings/options.h"
 #include "core/cancel.h"
+#include "core/forms.h"
 #include "core/integers.h"
 
 #include <limits.h>
@@ -15,8 +16,6 @@ typedef struct object {
   bool is_closed, is_pinned;
   alignas(8) char payload[];
 } object;
-
-static const char caching_objects[] = "sbl.caching"; // a weak set in the registry
 
 static object *object_of_type(lua_State *L, int index, const sbl_type *type) {
   if (lua_type(L, index) != LUA_TUSERDATA || !lua_getmetatable(L, index)) return NULL;
@@ -116,14 +115,6 @@ void sbl_push_weak_keys(lua_State *L) {
   lua_setmetatable(L, -2);
 }
 
-static void push_caching_objects(lua_State *L) {
-  if (lua_getfield(L, LUA_REGISTRYINDEX, caching_objects) != LUA_TNIL) return;
-  lua_pop(L, 1);
-  sbl_push_weak_keys(L);
-  lua_pushvalue(L, -1);
-  lua_setfield(L, LUA_REGISTRYINDEX, caching_objects);
-}
-
 static object *push_object(lua_State *L, const sbl_type *type, int user_values) {
   object *made = lua_newuserdatauv(L, sizeof *made + type->size, user_values);
   memset(made, 0, sizeof *made + type->size);
@@ -149,12 +140,11 @@ void sbl_pin(lua_State *L, int index, bool is_pinned) {
   ((object *)lua_touserdata(L, index))->is_pinned = is_pinned;
 }
 
-void sbl_note_cache(lua_State *L, int index) {
-  push_caching_objects(L);
-  lua_pushvalue(L, index);
-  lua_pushboolean(L, true);
-  lua_rawset(L, -3);
-  lua_pop(L, 1);
+void sbl_set_closer(lua_State *L, const char *type, lua_CFunction closer) {
+  luaL_newmetatable(L, type);
+  lua_pushcfunction(L, closer);
+  lua_setfield(L, -2, "__close");
+  lua_setmetatable(L, -2);
 }
 
 void sbl_report_bytes(lua_State *L, size_t bytes) {
@@ -192,12 +182,7 @@ static size_t all_live_bytes(void) {
 bool sbl_reclaim(lua_State *L) {
   size_t before = all_live_bytes();
   lua_gc(L, LUA_GCCOLLECT);
-  push_caching_objects(L);
-  for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
-    object *found = lua_touserdata(L, -2);
-    if (!found->is_closed && !found->is_pinned) found->type->drop_cache(found->payload);
-  }
-  lua_pop(L, 1);
+  sbl_forms_drop(NULL);
   return all_live_bytes() < before;
 }
 

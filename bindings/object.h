@@ -12,11 +12,12 @@ typedef struct {
   size_t size;
   void (*free)(void *payload); // must accept a zeroed payload
   size_t (*bytes)(const void *payload);
-  void (*drop_cache)(void *payload); // may be NULL
   // Pushes the field that the value at index 2 names, or returns false.
   bool (*push_field)(lua_State *L, void *payload);
   const luaL_Reg *methods, *metamethods;
 } sbl_type;
+
+extern const sbl_type sbl_array_type, sbl_graph_type, sbl_tensor_type, sbl_heap_type;
 
 // Leaves the table of methods on the stack, so that the library can add those written in Lua.
 void sbl_define_type(lua_State *L, const sbl_type *type);
@@ -27,11 +28,11 @@ void *sbl_new_object(lua_State *L, const sbl_type *type);
 // The same for a view of the object at `owner`, which is of no use once that is closed.
 void *sbl_new_view(lua_State *L, const sbl_type *type, int owner);
 
-// While a script's code runs in the middle of a kernel, the kernel's objects and their caches stay.
+// While a script's code runs in the middle of a kernel, the kernel's objects cannot be closed.
 void sbl_pin(lua_State *L, int index, bool is_pinned);
 
-// Tells sbl_reclaim of an object that may have a cache to drop.
-void sbl_note_cache(lua_State *L, int index);
+// Gives the plain userdata on top of the stack a __close.
+void sbl_set_closer(lua_State *L, const char *type, lua_CFunction closer);
 
 // Ends the making of the object on top of the stack. On failure it frees it at once and raises.
 void sbl_finish_object(lua_State *L, sbl_status status);
@@ -49,7 +50,7 @@ void sbl_push_weak_keys(lua_State *L);
 // Pushes a pool that is freed when the running C function returns or raises.
 sbl_pool *sbl_push_scratch(lua_State *L);
 
-// Collects garbage and drops cached layouts. Returns whether that freed anything.
+// Collects garbage and drops cached forms. Returns whether that freed anything.
 bool sbl_reclaim(lua_State *L);
 
 // A pipe cannot be read twice, so what a retry after `oom` would free is freed beforehand.

@@ -3,6 +3,7 @@
 
 #include "bindings/errors.h"
 #include "core/device.h"
+#include "formats/edge_list.h"
 
 #include <stdint.h>
 
@@ -48,6 +49,11 @@ int sbl_choice_option(sbl_options options, const char *name, int fallback,
                       const char *const *choices);
 // `fallback` is an int, so that -1 can tell that the option was not given.
 int sbl_boolean_option(sbl_options options, const char *name, int fallback);
+
+static inline sbl_header_choice sbl_header_option(sbl_options options) {
+  int header = sbl_boolean_option(options, "header", -1);
+  return header < 0 ? SBL_HEADER_UNKNOWN : header ? SBL_HEADER_PRESENT : SBL_HEADER_ABSENT;
+}
 
 // The library's way to these checks: native.check_options(table, call, names), and so on.
 extern const luaL_Reg sbl_checking_functions[];

@@ -30,19 +30,20 @@ static sbl_status multiply(void *context) {
   return script->has_raised ? SBL_ARGUMENT : SBL_OK;
 }
 
-void sbl_prepare_product(lua_State *L, const sbl_pagerank_options *options,
-                         sbl_script_product *script) {
+void sbl_prepare_product(lua_State *L, sbl_pagerank_job *job, sbl_script_product *script) {
   if (!lua_isfunction(L, -1))
     sbl_argument_error(L, "spmv must be a function(in_edges, x, y), got %s", sbl_show_value(L, -1));
+  if (sbl_is_given(&job->base, "kernel")) sbl_argument_error(L, "give kernel or spmv, not both");
   double start = sbl_now();
+  double untimed = sbl_untimed_seconds;
   sbl_pool *scratch = sbl_push_scratch(L);
   lua_pushvalue(L, -2);
   *script = (sbl_script_product){{multiply, script}, L, lua_gettop(L)};
   sbl_storage matrix;
   sbl_storage vector;
   sbl_check(L, sbl_pagerank_in_edges(scratch, sbl_check_object(L, 1, &sbl_graph_type),
-                                     options->dtype, &matrix));
-  sbl_check(L, sbl_storage_on(scratch, matrix, options->device, &matrix));
+                                     job->options.dtype, &matrix));
+  sbl_check(L, sbl_storage_on(scratch, matrix, job->base.device, &matrix));
   sbl_array owned = {0}; // the graph may be closed as soon as Lua next allocates
   sbl_status status = sbl_array_take(&owned, scratch, matrix);
   sbl_pool_free(scratch);
@@ -51,33 +52,35 @@ void sbl_prepare_product(lua_State *L, const sbl_pagerank_options *options,
   push_operand(L, scratch, owned.storage, false);
   void **vectors[] = {&script->product.x, &script->product.y};
   for (int i = 0; i < 2; i++) {
-    sbl_check(L, sbl_dense_zeros(scratch, sbl_vector_shape(matrix.rows), options->dtype,
-                                 options->device, &vector));
+    sbl_check(L, sbl_dense_zeros(scratch, sbl_vector_shape(matrix.rows), job->options.dtype,
+                                 job->base.device, &vector));
     *vectors[i] = push_operand(L, scratch, vector, i == 0);
   }
-  script->setup_seconds = sbl_now() - start;
+  job->base.setup_seconds = sbl_now() - start;
+  sbl_untimed_seconds = untimed + job->base.setup_seconds;
+  job->base.kernel = &sbl_pagerank_around_product[job->base.device];
+  job->options.product = &script->product;
 }
 
 // A first call, on zeros, lets the product compile and lay out what it needs.
-sbl_status sbl_pagerank_with_product(sbl_script_product *script, sbl_pool *scratch,
-                                     sbl_graph *graph, sbl_pagerank_options options,
-                                     sbl_storage *ranks, sbl_pagerank_result *result) {
+static sbl_status warm_up(sbl_script_product *script, sbl_pagerank_job *job) {
+  double start = sbl_now();
+  SBL_TRY(multiply(script));
+  job->base.setup_seconds += sbl_now() - start;
+  return sbl_zero(script->product.y, job->base.device,
+                  job->graph->vertices * sbl_dtype_bytes(job->options.dtype));
+}
+
+int sbl_run_with_product(sbl_script_product *script, sbl_pagerank_job *job) {
+  lua_State *L = script->L;
   const int pinned[] = {1, script->first + 1, script->first + 2, script->first + 3};
   for (int i = 0; i < 4; i++)
-    sbl_pin(script->L, pinned[i], true);
-  double start = sbl_now();
-  options.product = &script->product;
-  sbl_status status = multiply(script);
-  if (status == SBL_OK)
-    status = sbl_zero(script->product.y, options.device,
-                      graph->vertices * sbl_dtype_bytes(options.dtype));
-  double warm_up = sbl_now() - start;
-  double untimed = sbl_run.untimed_seconds;
-  if (status == SBL_OK) status = sbl_pagerank(scratch, graph, &options, ranks, result);
-  result->seconds -= sbl_run.untimed_seconds - untimed;
-  result->setup_seconds += script->setup_seconds + warm_up;
+    sbl_pin(L, pinned[i], true);
+  sbl_status status = warm_up(script, job);
+  if (status == SBL_OK) status = sbl_measure(&job->base);
   for (int i = 0; i < 4; i++)
-    sbl_pin(script->L, pinned[i], false);
-  if (script->has_raised) lua_error(script->L);
-  return status;
+    sbl_pin(L, pinned[i], false);
+  if (script->has_raised) lua_error(L);
+  sbl_check(L, status);
+  return sbl_push_result(L, &job->base, 0);
 }

@@ -1,7 +1,9 @@
 // Child processes, started with no shell. A child is killed when its object is closed.
 #include "bindings/process.h"
 
+#include "bindings/fields.h"
 #include "bindings/native.h"
+#include "bindings/object.h"
 #include "bindings/options.h"
 #include "core/cancel.h"
 #include "core/clock.h"

@@ -1,7 +1,7 @@
 // sbl.dot, sbl.spmv and sbl.spmm.
-#include "sparse/product.h"
+#include "sparse/product/product.h"
 
-#include "bindings/array.h"
+#include "bindings/operation.h"
 #include "sparse/sparse.h"
 
 static void check_operands(lua_State *L, const char *call) {
@@ -15,7 +15,7 @@ static int dot(lua_State *L) {
   check_operands(L, "sbl.dot");
   sbl_options options = sbl_check_options(L, 3, "sbl.dot", names);
   bool transpose_a = sbl_boolean_option(options, "transpose_a", false);
-  int out_at = sbl_push_option(options, "out") ? lua_gettop(L) : 0;
+  int out_at = sbl_operand_option(options, "out");
   sbl_pool *pool = sbl_begin_array(L);
   sbl_storage a = sbl_check_array(L, 1);
   sbl_storage b = sbl_check_array(L, 2);
@@ -45,59 +45,25 @@ static void check_measurable(lua_State *L, const char *call, int dimensions,
                        dimensions == 1 ? "sbl.spmm" : "sbl.spmv");
 }
 
-void sbl_push_measured(lua_State *L, double seconds, double setup_seconds, double operations,
-                       size_t bytes) {
-  lua_createtable(L, 0, 10);
-  lua_pushvalue(L, -2);
-  lua_setfield(L, -2, "output");
-  sbl_set_number(L, "seconds", seconds);
-  sbl_set_number(L, "setup_seconds", setup_seconds);
-  sbl_set_number(L, "flops", seconds ? operations / seconds : 0);
-  sbl_set_integer(L, "bytes", bytes);
-  sbl_set_number(L, "bandwidth", seconds ? (double)bytes / seconds : 0);
-}
-
-// The bytes are the least that any kernel must move.
-static void push_result(lua_State *L, sbl_product_operands on, sbl_product_result result,
-                        bool verified) {
-  sbl_push_measured(L, result.seconds, result.setup_seconds,
-                    2 * (double)on.a.entries * (double)on.b.columns,
-                    sbl_storage_bytes(&on.a) + sbl_values_bytes(&on.b) + sbl_values_bytes(&on.out));
-  sbl_set_string(L, "kernel_used", result.kernel_used);
-  sbl_set_string(L, "device", sbl_device_backend(result.device)->label);
-  if (verified) sbl_set_number(L, "error", result.error);
-}
-
 static int measure(lua_State *L, const char *call, int dimensions) {
-  static const char *const names[] = {"kernel", "out", "verify", NULL};
   check_operands(L, call);
-  sbl_options options = sbl_check_options(L, 3, call, names);
-  const char *const *kernels = sbl_product_kernel_names();
-  const char *kernel = kernels[sbl_choice_option(options, "kernel", 0, kernels)];
-  bool verify = sbl_boolean_option(options, "verify", false);
-  int out_at = sbl_push_option(options, "out") ? lua_gettop(L) : 0;
-  sbl_pool *pool = sbl_begin_array(L);
+  lua_settop(L, 3);
+  sbl_product_job job = {0};
+  sbl_product_operands *on = &job.on;
+  int out_at = sbl_operand_option(sbl_read_job(L, 3, call, &sbl_spmm, &job.base), "out");
 
   sbl_array *matrix = sbl_check_object(L, 1, &sbl_array_type);
-  sbl_product_operands on = {matrix->storage, sbl_check_dense(L, 2, call)};
-  if (out_at) on.out = sbl_check_writable(L, out_at, "out");
-  check_measurable(L, call, dimensions, on);
+  *on = (sbl_product_operands){matrix->storage, sbl_check_dense(L, 2, call)};
+  if (out_at) on->out = sbl_check_writable(L, out_at, "out");
+  check_measurable(L, call, dimensions, *on);
   sbl_shape shape;
-  sbl_check(L, sbl_check_product(&on.a, false, &on.b, out_at ? &on.out : NULL, &shape));
-  if (!out_at) sbl_check(L, sbl_dense_zeros(pool, shape, on.a.dtype, on.a.device, &on.out));
-  size_t bytes_before = sbl_cache_bytes(matrix->cache);
-  sbl_product_result result;
-  sbl_status status = sbl_measure_product(on, &matrix->cache, kernel, verify, &result);
-  size_t bytes_after = sbl_cache_bytes(matrix->cache);
-  if (bytes_after) sbl_note_cache(L, 1);
-  sbl_check(L, status);
-  if (bytes_after > bytes_before) sbl_report_bytes(L, bytes_after - bytes_before);
-  if (out_at)
-    lua_pushvalue(L, out_at);
-  else
-    sbl_end_array(L, pool, SBL_OK, &on.out);
-  push_result(L, on, result, verify);
-  return 1;
+  sbl_check(L, sbl_check_product(&on->a, false, &on->b, out_at ? &on->out : NULL, &shape));
+  if (!out_at)
+    sbl_check(L, sbl_dense_zeros(job.base.pool, shape, on->a.dtype, on->a.device, &on->out));
+  if (on->b.columns == 1) job.base.operation = &sbl_spmv;
+  job.base.device = on->a.device;
+  job.base.forms = &matrix->forms;
+  return sbl_run_job(L, &job.base, out_at);
 }
 
 static int spmv(lua_State *L) {

@@ -17,8 +17,7 @@ typedef struct {
   int64_t seed;
   size_t memory_limit; // for the run's device
   bool bind;
-  bool is_in_product;     // a script's product for PageRank is running
-  double untimed_seconds; // spent compiling so far, which no sample counts
+  bool is_in_product; // a script's product for PageRank is running
 } sbl_run_settings;
 
 extern sbl_run_settings sbl_run;

@@ -38,24 +38,30 @@ static sbl_pattern read_side(sbl_options plan, const char *name, sbl_pool *pool,
   return pattern;
 }
 
+#define FIELD(name) SBL_FIELD_OF(sbl_spatter_config, name)
+#define PLACE(member) SBL_PLACE(sbl_spatter_config, member)
+
+static const sbl_named_field plan_options[] = {
+    {"nruns", PLACE(runs), SBL_AN_INTEGER(10, 1, INT32_MAX)},
+    {"atomic", PLACE(is_atomic), SBL_A_BOOLEAN(false)},
+    {FIELD(verify), SBL_A_BOOLEAN(false)},
+    {FIELD(method), SBL_A_CHOICE(SBL_ANY_METHOD, sbl_spatter_method_names)},
+    {"local_work_size", PLACE(block), SBL_AN_INTEGER(SBL_MAX_BLOCK, 1, INT32_MAX)},
+    {FIELD(count), SBL_AN_INTEGER(1024, 1, INT64_MAX)},
+    {FIELD(wrap), SBL_AN_INTEGER(1, 1, INT64_MAX)},
+    {FIELD(sparsity), SBL_AN_INTEGER(0, 1, INT64_MAX)},
+    {FIELD(passes), SBL_AN_INTEGER(1, 1, INT64_MAX)},
+    {FIELD(scatters), SBL_A_BOOLEAN(false)},
+    {0}};
+
 static sbl_spatter_config read_plan(lua_State *L, sbl_pool *pool) {
   luaL_checktype(L, 1, LUA_TTABLE);
   sbl_options plan = {L, 1};
-  sbl_spatter_config config = {
-      .device = sbl_device_option(plan),
-      .runs = (uint64_t)sbl_integer_option(plan, "nruns", 10, 1, INT32_MAX),
-      .is_atomic = sbl_boolean_option(plan, "atomic", false),
-      .verify = sbl_boolean_option(plan, "verify", false),
-      .method = sbl_choice_option(plan, "method", SBL_ANY_METHOD, sbl_spatter_method_names),
-      .block = (uint32_t)sbl_integer_option(plan, "local_work_size", SBL_MAX_BLOCK, 1, INT32_MAX),
-      .count = (uint64_t)sbl_integer_option(plan, "count", 1024, 1, INT64_MAX),
-      .wrap = (uint64_t)sbl_integer_option(plan, "wrap", 1, 1, INT64_MAX),
-      .sparsity = (uint64_t)sbl_integer_option(plan, "sparsity", 0, 1, INT64_MAX),
-      .scatters = sbl_boolean_option(plan, "scatters", false)};
+  sbl_spatter_config config = {.device = sbl_device_option(plan)};
+  sbl_read_fields(plan, plan_options, &config);
   if (config.device == SBL_CUDA && config.block > SBL_MAX_BLOCK)
     sbl_argument_error(L, "local_work_size must be at most %d on a GPU", SBL_MAX_BLOCK);
   if (config.sparsity) {
-    config.passes = (uint64_t)sbl_integer_option(plan, "passes", 1, 1, INT64_MAX);
     if (config.passes > config.sparsity)
       sbl_argument_error(L, "passes must be at most the sparsity, %lu, got %lu", config.sparsity,
                          config.passes);
@@ -106,24 +112,32 @@ static size_t usual_ceiling_bytes(sbl_device device) {
   size_t cache = device == SBL_CPU
                      ? sbl_machine_last_cache() + sbl_machine_core_cache() * sbl_threads()
                      : sbl_cuda_gpu()->cache_bytes;
-  size_t limit = sbl_memory_limit(device);
-  size_t room = (limit - sbl_min(limit, sbl_memory_live(device))) / 4;
+  size_t room = sbl_memory_room(device) / 4;
   return sbl_max(4 * cache, sbl_min(sbl_min(16 * cache, 512 << 20), room));
 }
 
+typedef struct {
+  sbl_ceiling_kind kind;
+  uint64_t nruns;
+} ceiling_options;
+
 static int bandwidth(lua_State *L) {
-  static const char *const names[] = {"kind", "bytes", "nruns", "device", NULL};
   static const char *const kinds[] = {"read", "write", "copy", "triad", "upload", NULL};
-  sbl_options options = sbl_check_options(L, 1, "sbl.bandwidth", names);
-  sbl_ceiling_kind kind = sbl_choice_option(options, "kind", SBL_READ, kinds);
-  uint64_t runs = (uint64_t)sbl_integer_option(options, "nruns", 5, 1, INT32_MAX);
+  static const sbl_named_field table[] = {
+      {SBL_FIELD_OF(ceiling_options, kind), SBL_A_CHOICE(SBL_READ, kinds)},
+      {"bytes"},
+      {SBL_FIELD_OF(ceiling_options, nruns), SBL_AN_INTEGER(5, 1, INT32_MAX)},
+      {"device"},
+      {0}};
+  ceiling_options wanted;
+  sbl_options options = sbl_read_options(L, 1, "sbl.bandwidth", table, &wanted);
   sbl_device device = sbl_device_option(options);
   size_t bytes = sbl_push_option(options, "bytes") ? sbl_check_size(L, -1, "bytes")
                                                    : usual_ceiling_bytes(device);
   double seconds = 0;
   size_t moved = 0;
-  sbl_check(L,
-            sbl_measure_ceiling(sbl_push_scratch(L), device, kind, bytes, runs, &seconds, &moved));
+  sbl_check(L, sbl_measure_ceiling(sbl_push_scratch(L), device, wanted.kind, bytes, wanted.nruns,
+                                   &seconds, &moved));
   lua_newtable(L);
   sbl_set_number(L, "seconds", seconds);
   sbl_set_integer(L, "bytes", moved);

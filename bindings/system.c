@@ -1,5 +1,7 @@
 // The machine and the run: memory, threads, the clock and sbl.info.
+#include "bindings/fields.h"
 #include "bindings/native.h"
+#include "bindings/object.h"
 #include "bindings/run.h"
 #include "core/cache_flush.h"
 #include "core/clock.h"

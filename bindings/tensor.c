@@ -193,11 +193,7 @@ static void free_tensor(void *payload) {
 
 static size_t tensor_bytes(const void *payload) {
   const sbl_tensor *tensor = payload;
-  return tensor->pool.bytes + sbl_cache_bytes(tensor->cache);
-}
-
-static void drop_cache(void *payload) {
-  sbl_cache_drop(&((sbl_tensor *)payload)->cache);
+  return sbl_pool_bytes(&tensor->pool) + sbl_forms_bytes(&tensor->forms);
 }
 
 static const luaL_Reg methods[] = {{"to", to},           {"norm", norm},
@@ -209,7 +205,6 @@ const sbl_type sbl_tensor_type = {.name = "tensor",
                                   .size = sizeof(sbl_tensor),
                                   .free = free_tensor,
                                   .bytes = tensor_bytes,
-                                  .drop_cache = drop_cache,
                                   .push_field = push_field,
                                   .methods = methods};
 

@@ -1,5 +1,7 @@
 // Reading a packed file from Lua, for the formats that are parsed there.
+#include "bindings/fields.h"
 #include "bindings/native.h"
+#include "bindings/object.h"
 
 static int close_stream(lua_State *L) {
   sbl_stream_close(lua_touserdata(L, 1));

@@ -1,5 +1,7 @@
 // sbl.workloads.
+#include "bindings/fields.h"
 #include "bindings/native.h"
+#include "bindings/object.h"
 #include "bindings/run.h"
 #include "workload/workload.h"
 
@@ -13,13 +15,8 @@ static sbl_heap *check_heap(lua_State *L) {
   return heap;
 }
 
-static uint64_t count_option(sbl_options options, const char *name, int64_t fallback) {
-  return (uint64_t)sbl_integer_option(options, name, fallback, 1, INT32_MAX);
-}
-
-static uint64_t published_seed_option(sbl_options options) {
-  return (uint64_t)sbl_integer_option(options, "seed", PUBLISHED_SEED, 0, INT64_MAX);
-}
+#define A_COUNT(fallback) SBL_AN_INTEGER(fallback, 1, INT32_MAX)
+#define A_PUBLISHED_SEED SBL_AN_INTEGER(PUBLISHED_SEED, 0, INT64_MAX)
 
 static void push_result(lua_State *L, sbl_workload_times times, sbl_device device,
                         const char *kernel) {
@@ -35,35 +32,37 @@ static void push_heap_result(lua_State *L, sbl_workload_times times, const sbl_h
   push_result(L, times, heap->device, sbl_allocator_names[heap->view.allocator]);
 }
 
-// Its check of every object's mark is always on, so `verify` has nothing to add.
 static int scalability(lua_State *L) {
-  static const char *const names[] = {"threads", "per_thread", "verify", NULL};
-  sbl_options options = sbl_check_options(L, 2, "scalability", names);
-  uint64_t threads = count_option(options, "threads", 16384);
-  uint64_t per_thread = count_option(options, "per_thread", 64);
-  bool verify = sbl_boolean_option(options, "verify", false);
+  static const sbl_named_field table[] = {
+      {SBL_FIELD_OF(sbl_scalability_options, threads), A_COUNT(16384)},
+      {SBL_FIELD_OF(sbl_scalability_options, per_thread), A_COUNT(64)},
+      {SBL_FIELD_OF(sbl_scalability_options, verify), SBL_A_BOOLEAN(false)},
+      {0}};
+  sbl_scalability_options options;
+  sbl_read_options(L, 2, "scalability", table, &options);
   double alloc_seconds = 0;
   double free_seconds = 0;
   sbl_heap *heap = check_heap(L);
-  sbl_check(L, sbl_scalability(heap, threads, per_thread, &alloc_seconds, &free_seconds));
+  sbl_check(L, sbl_scalability(heap, &options, &alloc_seconds, &free_seconds));
   push_heap_result(L, (sbl_workload_times){.seconds = alloc_seconds + free_seconds}, heap);
   sbl_set_number(L, "alloc_seconds", alloc_seconds);
   sbl_set_number(L, "free_seconds", free_seconds);
-  sbl_set_integer(L, "objects", threads * per_thread);
-  if (verify) sbl_set_integer(L, "error", 0);
+  sbl_set_integer(L, "objects", options.threads * options.per_thread);
   return 1;
 }
 
 static int nbody(lua_State *L) {
-  static const char *const names[] = {"bodies", "steps", "seed", "verify", "device", NULL};
+  static const sbl_named_field table[] = {
+      {SBL_FIELD_OF(sbl_nbody_options, bodies), A_COUNT(20000)},
+      {SBL_FIELD_OF(sbl_nbody_options, steps), SBL_AN_INTEGER(3000, 0, MAX_STEPS)},
+      {SBL_FIELD_OF(sbl_nbody_options, seed), A_PUBLISHED_SEED},
+      {SBL_FIELD_OF(sbl_nbody_options, verify), SBL_A_BOOLEAN(false)},
+      {"device"},
+      {0}};
   static const char *const layouts[] = {"soa", "aos", NULL};
   bool is_plain = lua_type(L, 1) == LUA_TSTRING;
-  sbl_options given = sbl_check_options(L, 2, "nbody", names);
-  sbl_nbody_options options = {.bodies = (uint32_t)count_option(given, "bodies", 20000),
-                               .steps =
-                                   (uint64_t)sbl_integer_option(given, "steps", 3000, 0, MAX_STEPS),
-                               .seed = published_seed_option(given),
-                               .verify = sbl_boolean_option(given, "verify", false)};
+  sbl_nbody_options options;
+  sbl_options given = sbl_read_options(L, 2, "nbody", table, &options);
   sbl_heap *heap = is_plain ? NULL : check_heap(L);
   if (heap && sbl_push_option(given, "device")) sbl_argument_error(L, "a heap has its own device");
   options.device = heap ? heap->device : sbl_device_option(given);
@@ -99,14 +98,15 @@ static void push_series(lua_State *L, const sbl_census *series, uint64_t steps) 
 }
 
 static int wator(lua_State *L) {
-  static const char *const names[] = {"width", "height", "steps", "seed", "verify", NULL};
-  sbl_options given = sbl_check_options(L, 2, "wator", names);
-  sbl_wator_options options = {.width = (uint32_t)count_option(given, "width", 2048),
-                               .height = (uint32_t)count_option(given, "height", 2560),
-                               .steps =
-                                   (uint64_t)sbl_integer_option(given, "steps", 500, 0, MAX_STEPS),
-                               .seed = published_seed_option(given)};
-  bool verify = sbl_boolean_option(given, "verify", false);
+  static const sbl_named_field table[] = {
+      {SBL_FIELD_OF(sbl_wator_options, width), A_COUNT(2048)},
+      {SBL_FIELD_OF(sbl_wator_options, height), A_COUNT(2560)},
+      {SBL_FIELD_OF(sbl_wator_options, steps), SBL_AN_INTEGER(500, 0, MAX_STEPS)},
+      {SBL_FIELD_OF(sbl_wator_options, seed), A_PUBLISHED_SEED},
+      {SBL_FIELD_OF(sbl_wator_options, verify), SBL_A_BOOLEAN(false)},
+      {0}};
+  sbl_wator_options options;
+  sbl_read_options(L, 2, "wator", table, &options);
   if ((uint64_t)options.width * options.height > INT32_MAX)
     sbl_argument_error(L, "%u by %u is past the limit of 2^31 - 1 cells", options.width,
                        options.height);
@@ -117,20 +117,21 @@ static int wator(lua_State *L) {
   sbl_workload_times times = {0};
   sbl_heap *heap = check_heap(L);
   sbl_check(L, sbl_wator(heap, &options, series, &times));
-  if (verify) sbl_check(L, sbl_wator_verify(&options, series));
+  if (options.verify) sbl_check(L, sbl_wator_verify(&options, series));
   push_heap_result(L, times, heap);
-  if (verify) sbl_set_integer(L, "error", 0);
   push_series(L, series, options.steps);
   lua_setfield(L, -2, "series");
   return 1;
 }
 
 static int churn(lua_State *L) {
-  static const char *const names[] = {"threads", "per_thread", "rounds", "seed", NULL};
-  sbl_options given = sbl_check_options(L, 2, "churn", names);
-  sbl_churn_options options = {count_option(given, "threads", 1024),
-                               count_option(given, "per_thread", 8),
-                               count_option(given, "rounds", 16), sbl_seed_option(given)};
+  static const sbl_named_field table[] = {{SBL_FIELD_OF(sbl_churn_options, threads), A_COUNT(1024)},
+                                          {SBL_FIELD_OF(sbl_churn_options, per_thread), A_COUNT(8)},
+                                          {SBL_FIELD_OF(sbl_churn_options, rounds), A_COUNT(16)},
+                                          {SBL_FIELD_OF(sbl_churn_options, seed), SBL_SEED},
+                                          {0}};
+  sbl_churn_options options;
+  sbl_read_options(L, 2, "churn", table, &options);
   sbl_churn_result result = {0};
   sbl_heap *heap = check_heap(L);
   sbl_check(L, sbl_churn(heap, &options, &result));

@@ -1,12 +1,13 @@
 # build/sbl, and the kernel library within it.
 
 OBJ := $(BUILD)/obj
-SIMD_SOURCES := $(wildcard kernels/*/*_simd.c)
-KERNEL_SOURCES := $(filter-out $(SIMD_SOURCES),$(wildcard kernels/*/*.c kernels/*/*.cpp))
-CUDA_SOURCES := $(if $(NVCC),$(wildcard kernels/*/*.cu))
+in_kernels = $(wildcard kernels/*/$(1) kernels/*/*/$(1))
+SIMD_SOURCES := $(call in_kernels,*_simd.c)
+KERNEL_SOURCES := $(filter-out $(SIMD_SOURCES),$(call in_kernels,*.c) $(call in_kernels,*.cpp))
+CUDA_SOURCES := $(if $(NVCC),$(call in_kernels,*.cu))
 MODULES := $(sort $(shell find lib/sbl -name '*.lua'))
 # What a script's kernels are compiled with.
-USER_HEADERS := $(addprefix kernels/,core/portable.h core/atomics.h cuda/kernel.cuh) \
+USER_HEADERS := $(addprefix kernels/,core/portable.h parallel/atomics.h cuda/kernel.cuh) \
   $(sort $(wildcard kernels/heap/*.h kernels/heap/*.cuh kernels/user/*.h))
 REFERENCE := $(sort $(wildcard lib/api/*.lua))
 RECIPES := $(sort $(wildcard scripts/*.lua))

@@ -10,7 +10,7 @@ endif
 
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Werror=switch -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(shell echo ,)undefined -fno-sanitize-recover=all)
 
 PACKAGES := lua5.4 libedit

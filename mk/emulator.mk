@@ -2,7 +2,7 @@
 
 EMULATOR := $(BUILD)/emulator
 EMULATOR_SOURCES := $(filter-out %/cusparse.cpp %/cublas.cpp %/nvrtc.cpp,$(wildcard tests/emulator/*.cpp))
-EMULATED_SOURCES := $(wildcard kernels/*/*.cu tests/*/*.cu)
+EMULATED_SOURCES := $(call in_kernels,*.cu) $(wildcard tests/*/*.cu)
 EMULATED_KERNEL_DIALECT := -x c++ -std=c++17 -include tests/emulator/shim.h
 # The thread sanitizer's instrumentation calls the emulator at every load and store. Its own
 # library is not linked.

@@ -16,7 +16,7 @@ $(BUILD)/tests/%_test: $(OBJ)/tests/%_test.c.o $(OBJ)/test_kernels.a \
 $(OBJ)/test_kernels.a: $(filter-out %/cuda_images.o,$(KERNEL_OBJECTS)) $(OBJ)/test_cuda_images.o
 	@rm -f $@ && $(AR) qcs $@ $^
 
-$(OBJ)/test_cuda_images.o: $(if $(NVCC),$(OBJ)/kernels/array/fold.fatbin) mk/embed.sh
+$(OBJ)/test_cuda_images.o: $(if $(NVCC),$(OBJ)/kernels/parallel/reduce.fatbin) mk/embed.sh
 	@$(call embed,sbl_cuda_images,$(call by_file_name,$(filter %.fatbin,$^)))
 
 CUDA_INCLUDES = $(patsubst %,-isystem %,$(wildcard $(dir $(realpath $(NVCC)))../include))

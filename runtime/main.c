@@ -1,3 +1,4 @@
+#include "bindings/fields.h"
 #include "bindings/native.h"
 #include "bindings/run.h"
 #include "core/cancel.h"

@@ -1,5 +1,6 @@
 #include "runtime/state.h"
 
+#include "bindings/fields.h"
 #include "bindings/native.h"
 #include "bindings/run.h"
 #include "core/cancel.h"

@@ -6,7 +6,7 @@
 #include "core/clock.h"
 #include "core/device.h"
 #include "core/run_queue.h"
-#include "cuda/stopwatch.h"
+#include "measure/stopwatch.h"
 #include "runtime/signals.h"
 
 #include <errno.h>
@@ -21,10 +21,6 @@ static int calls_in_progress;
 static timer_t timer;
 static double deadline = INFINITY; // the earliest of the calls in progress
 
-static double timed_clock(void) {
-  return sbl_now() - sbl_run.untimed_seconds;
-}
-
 // The signal goes to Lua's own thread, so none is under way once that has disarmed the timer.
 static sbl_status make_timer(void) {
   static bool is_made;
@@ -38,7 +34,7 @@ static sbl_status make_timer(void) {
 static void set_deadline(double when) {
   struct itimerspec setting = {0};
   deadline = when;
-  when += sbl_run.untimed_seconds;
+  when += sbl_untimed_seconds;
   if (isfinite(when))
     setting.it_value = (struct timespec){(time_t)when, (long)((when - floor(when)) * 1e9)};
   timer_settime(timer, TIMER_ABSTIME, &setting, NULL);
@@ -64,16 +60,16 @@ static int timed_call(lua_State *L) {
   luaL_checktype(L, 2, LUA_TFUNCTION);
   if (has_timeout) sbl_check(L, make_timer());
   sbl_status status = sbl_synchronize();
-  if (has_timeout) set_deadline(fmin(outer_deadline, timed_clock() + timeout));
+  if (has_timeout) set_deadline(fmin(outer_deadline, sbl_timed_clock() + timeout));
 
   calls_in_progress++;
   uint64_t laps = sbl_host_laps;
   sbl_waits waits;
   sbl_read_waits(&waits);
-  double start = timed_clock();
+  double start = sbl_timed_clock();
   bool ok = sbl_pcall_script(L, lua_gettop(L) - 2, RESULTS) == LUA_OK;
   if (status == SBL_OK) status = sbl_synchronize();
-  double seconds = timed_clock() - start;
+  double seconds = sbl_timed_clock() - start;
   double waited = sbl_longest_wait(&waits);
   calls_in_progress--;
 
@@ -99,11 +95,11 @@ static int timed_call(lua_State *L) {
 static int untimed_call(lua_State *L) {
   luaL_checktype(L, 1, LUA_TFUNCTION);
   double held = deadline;
-  double before = sbl_run.untimed_seconds;
+  double before = sbl_untimed_seconds;
   double start = sbl_now();
   if (isfinite(held)) set_deadline(INFINITY);
   int outcome = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
-  sbl_run.untimed_seconds = before + sbl_now() - start;
+  sbl_untimed_seconds = before + sbl_now() - start;
   if (isfinite(held)) set_deadline(held);
   return outcome == LUA_OK ? lua_gettop(L) : lua_error(L);
 }

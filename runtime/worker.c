@@ -1,5 +1,6 @@
 #include "runtime/worker.h"
 
+#include "bindings/fields.h"
 #include "bindings/native.h"
 #include "bindings/process.h"
 #include "runtime/command_line.h"

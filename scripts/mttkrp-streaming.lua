@@ -13,7 +13,7 @@ local options = sbl.options{
 
 local measured = sbl.sweep{
   inputs = options.inputs, axes = {{max_block_size = options.sizes}},
-  repeats = options.repeats, warmup = 1, shuffle = false, -- a tensor keeps only its last buffers
+  repeats = options.repeats, warmup = 1,
   load = function(path)
     sbl.memory.limit(nil)
     local tensor = sbl.tensor.load(path)

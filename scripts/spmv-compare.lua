@@ -13,7 +13,7 @@ local operation = options.width == 1 and "spmv" or "spmm"
 local kernels = sbl.remember("kernels", function() return sbl.kernels(operation) end)
 local measured = sbl.sweep{
   inputs = options.inputs, axes = {{kernel = kernels}},
-  repeats = options.repeats, warmup = 1, shuffle = false, -- a matrix keeps only its last kernel's layout
+  repeats = options.repeats, warmup = 1,
   load = function(path)
     local matrix = sbl.sparse.load(path, {dtype = options.dtype})
     local shape = {matrix.shape[2], options.width > 1 and options.width or nil}

@@ -33,7 +33,7 @@ add_case("auto", 0, 0)
 if on_gpu then add_case("cusparse", 0, 0) end
 
 local measured = sbl.sweep{
-  inputs = options.inputs, load = sbl.graph.load, axes = {cases}, repeats = options.repeats, shuffle = false,
+  inputs = options.inputs, load = sbl.graph.load, axes = {cases}, repeats = options.repeats,
   run = function(p, graph)
     if p.kernel ~= "mine" then return graph:pagerank{kernel = p.kernel, verify = true} end
     return graph:pagerank{verify = true, spmv = function(edges, x, y)

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 const char *const sbl_dtype_names[] = {"f64", "f32", "i32", "i64", NULL};
+const char *const sbl_real_dtype_names[] = {"f64", "f32", NULL};
 const char *const sbl_stype_names[] = {"dense", "csr", "row_sparse", NULL};
 
 sbl_status sbl_dense_new(sbl_pool *pool, sbl_shape shape, sbl_dtype dtype, sbl_device device,
@@ -70,7 +71,7 @@ sbl_status sbl_array_take(sbl_array *array, sbl_pool *pool, sbl_storage made) {
 }
 
 void sbl_array_free(sbl_array *array) {
-  sbl_cache_drop(&array->cache);
+  sbl_forms_drop(&array->forms);
   sbl_pool_free(&array->pool);
   *array = (sbl_array){0};
 }

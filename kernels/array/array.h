@@ -2,12 +2,12 @@
 #pragma once
 
 #include "array/storage.h"
-#include "core/cache.h"
-#include "core/memory.h"
+#include "core/forms.h"
 
 #include <stdbool.h>
 
 extern const char *const sbl_dtype_names[];
+extern const char *const sbl_real_dtype_names[]; // the first two
 extern const char *const sbl_stype_names[];
 
 static inline size_t sbl_dtype_bytes(sbl_dtype dtype) {
@@ -44,17 +44,17 @@ static inline sbl_storage sbl_dense_view(sbl_shape shape, sbl_dtype dtype, sbl_d
 
 // The stored values as a dense array: the lines of row_sparse, and a vector for csr.
 static inline sbl_storage sbl_values_view(const sbl_storage *a) {
-  sbl_shape shape = a->stype == SBL_CSR ? sbl_vector_shape(a->entries)
-                                        : (sbl_shape){a->dimensions, a->lines, a->columns};
+  sbl_shape shape = sbl_has_offsets(a) ? sbl_vector_shape(a->entries)
+                                       : (sbl_shape){a->dimensions, a->lines, a->columns};
   return sbl_dense_view(shape, a->dtype, a->device, a->values);
 }
 
 static inline uint64_t sbl_index_count(const sbl_storage *a) {
-  return a->stype == SBL_CSR ? a->entries : a->stype == SBL_ROW_SPARSE ? a->lines : 0;
+  return sbl_has_offsets(a) ? a->entries : sbl_lists_rows(a) ? a->lines : 0;
 }
 
 static inline size_t sbl_offsets_bytes(const sbl_storage *a) {
-  return a->stype == SBL_CSR ? (a->lines + 1) * (a->wide ? 8 : 4) : 0;
+  return sbl_has_offsets(a) ? (a->lines + 1) * (a->wide ? 8 : 4) : 0;
 }
 
 static inline size_t sbl_values_bytes(const sbl_storage *a) {
@@ -111,7 +111,7 @@ typedef struct {
   sbl_pool pool;
   sbl_storage storage;
   bool is_view;
-  sbl_cache *cache;
+  sbl_forms forms;
 } sbl_array; // starts as {0}, and is freed come what may
 
 // Gives the array this storage: the buffers that `pool` holds move, and the others are copied.

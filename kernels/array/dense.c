@@ -3,7 +3,6 @@
 #include "array/blas.h"
 #include "array/dense_steps.h"
 #include "core/integers.h"
-#include "core/sort.h"
 #include "cuda/cublas.h"
 
 sbl_status sbl_combine_values(sbl_pool *pool, sbl_operator operation, sbl_operand left,
@@ -47,23 +46,6 @@ sbl_status sbl_dense_sums(sbl_pool *pool, sbl_storage a, int axis, double diviso
                                   .sum_stride = 1,
                                   .term_stride = args.sums};
   }
-}
-
-sbl_status sbl_scan(sbl_pool *pool, sbl_device device, uint64_t *numbers, uint64_t count,
-                    uint64_t *total) {
-  *total = device == SBL_CPU ? sbl_prefix_sum(numbers, count) : 0;
-  if (device == SBL_CPU || count == 0) return SBL_OK;
-  if (count == 1) {
-    SBL_TRY(sbl_copy(total, SBL_CPU, numbers, device, sizeof *total));
-    return sbl_zero(numbers, device, sizeof *numbers);
-  }
-  sbl_scan_args args = {{count, 32}, numbers, NULL};
-  SBL_TRY(SBL_NEW_ON(pool, device, args.totals, sbl_piece_count(args.work)));
-  SBL_TRY(scan_totals(device, args));
-  SBL_TRY(sbl_scan(pool, device, args.totals, sbl_piece_count(args.work), total));
-  SBL_TRY(scan_pieces(device, args));
-  sbl_release(pool, args.totals);
-  return SBL_OK;
 }
 
 static sbl_status call_library(sbl_device device, sbl_gemm product) {

@@ -14,9 +14,5 @@ sbl_status sbl_dense_transpose(sbl_pool *pool, sbl_storage a, sbl_storage *resul
 sbl_status sbl_dense_sums(sbl_pool *pool, sbl_storage a, int axis, double divisor, sbl_dtype dtype,
                           sbl_storage *result);
 
-// As sbl_prefix_sum, on either device.
-sbl_status sbl_scan(sbl_pool *pool, sbl_device device, uint64_t *numbers, uint64_t count,
-                    uint64_t *total);
-
 // out = a * b, or with `transpose_a` a' * b, by OpenBLAS or cuBLAS.
 sbl_status sbl_dense_multiply(sbl_storage a, bool transpose_a, sbl_storage b, sbl_storage out);

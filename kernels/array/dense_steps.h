@@ -1,8 +1,8 @@
-// The steps that dense arrays need, and those of a prefix sum.
+// The steps that dense arrays need.
 #pragma once
 
-#include "array/element.h"
-#include "cuda/step.h"
+#include "core/element.h"
+#include "parallel/step.h"
 
 typedef struct {
   sbl_work work;
@@ -76,26 +76,5 @@ SBL_STEP(dense, dense_partial_sums, sbl_partial_sum_args) {
     }
     if (!on_integers) sum.real /= args->divisor;
     sbl_set_element(args->output, args->output_dtype, item, sum);
-  }
-}
-
-typedef struct {
-  sbl_work work;
-  sbl_u64 *numbers, *totals; // a total for each piece
-} sbl_scan_args;
-
-SBL_STEP(dense, scan_totals, sbl_scan_args) {
-  sbl_u64 total = 0;
-  for (sbl_u64 i = piece.first; i < piece.end; i++)
-    total += args->numbers[i];
-  args->totals[piece.number] = total;
-}
-
-SBL_STEP(dense, scan_pieces, sbl_scan_args) {
-  sbl_u64 before = args->totals[piece.number];
-  for (sbl_u64 i = piece.first; i < piece.end; i++) {
-    sbl_u64 number = args->numbers[i];
-    args->numbers[i] = before;
-    before += number;
   }
 }

@@ -1,45 +1,12 @@
 #include "array/fold.h"
 
-#include "core/cancel.h"
-#include "core/integers.h"
-#include "cuda/launch.h"
-
-enum { CPU_CHUNK = 1 << 14, GPU_BLOCK = 256, GPU_THREADS = 1 << 16 };
-
-// The parts depend on the length alone, so a sum has the same bits for any number of threads.
-static sbl_status fold_parts(sbl_fold_args args, sbl_device device, sbl_pool *scratch,
-                             sbl_scalar *result) {
-  args.parts =
-      device == SBL_CUDA ? sbl_min(args.count, GPU_THREADS) : sbl_divide_up(args.count, CPU_CHUNK);
-  SBL_TRY(SBL_NEW_ON(scratch, device, args.partials, args.parts));
-  sbl_scalar *partials = args.partials;
-  if (device == SBL_CUDA) {
-    CUfunction kernel = NULL;
-    SBL_TRY(sbl_cuda_find("fold", "array_fold", NULL, &kernel));
-    SBL_TRY(
-        sbl_cuda_launch(kernel, (uint32_t)sbl_divide_up(args.parts, GPU_BLOCK), GPU_BLOCK, &args));
-    SBL_TRY(sbl_clone(scratch, SBL_CPU, args.partials, device, args.parts * sizeof *partials,
-                      &partials));
-  } else {
-#pragma omp parallel for schedule(static) firstprivate(args) if (args.parts > 1)
-    for (uint64_t part = 0; part < args.parts; part++)
-      if (!sbl_cancelled())
-        partials[part] =
-            sbl_fold_range(&args, part * CPU_CHUNK, sbl_min((part + 1) * CPU_CHUNK, args.count), 1);
-  }
-  *result = partials[0];
-  for (uint64_t part = 1; part < args.parts; part++)
-    *result = sbl_fold_join(&args, *result, partials[part]);
-  return sbl_cancel_status();
-}
-
 static sbl_status run_fold(const sbl_storage *a, sbl_fold_args args, sbl_scalar *result) {
   args.input = (sbl_operand){a->values, a->dtype};
   args.count = a->entries;
   *result = (sbl_scalar){0};
   if (args.count == 0) return SBL_OK;
   sbl_pool scratch = {0};
-  sbl_status status = fold_parts(args, a->device, &scratch, result);
+  sbl_status status = sbl_reduce(args, a->device, &scratch, result);
   sbl_pool_free(&scratch);
   return status;
 }

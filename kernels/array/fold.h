@@ -3,6 +3,7 @@
 #pragma once
 
 #include "array/array.h"
+#include "parallel/reduce.h"
 
 // A sum, the least or the greatest. The result is an integer if the elements are, but for
 // SBL_FOLD_REAL_SUM.

@@ -3,7 +3,7 @@
 // All three forms are lines of entries. A line is a row, except that row_sparse stores only some.
 #pragma once
 
-#include "array/element.h"
+#include "core/element.h"
 
 typedef enum { SBL_DENSE, SBL_CSR, SBL_ROW_SPARSE } sbl_stype;
 
@@ -20,8 +20,29 @@ typedef struct {
   void *values;
 } sbl_storage;
 
+// All that the functions below need to know of a form. The switches have no default, so the
+// compiler stops at them when a form is added.
+
+SBL_SHARED_CODE int sbl_has_offsets(const sbl_storage *a) {
+  switch (a->stype) {
+    case SBL_CSR: return 1;
+    case SBL_DENSE:
+    case SBL_ROW_SPARSE: break;
+  }
+  return 0;
+}
+
+SBL_SHARED_CODE int sbl_lists_rows(const sbl_storage *a) {
+  switch (a->stype) {
+    case SBL_ROW_SPARSE: return 1;
+    case SBL_DENSE:
+    case SBL_CSR: break;
+  }
+  return 0;
+}
+
 SBL_SHARED_CODE sbl_u64 sbl_offset(const sbl_storage *a, sbl_u64 line) {
-  if (a->stype != SBL_CSR) return line * a->columns;
+  if (!sbl_has_offsets(a)) return line * a->columns;
   return a->wide ? ((const sbl_u64 *)a->offsets)[line] : ((const sbl_u32 *)a->offsets)[line];
 }
 
@@ -33,11 +54,11 @@ SBL_SHARED_CODE void sbl_set_offset(const sbl_storage *a, sbl_u64 line, sbl_u64 
 }
 
 SBL_SHARED_CODE sbl_u64 sbl_line_row(const sbl_storage *a, sbl_u64 line) {
-  return a->stype == SBL_ROW_SPARSE ? a->indices[line] : line;
+  return sbl_lists_rows(a) ? a->indices[line] : line;
 }
 
 SBL_SHARED_CODE sbl_u64 sbl_entry_column(const sbl_storage *a, sbl_u64 line, sbl_u64 entry) {
-  return a->stype == SBL_CSR ? a->indices[entry] : entry - line * a->columns;
+  return sbl_has_offsets(a) ? a->indices[entry] : entry - line * a->columns;
 }
 
 // The first position from `first` whose number is at least `wanted`, or else `end`.
@@ -55,7 +76,7 @@ SBL_SHARED_CODE sbl_u64 sbl_lower_bound(const sbl_u32 *sorted, sbl_u64 first, sb
 
 // The line that holds a row, or a->lines if none does.
 SBL_SHARED_CODE sbl_u64 sbl_row_line(const sbl_storage *a, sbl_u64 row) {
-  if (a->stype != SBL_ROW_SPARSE) return row;
+  if (!sbl_lists_rows(a)) return row;
   sbl_u64 line = sbl_lower_bound(a->indices, 0, a->lines, row);
   return line < a->lines && a->indices[line] == row ? line : a->lines;
 }
@@ -71,8 +92,8 @@ typedef struct {
 } sbl_place;
 
 SBL_SHARED_CODE sbl_place sbl_place_at(const sbl_storage *a, sbl_u64 position) {
-  sbl_u64 line = a->stype == SBL_CSR ? 0 : position / (a->columns + 1);
-  for (sbl_u64 span = a->stype == SBL_CSR ? a->lines + 1 : 0; span > 1; span -= span / 2)
+  sbl_u64 line = sbl_has_offsets(a) ? 0 : position / (a->columns + 1);
+  for (sbl_u64 span = sbl_has_offsets(a) ? a->lines + 1 : 0; span > 1; span -= span / 2)
     if (line + span / 2 + sbl_offset(a, line + span / 2) <= position) line += span / 2;
   sbl_place place = {line, position - line};
   return place;

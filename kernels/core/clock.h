@@ -8,3 +8,11 @@ static inline double sbl_now(void) {
   clock_gettime(CLOCK_MONOTONIC, &now);
   return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
+
+// Spent so far on what no sample counts: compiling, downloading and building cached forms.
+extern double sbl_untimed_seconds;
+
+// The clock of samples, which stops during such work.
+static inline double sbl_timed_clock(void) {
+  return sbl_now() - sbl_untimed_seconds;
+}

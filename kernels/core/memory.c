@@ -1,8 +1,10 @@
 #include "core/memory.h"
 
+#include "core/forms.h"
 #include "core/integers.h"
 #include "core/size.h"
 
+#include <omp.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -13,6 +15,8 @@ typedef struct sbl_buffer {
   void *address;
   size_t bytes;
   sbl_device device;
+  void (*clean_up)(void *context);
+  void *context;
 } buffer;
 
 static struct {
@@ -49,21 +53,43 @@ uint64_t sbl_memory_fail_nth(uint64_t nth) {
   return left;
 }
 
-sbl_status sbl_memory_check(sbl_device device, size_t bytes) {
-  size_t live = accounts[device].live;
+static size_t free_bytes(sbl_device device) {
   size_t limit = sbl_memory_limit(device);
-  if (bytes == 0 || (live <= limit && bytes <= limit - live)) return SBL_OK;
+  return limit - sbl_min(limit, accounts[device].live);
+}
+
+size_t sbl_memory_room(sbl_device device) {
+  size_t limit = sbl_memory_limit(device);
+  return limit - sbl_min(limit, accounts[device].live - sbl_forms_evictable_bytes(device));
+}
+
+// Within a team it cannot, and the binding's second try after `oom` finds the forms gone.
+static void make_room(sbl_device device, size_t bytes) {
+  while (!omp_in_parallel() && bytes > free_bytes(device) && bytes <= sbl_memory_limit(device) &&
+         sbl_forms_evict(device))
+    ;
+}
+
+static sbl_status check_room(sbl_device device, size_t bytes) {
+  if (bytes <= free_bytes(device)) return SBL_OK;
   return sbl_fail(SBL_OOM, "out of memory on %s: %s more is needed, with %s in use of a %s limit",
-                  sbl_device_names[device], sbl_size_text(bytes).text, sbl_size_text(live).text,
-                  sbl_size_text(limit).text);
+                  sbl_device_names[device], sbl_size_text(bytes).text,
+                  sbl_size_text(accounts[device].live).text,
+                  sbl_size_text(sbl_memory_limit(device)).text);
+}
+
+sbl_status sbl_memory_check(sbl_device device, size_t bytes) {
+  make_room(device, bytes);
+  return check_room(device, bytes);
 }
 
 // The bytes are charged before they are acquired, so that two threads cannot both take the last.
 static sbl_status charge(sbl_device device, size_t bytes) {
+  make_room(device, bytes);
   pthread_mutex_lock(&ledger_lock);
   bool planned_failure = allocations_until_failure && --allocations_until_failure == 0;
   sbl_status status = planned_failure ? sbl_fail(SBL_OOM, "out of memory (a planned failure)")
-                                      : sbl_memory_check(device, bytes);
+                                      : check_room(device, bytes);
   if (status == SBL_OK) accounts[device].live += bytes;
   pthread_mutex_unlock(&ledger_lock);
   return status;
@@ -84,7 +110,7 @@ static void enter(sbl_pool *pool, buffer *entry, void *address, size_t bytes, sb
   pthread_mutex_lock(&ledger_lock);
   *entry = (buffer){pool->buffers, address, bytes, device};
   pool->buffers = entry;
-  pool->bytes += bytes;
+  pool->bytes_on[device] += bytes;
   accounts[device].peak = sbl_max(accounts[device].peak, accounts[device].live);
   pthread_mutex_unlock(&ledger_lock);
 }
@@ -97,6 +123,17 @@ sbl_status sbl_charge(sbl_pool *pool, sbl_device device, size_t bytes) {
     enter(pool, entry, entry, bytes, device);
   else
     free(entry);
+  return status;
+}
+
+sbl_status sbl_defer(sbl_pool *pool, void (*clean_up)(void *), void *context) {
+  sbl_status status = sbl_charge(pool, SBL_CPU, 0);
+  if (status == SBL_OK) {
+    pool->buffers->clean_up = clean_up;
+    pool->buffers->context = context;
+  } else {
+    clean_up(context);
+  }
   return status;
 }
 
@@ -153,7 +190,7 @@ static buffer *take_out(sbl_pool *pool, const void *address, const size_t *bytes
   buffer *entry = *link && (!bytes || (*link)->bytes == *bytes) ? *link : NULL;
   if (entry) {
     *link = entry->next;
-    pool->bytes -= entry->bytes;
+    pool->bytes_on[entry->device] -= entry->bytes;
   }
   pthread_mutex_unlock(&ledger_lock);
   return entry;
@@ -168,6 +205,7 @@ bool sbl_adopt(sbl_pool *to, sbl_pool *from, const void *address, size_t bytes) 
 void sbl_release(sbl_pool *pool, const void *address) {
   buffer *entry = take_out(pool, address, NULL);
   if (!entry) return;
+  if (entry->clean_up) entry->clean_up(entry->context);
   if (entry->address != entry)
     sbl_device_backend(entry->device)->release(entry->address, backend_bytes(entry->bytes));
   refund(entry->device, entry->bytes);

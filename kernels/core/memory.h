@@ -11,8 +11,12 @@
 
 typedef struct {
   struct sbl_buffer *buffers;
-  size_t bytes;
+  size_t bytes_on[SBL_DEVICE_COUNT];
 } sbl_pool; // starts as {0}
+
+static inline size_t sbl_pool_bytes(const sbl_pool *pool) {
+  return pool->bytes_on[SBL_CPU] + pool->bytes_on[SBL_CUDA];
+}
 
 // Stores the address of `count` items in the pointer that `result` points to. Thread-safe.
 // Host memory comes zeroed. GPU memory does not, so that the emulator sees reads of unwritten
@@ -35,6 +39,10 @@ sbl_status sbl_clone(sbl_pool *pool, sbl_device device, const void *from, sbl_de
 // Counts bytes that another allocator will hand out, until the pool is freed.
 sbl_status sbl_charge(sbl_pool *pool, sbl_device device, size_t bytes);
 
+// Has `clean_up` called when the pool is freed, which goes from its newest entry to its oldest. If
+// that cannot be recorded, it is called at once.
+sbl_status sbl_defer(sbl_pool *pool, void (*clean_up)(void *), void *context);
+
 // Moves a buffer to another pool. Returns false unless `from` has one of that address and size.
 bool sbl_adopt(sbl_pool *to, sbl_pool *from, const void *address, size_t bytes);
 
@@ -51,7 +59,10 @@ void sbl_memory_reset_peak(sbl_device device, size_t floor);
 size_t sbl_memory_limit(sbl_device device);
 void sbl_memory_set_limit(sbl_device device, size_t bytes);
 
-// Fails as an allocation of `bytes` would, without allocating.
+// The bytes that could still be allocated, with those of cached forms that would give way.
+size_t sbl_memory_room(sbl_device device);
+
+// Fails as an allocation of `bytes` would, without allocating. Both drop cached forms to make room.
 sbl_status sbl_memory_check(sbl_device device, size_t bytes);
 
 // For tests: the nth allocation from now fails, counting from 1. With 0, none does. Gives what was

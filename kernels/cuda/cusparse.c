@@ -3,6 +3,7 @@
 #include "core/integers.h"
 #include "cuda/launch.h"
 #include "cuda/toolkit.h"
+#include "measure/stopwatch.h"
 
 #include <math.h>
 
@@ -55,6 +56,13 @@ static const void *scalar(const sbl_cusparse_product *product, int value) {
                            (product)->b, scalar(product, 0), (product)->c, value_type(product),  \
                            (plan)->algorithm, last))
 
+static sbl_status repeat_rival(void *context) {
+  const sbl_cusparse_product *product = context;
+  for (int i = 0; i < TRIAL_PRODUCTS; i++)
+    SBL_TRY(PRODUCT(, product, &product->rival, product->rival.buffer));
+  return SBL_OK;
+}
+
 static sbl_status try_rival(sbl_cusparse_product *product, const sbl_cusparse_matrix *matrix,
                             sbl_pool *pool, double *seconds) {
   sbl_cusparse_plan *plan = &product->rival;
@@ -68,11 +76,7 @@ static sbl_status try_rival(sbl_cusparse_product *product, const sbl_cusparse_ma
   if (!product->x || library.cusparseSpMV_preprocess)
     SBL_TRY(PRODUCT(_preprocess, product, plan, plan->buffer));
   SBL_TRY(PRODUCT(, product, plan, plan->buffer)); // the first call loads its kernels
-  static sbl_cuda_timer timer;
-  SBL_TRY(sbl_cuda_timer_start(&timer));
-  for (int i = 0; i < TRIAL_PRODUCTS; i++)
-    SBL_TRY(PRODUCT(, product, plan, plan->buffer));
-  return sbl_cuda_timer_stop(&timer, seconds);
+  return sbl_time(SBL_CUDA, repeat_rival, product, seconds);
 }
 
 static sbl_status describe_operands(sbl_cusparse_product *product,

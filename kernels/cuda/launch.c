@@ -52,18 +52,3 @@ sbl_status sbl_cuda_resident_blocks(CUfunction kernel, uint32_t block, uint32_t 
   *blocks = (uint32_t)((on_each > 0 ? on_each : 1) * sbl_cuda_gpu()->multiprocessors);
   return SBL_OK;
 }
-
-sbl_status sbl_cuda_timer_start(sbl_cuda_timer *timer) {
-  if (!timer->started) SBL_TRY(SBL_DRIVER(cuEventCreate, &timer->started, 0));
-  if (!timer->stopped) SBL_TRY(SBL_DRIVER(cuEventCreate, &timer->stopped, 0));
-  return SBL_DRIVER(cuEventRecord, timer->started, NULL);
-}
-
-sbl_status sbl_cuda_timer_stop(const sbl_cuda_timer *timer, double *seconds) {
-  float milliseconds = 0;
-  SBL_TRY(SBL_DRIVER(cuEventRecord, timer->stopped, NULL));
-  SBL_TRY(SBL_DRIVER(cuEventSynchronize, timer->stopped));
-  SBL_TRY(SBL_DRIVER(cuEventElapsedTime, &milliseconds, timer->started, timer->stopped));
-  *seconds = milliseconds * 1e-3;
-  return SBL_OK;
-}

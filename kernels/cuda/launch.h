@@ -1,5 +1,4 @@
-// Finding, launching and timing kernels. GPU work goes to the default stream unless it says
-// otherwise.
+// Finding and launching kernels. GPU work goes to the default stream unless it says otherwise.
 #pragma once
 
 #include "core/embedded.h"
@@ -23,10 +22,3 @@ sbl_status sbl_cuda_launch_on(CUstream stream, CUfunction kernel, uint32_t grid,
 
 // The number of blocks that the GPU can run at once.
 sbl_status sbl_cuda_resident_blocks(CUfunction kernel, uint32_t block, uint32_t *blocks);
-
-// Times, on the GPU's own clock, the work queued between the two calls. Stopping waits for it.
-typedef struct {
-  CUevent started, stopped;
-} sbl_cuda_timer; // a static one, since it keeps its events
-sbl_status sbl_cuda_timer_start(sbl_cuda_timer *timer);
-sbl_status sbl_cuda_timer_stop(const sbl_cuda_timer *timer, double *seconds);

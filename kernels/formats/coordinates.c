@@ -9,7 +9,7 @@ enum { LARGEST_SLAB = 4 << 20, BORROWED_BLOCK = 1 << 16 };
 static sbl_status cut_from_slab(sbl_coordinates *list, size_t bytes, void *result) {
   bytes = sbl_round_up(bytes, 64);
   if (bytes > list->slab_room) {
-    size_t slab_bytes = sbl_max(bytes, sbl_min(list->pool.bytes / 2, LARGEST_SLAB));
+    size_t slab_bytes = sbl_max(bytes, sbl_min(sbl_pool_bytes(&list->pool) / 2, LARGEST_SLAB));
     SBL_TRY(SBL_NEW(&list->pool, list->slab, slab_bytes));
     list->slab_room = slab_bytes;
   }

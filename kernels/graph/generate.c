@@ -2,9 +2,9 @@
 #include "core/cancel.h"
 #include "core/integers.h"
 #include "core/random.h"
-#include "core/sort.h"
 #include "graph/build.h"
 #include "graph/load.h"
+#include "parallel/sort.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -10,7 +10,7 @@
 sbl_status sbl_graph_copy(sbl_graph *copy, const sbl_graph *graph) {
   *copy = *graph;
   copy->pool = (sbl_pool){0};
-  copy->cache = NULL;
+  copy->forms = (sbl_forms){0};
   SBL_TRY(CLONE(offsets, (size_t)graph->vertices + 1));
   SBL_TRY(CLONE(sources, graph->edges));
   SBL_TRY(CLONE(weights, graph->edges));
@@ -20,13 +20,13 @@ sbl_status sbl_graph_copy(sbl_graph *copy, const sbl_graph *graph) {
 }
 
 void sbl_graph_free(sbl_graph *graph) {
-  sbl_cache_drop(&graph->cache);
+  sbl_forms_drop(&graph->forms);
   sbl_pool_free(&graph->pool);
   *graph = (sbl_graph){0};
 }
 
 size_t sbl_graph_bytes(const sbl_graph *graph) {
-  return graph->pool.bytes + sbl_cache_bytes(graph->cache);
+  return sbl_pool_bytes(&graph->pool) + sbl_forms_bytes(&graph->forms);
 }
 
 bool sbl_graph_find(const sbl_graph *graph, int64_t id, uint32_t *vertex) {

@@ -1,8 +1,7 @@
 // A directed graph in host memory, stored by in-edges. Vertices count from 0, in order of id.
 #pragma once
 
-#include "core/cache.h"
-#include "core/memory.h"
+#include "core/forms.h"
 
 #include <stdbool.h>
 
@@ -19,7 +18,7 @@ typedef struct {
   int64_t first_id;
   bool undirected;   // it was made with both directions of each edge
   sbl_device device; // where its kernels run
-  sbl_cache *cache;
+  sbl_forms forms;
 } sbl_graph;
 
 // Each function that makes a graph takes a zeroed struct, which the caller frees come what may.

@@ -4,7 +4,8 @@
 
 #include "core/cancel.h"
 #include "core/integers.h"
-#include "core/sort.h"
+#include "parallel/scan.h"
+#include "parallel/sort.h"
 
 #include <string.h>
 

@@ -3,9 +3,9 @@
 #include "core/cancel.h"
 #include "core/integers.h"
 #include "core/size.h"
-#include "core/sort.h"
 #include "core/threads.h"
 #include "cuda/launch.h"
+#include "parallel/scan.h"
 
 #include <omp.h>
 

@@ -1,9 +1,9 @@
 // Running and timing passes over a heap, from the host.
 #pragma once
 
-#include "cuda/stopwatch.h"
 #include "heap/heap.h"
 #include "heap/upkeep_steps.h"
+#include "measure/stopwatch.h"
 
 typedef struct {
   sbl_heap *heap; // NULL for passes over plain arrays

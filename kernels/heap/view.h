@@ -6,7 +6,7 @@
 // structure of arrays from an array of structures.
 #pragma once
 
-#include "core/atomics.h"
+#include "parallel/atomics.h"
 
 // A guard against a race. The emulator can switch each off, so that a test shows that it is needed.
 #ifndef SBL_GUARD

@@ -5,8 +5,9 @@
 
 #include "core/cancel.h"
 #include "core/integers.h"
-#include "core/sort.h"
 #include "core/threads.h"
+#include "parallel/scan.h"
+#include "parallel/sort.h"
 #include "sparse/inspect.h"
 #include "sparse/parts.h"
 

@@ -50,7 +50,11 @@ sbl_status sbl_merge_rows(sbl_pool *pool, sbl_storage a, sbl_storage b, bool int
 
 static sbl_status combine_sparse(sbl_pool *pool, sbl_operator operation, sbl_storage a,
                                  sbl_storage b, sbl_storage *result) {
-  if (a.stype == SBL_CSR) return combine_csr(pool, operation, a, b, result);
+  switch (a.stype) {
+    case SBL_CSR: return combine_csr(pool, operation, a, b, result);
+    case SBL_DENSE: return sbl_fail(SBL_ARGUMENT, "a dense array has no pattern to merge");
+    case SBL_ROW_SPARSE: break;
+  }
   SBL_TRY(sbl_merge_rows(pool, a, b, operation == SBL_MULTIPLY, result));
   if (operation != SBL_REPLACE) SBL_TRY(sbl_scatter(SBL_REPLACE, a, *result));
   return sbl_scatter(operation, b, *result);

@@ -1,5 +1,6 @@
 // From one storage type to another.
 #include "array/dense.h"
+#include "parallel/scan.h"
 #include "sparse/parts.h"
 
 static sbl_status to_dense(sbl_pool *pool, sbl_storage a, sbl_storage *result) {
@@ -9,7 +10,7 @@ static sbl_status to_dense(sbl_pool *pool, sbl_storage a, sbl_storage *result) {
 
 static sbl_status to_csr(sbl_pool *pool, sbl_storage a, sbl_storage *result) {
   SBL_TRY(sbl_filter(pool, (sbl_filter_args){.from = a, .drops_zeros = true}, result));
-  if (a.stype != SBL_ROW_SPARSE) return SBL_OK;
+  if (!sbl_lists_rows(&a)) return SBL_OK;
   return sbl_spread_rows(pool, *result, a.indices, a.rows, result);
 }
 
@@ -30,13 +31,20 @@ static sbl_status to_row_sparse(sbl_pool *pool, sbl_storage a, sbl_storage *resu
 sbl_status sbl_tostype(sbl_pool *pool, sbl_storage a, sbl_stype stype, sbl_storage *result) {
   *result = a;
   if (stype == a.stype) return SBL_OK;
-  if (stype == SBL_DENSE) return to_dense(pool, a, result);
-  SBL_TRY(sbl_check_sparse_form(sbl_shape_of(&a), a.dtype));
-  return stype == SBL_CSR ? to_csr(pool, a, result) : to_row_sparse(pool, a, result);
+  if (stype != SBL_DENSE) SBL_TRY(sbl_check_sparse_form(sbl_shape_of(&a), a.dtype));
+  switch (stype) {
+    case SBL_DENSE: return to_dense(pool, a, result);
+    case SBL_CSR: return to_csr(pool, a, result);
+    case SBL_ROW_SPARSE: return to_row_sparse(pool, a, result);
+  }
+  __builtin_unreachable();
 }
 
 sbl_status sbl_prune(sbl_pool *pool, sbl_storage a, sbl_storage *result) {
-  if (a.stype == SBL_DENSE)
-    return sbl_fail(SBL_ARGUMENT, "prune is for sparse arrays; tostype drops a dense one's zeros");
-  return a.stype == SBL_CSR ? to_csr(pool, a, result) : to_row_sparse(pool, a, result);
+  switch (a.stype) {
+    case SBL_CSR: return to_csr(pool, a, result);
+    case SBL_ROW_SPARSE: return to_row_sparse(pool, a, result);
+    case SBL_DENSE: break;
+  }
+  return sbl_fail(SBL_ARGUMENT, "prune is for sparse arrays; tostype drops a dense one's zeros");
 }

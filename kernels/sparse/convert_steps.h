@@ -2,8 +2,8 @@
 #pragma once
 
 #include "array/storage.h"
-#include "core/atomics.h"
-#include "cuda/step.h"
+#include "parallel/atomics.h"
+#include "parallel/step.h"
 
 // A step that does not know its output's size runs twice. First it leaves each piece's count in
 // `counts`. When it is `filling`, those have become the places where the pieces start.
@@ -151,7 +151,7 @@ SBL_STEP(sparse, sparse_mark_lines, sbl_mark_args) {
   for (sbl_stretch s = sbl_first_stretch(from, piece.first, piece.end); s.is_valid;
        sbl_next_stretch(from, &s)) {
     sbl_u64 e = s.first;
-    while (from->stype != SBL_CSR && e < s.end &&
+    while (!sbl_has_offsets(from) && e < s.end &&
            sbl_element_real(from->values, from->dtype, e) == 0)
       e++;
     if (e < s.end && !sbl_load(&args->marks[s.line])) sbl_store(&args->marks[s.line], 1);

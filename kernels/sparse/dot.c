@@ -1,7 +1,7 @@
 // Every product and axis sum of a csr array comes down to one kernel, csr times dense.
 #include "array/dense.h"
 #include "sparse/parts.h"
-#include "sparse/product.h"
+#include "sparse/product/product.h"
 
 static sbl_status check_out(const sbl_storage *a, const sbl_storage *b, const sbl_storage *out,
                             sbl_shape shape) {
@@ -28,7 +28,7 @@ sbl_status sbl_check_product(const sbl_storage *a, bool transpose_a, const sbl_s
                     "the shapes do not match: %s%s has %lu columns, but %s has %lu rows",
                     transpose_a ? "the transpose of " : "", sbl_storage_label(a).text, inner,
                     sbl_storage_label(b).text, b->rows);
-  if (a->stype == SBL_ROW_SPARSE || (a->stype == SBL_DENSE && b->stype == SBL_ROW_SPARSE))
+  if (sbl_lists_rows(a) || (!sbl_has_offsets(a) && sbl_lists_rows(b)))
     return sbl_fail(SBL_ARGUMENT,
                     "dot(%s, %s) has no sparse kernel: convert the row_sparse array with "
                     "tostype(\"csr\") or tostype(\"dense\")",
@@ -44,7 +44,7 @@ sbl_status sbl_check_product(const sbl_storage *a, bool transpose_a, const sbl_s
 
 // Of a row_sparse `b`, only the lines take part, and so only their columns of `a`.
 static sbl_status multiply_csr(sbl_pool *pool, sbl_storage a, sbl_storage b, sbl_storage out) {
-  if (b.stype == SBL_ROW_SPARSE && b.lines < b.rows) {
+  if (sbl_lists_rows(&b) && b.lines < b.rows) {
     sbl_filter_args filter = {.from = a};
     SBL_TRY(sbl_make_set(pool, a.device, b.indices, b.lines, b.rows, &filter.columns));
     SBL_TRY(sbl_filter(pool, filter, &a));
@@ -59,7 +59,7 @@ static sbl_status multiply_transposed(sbl_pool *pool, sbl_storage a, sbl_storage
                                       sbl_storage *result) {
   sbl_storage like = sbl_dense_view((sbl_shape){2, a.columns, b.columns}, a.dtype, a.device, NULL);
   uint32_t *ids = NULL;
-  if (b.stype == SBL_ROW_SPARSE) SBL_TRY(sbl_retain_sorted(pool, a, b.indices, b.lines, &a));
+  if (sbl_lists_rows(&b)) SBL_TRY(sbl_retain_sorted(pool, a, b.indices, b.lines, &a));
   SBL_TRY(sbl_transpose_packed(pool, a, &a, &ids));
   SBL_TRY(sbl_row_sparse_zeros(pool, &like, ids, a.rows, result));
   return multiply_csr(pool, a, b, sbl_values_view(result));
@@ -91,7 +91,7 @@ sbl_status sbl_dot(sbl_pool *pool, sbl_storage a, bool transpose_a, sbl_storage 
   else
     SBL_TRY(sbl_dense_new(pool, shape, a.dtype, a.device, result));
 
-  if (b.stype == SBL_CSR) return multiply_by_csr(pool, a, transpose_a, b, *result);
+  if (sbl_has_offsets(&b)) return multiply_by_csr(pool, a, transpose_a, b, *result);
   if (a.stype == SBL_DENSE && a.dimensions == 1) return sbl_dense_multiply(b, true, a, *result);
   if (a.stype == SBL_DENSE) return sbl_dense_multiply(a, transpose_a, b, *result);
   if (!transpose_a) return multiply_csr(pool, a, b, *result);
@@ -127,11 +127,11 @@ sbl_status sbl_axis_sums(sbl_pool *pool, sbl_storage a, int axis, bool as_means,
   if (a.dimensions == 1) return sbl_fail(SBL_ARGUMENT, "an axis is for 2-D arrays");
   double divisor = as_means ? (double)(axis == 1 ? a.rows : a.columns) : 1;
   if (divisor == 0) return sbl_fail(SBL_ARGUMENT, "an axis of length 0 has no mean");
-  if (a.stype == SBL_CSR) return csr_sums(pool, a, axis, divisor, result);
+  if (sbl_has_offsets(&a)) return csr_sums(pool, a, axis, divisor, result);
   sbl_dtype dtype = !sbl_is_integer(a.dtype) ? a.dtype : as_means ? SBL_F64 : SBL_I64;
   SBL_TRY(sbl_dense_sums(pool, sbl_values_view(&a), axis, divisor, dtype, result));
   if (a.dtype == SBL_I64 && !as_means) SBL_TRY(check_sums_fit(pool, a, axis, *result));
-  if (a.stype == SBL_DENSE || axis == 1) return SBL_OK;
+  if (!sbl_lists_rows(&a) || axis == 1) return SBL_OK;
 
   sbl_storage by_line = a;
   by_line.columns = 1;

@@ -168,7 +168,11 @@ static sbl_status make_row_sparse(sbl_pool *pool, sbl_sparse_recipe recipe, cons
 sbl_status sbl_sparse_random(sbl_pool *pool, sbl_sparse_recipe recipe, sbl_storage *result) {
   SBL_TRY(sbl_check_sparse_form(recipe.shape, recipe.dtype));
   sbl_storage like = sbl_dense_view(recipe.shape, recipe.dtype, SBL_CPU, NULL);
-  SBL_TRY((recipe.stype == SBL_CSR ? make_csr : make_row_sparse)(pool, recipe, &like, result));
+  switch (recipe.stype) {
+    case SBL_CSR: SBL_TRY(make_csr(pool, recipe, &like, result)); break;
+    case SBL_ROW_SPARSE: SBL_TRY(make_row_sparse(pool, recipe, &like, result)); break;
+    case SBL_DENSE: return sbl_fail(SBL_ARGUMENT, "sbl.random makes a dense array");
+  }
   int precision = recipe.dtype == SBL_F32 ? 24 : 53;
   void *values = result->values;
 #pragma omp parallel for schedule(static)

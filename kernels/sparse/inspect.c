@@ -3,7 +3,7 @@
 #include "core/cancel.h"
 #include "core/integers.h"
 #include "core/threads.h"
-#include "cuda/step.h"
+#include "parallel/step.h"
 
 static sbl_status read_word(const sbl_storage *a, const void *words, bool wide, uint64_t position,
                             uint64_t *word) {
@@ -34,9 +34,9 @@ static sbl_status find_index(const sbl_storage *a, uint64_t *first, uint64_t end
 
 sbl_status sbl_row_start(const sbl_storage *a, uint64_t row, sbl_place *start) {
   bool is_found = false;
-  start->line = a->stype == SBL_ROW_SPARSE ? 0 : row;
-  if (a->stype == SBL_CSR) return read_word(a, a->offsets, a->wide, row, &start->entry);
-  if (a->stype == SBL_ROW_SPARSE) SBL_TRY(find_index(a, &start->line, a->lines, row, &is_found));
+  start->line = sbl_lists_rows(a) ? 0 : row;
+  if (sbl_has_offsets(a)) return read_word(a, a->offsets, a->wide, row, &start->entry);
+  if (sbl_lists_rows(a)) SBL_TRY(find_index(a, &start->line, a->lines, row, &is_found));
   start->entry = start->line * a->columns;
   return SBL_OK;
 }
@@ -55,7 +55,7 @@ sbl_status sbl_get_element(const sbl_storage *a, uint64_t row, uint64_t column, 
   uint64_t end = 0;
   SBL_TRY(row_entries(a, row, &entry, &end));
   bool is_stored = entry < end;
-  if (a->stype == SBL_CSR)
+  if (sbl_has_offsets(a))
     SBL_TRY(find_index(a, &entry, end, column, &is_stored));
   else
     entry += column;
@@ -70,7 +70,7 @@ sbl_status sbl_get_row(sbl_pool *pool, const sbl_storage *a, uint64_t row, sbl_s
   *result = sbl_dense_view(sbl_vector_shape(end - first), a->dtype, SBL_CPU, NULL);
   SBL_TRY(sbl_clone(pool, SBL_CPU, (char *)a->values + first * sbl_dtype_bytes(a->dtype), a->device,
                     sbl_values_bytes(result), &result->values));
-  return sbl_clone(pool, SBL_CPU, a->stype == SBL_CSR ? a->indices + first : NULL, a->device,
+  return sbl_clone(pool, SBL_CPU, sbl_has_offsets(a) ? a->indices + first : NULL, a->device,
                    (end - first) * sizeof *a->indices, &result->indices);
 }
 
@@ -99,7 +99,7 @@ sbl_status sbl_read_positions(sbl_pool *pool, sbl_storage positions, const char 
 static uint64_t entry_of(const sbl_storage *a, uint64_t row, uint64_t column) {
   uint64_t line = sbl_row_line(a, row);
   if (line == a->lines) return a->entries;
-  if (a->stype != SBL_CSR) return line * a->columns + column;
+  if (!sbl_has_offsets(a)) return line * a->columns + column;
   uint64_t end = sbl_offset(a, line + 1);
   uint64_t entry = sbl_lower_bound(a->indices, sbl_offset(a, line), end, column);
   return entry < end && a->indices[entry] == column ? entry : a->entries;

@@ -2,6 +2,7 @@
 
 #include "array/dense.h"
 #include "core/integers.h"
+#include "parallel/scan.h"
 
 uint64_t sbl_most_narrow_entries = INT32_MAX;
 

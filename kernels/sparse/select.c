@@ -1,6 +1,6 @@
 // Choosing rows.
 #include "core/integers.h"
-#include "core/sort.h"
+#include "parallel/sort.h"
 #include "sparse/inspect.h"
 #include "sparse/parts.h"
 
@@ -15,13 +15,13 @@ sbl_status sbl_slice(sbl_pool *pool, sbl_storage a, uint64_t first, uint64_t end
   result->lines = to.line - from.line;
   result->entries = to.entry - from.entry;
   result->values = (char *)a.values + from.entry * sbl_dtype_bytes(a.dtype);
-  if (a.stype == SBL_DENSE) return SBL_OK;
-  if (a.stype == SBL_ROW_SPARSE) {
+  if (sbl_lists_rows(&a)) {
     SBL_TRY(SBL_NEW_ON(pool, a.device, result->indices, result->lines));
     sbl_indices_args args = {sbl_each(a.device, result->lines), a.indices + from.line,
                              (uint32_t)first, result->indices};
     return sparse_copy_indices(a.device, args);
   }
+  if (!sbl_has_offsets(&a)) return SBL_OK;
   result->indices = a.indices + from.entry;
   result->wide = result->entries > sbl_most_narrow_entries;
   SBL_TRY(sbl_allocate(pool, a.device, sbl_offsets_bytes(result), 1, &result->offsets));
@@ -31,14 +31,15 @@ sbl_status sbl_slice(sbl_pool *pool, sbl_storage a, uint64_t first, uint64_t end
 
 sbl_status sbl_retain_sorted(sbl_pool *pool, sbl_storage a, uint32_t *rows, uint64_t count,
                              sbl_storage *result) {
-  if (a.stype == SBL_CSR) {
-    sbl_filter_args filter = {.from = a};
-    SBL_TRY(sbl_make_set(pool, a.device, rows, count, a.rows, &filter.rows));
-    return sbl_filter(pool, filter, result);
-  }
+  sbl_filter_args filter = {.from = a};
   sbl_storage wanted = {.lines = count, .indices = rows, .device = a.device};
-  SBL_TRY(a.stype == SBL_DENSE ? sbl_row_sparse_zeros(pool, &a, rows, count, result)
-                               : sbl_merge_rows(pool, wanted, a, true, result));
+  switch (a.stype) {
+    case SBL_CSR:
+      SBL_TRY(sbl_make_set(pool, a.device, rows, count, a.rows, &filter.rows));
+      return sbl_filter(pool, filter, result);
+    case SBL_DENSE: SBL_TRY(sbl_row_sparse_zeros(pool, &a, rows, count, result)); break;
+    case SBL_ROW_SPARSE: SBL_TRY(sbl_merge_rows(pool, wanted, a, true, result)); break;
+  }
   SBL_TRY(sbl_scatter(SBL_REPLACE, a, *result));
   return sbl_tostype(pool, *result, a.stype, result);
 }

@@ -1,6 +1,6 @@
 #include "array/dense.h"
 #include "core/integers.h"
-#include "core/sort.h"
+#include "parallel/sort.h"
 #include "sparse/parts.h"
 #include "sparse/transpose_steps.h"
 

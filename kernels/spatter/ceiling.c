@@ -5,14 +5,21 @@
 #include "core/integers.h"
 #include "core/threads.h"
 #include "cuda/launch.h"
-#include "cuda/stopwatch.h"
+#include "measure/stopwatch.h"
 #include "spatter/spatter.h"
 #include "spatter/spatter_loops.h"
 
 enum { GRAIN = 32, GPU_WAVES = 8 };
 
+typedef struct {
+  const sbl_ceiling_args *args;
+  bool other_way;
+} attempt;
+
 // The other way to copy is the driver's, and otherwise it is a larger grid.
-static sbl_status queue_on_gpu(const sbl_ceiling_args *args, bool other_way) {
+static sbl_status queue_on_gpu(void *context) {
+  const sbl_ceiling_args *args = ((const attempt *)context)->args;
+  bool other_way = ((const attempt *)context)->other_way;
   size_t bytes = 8 * args->length;
   if (args->kind == SBL_UPLOAD)
     return SBL_DRIVER(cuMemcpyHtoDAsync, (uintptr_t)args->a, args->b, bytes, NULL);
@@ -27,26 +34,25 @@ static sbl_status queue_on_gpu(const sbl_ceiling_args *args, bool other_way) {
   return sbl_cuda_launch(kernel, grid, SBL_CEILING_BLOCK, args);
 }
 
+static sbl_status run_on_cpu(void *context) {
+  const attempt *run = context;
+  uint64_t grains = run->args->length / GRAIN;
+  int threads = sbl_threads();
+  double sum = 0;
+#pragma omp parallel for schedule(static) reduction(+ : sum)
+  for (int share = 0; share < threads; share++)
+    sum += sbl_spatter_loops_here()->ceiling(run->args, run->other_way,
+                                             GRAIN * sbl_share_start(grains, share, threads),
+                                             GRAIN * sbl_share_start(grains, share + 1, threads));
+  *run->args->sum = sum;
+  return SBL_OK;
+}
+
 static sbl_status time_run(sbl_device device, const sbl_ceiling_args *args, bool other_way,
                            double *seconds) {
-  sbl_stopwatch watch = {.device = device};
-  uint64_t grains = args->length / GRAIN;
-  int threads = sbl_threads();
   SBL_TRY(sbl_zero(args->sum, device, sizeof *args->sum));
-  SBL_TRY(sbl_stopwatch_lap(&watch, NULL));
-  if (device == SBL_CUDA) {
-    SBL_TRY(queue_on_gpu(args, other_way));
-  } else {
-    double sum = 0;
-#pragma omp parallel for schedule(static) reduction(+ : sum)
-    for (int share = 0; share < threads; share++)
-      sum += sbl_spatter_loops_here()->ceiling(args, other_way,
-                                               GRAIN * sbl_share_start(grains, share, threads),
-                                               GRAIN * sbl_share_start(grains, share + 1, threads));
-    *args->sum = sum;
-  }
-  SBL_TRY(sbl_stopwatch_lap(&watch, seconds));
-  SBL_TRY(sbl_stopwatch_settle(&watch));
+  SBL_TRY(sbl_time(device, device == SBL_CPU ? run_on_cpu : queue_on_gpu,
+                   &(attempt){args, other_way}, seconds));
   return sbl_cancel_status();
 }
 

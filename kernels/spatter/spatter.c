@@ -6,7 +6,7 @@
 #include "core/size.h"
 #include "core/threads.h"
 #include "cuda/launch.h"
-#include "cuda/stopwatch.h"
+#include "measure/stopwatch.h"
 #include "spatter/spatter_loops.h"
 
 #include <math.h>
@@ -146,22 +146,21 @@ static void move_share(const job *run, const sbl_spatter_loops *loops, uint64_t 
       loops->pattern(&own, run->method, i, sbl_min(i + batch, end));
 }
 
-static sbl_status time_run(const job *run, double *seconds) {
-  sbl_stopwatch watch = {.device = run->config->device};
+static sbl_status move_all(void *context) {
+  const job *run = context;
+  if (run->config->device == SBL_CUDA)
+    return sbl_cuda_launch(run->function, run->grid, run->config->block,
+                           run->config->sparsity ? (const void *)&run->index : &run->pattern);
   const sbl_spatter_loops *loops = sbl_spatter_loops_here();
   int threads = sbl_threads();
-  *seconds = 0;
-  SBL_TRY(sbl_stopwatch_lap(&watch, NULL));
-  if (watch.device == SBL_CUDA) {
-    SBL_TRY(sbl_cuda_launch(run->function, run->grid, run->config->block,
-                            run->config->sparsity ? (const void *)&run->index : &run->pattern));
-  } else {
 #pragma omp parallel for schedule(static)
-    for (int share = 0; share < threads; share++)
-      move_share(run, loops, (uint64_t)share, (uint64_t)threads);
-  }
-  SBL_TRY(sbl_stopwatch_lap(&watch, seconds));
-  SBL_TRY(sbl_stopwatch_settle(&watch));
+  for (int share = 0; share < threads; share++)
+    move_share(run, loops, (uint64_t)share, (uint64_t)threads);
+  return SBL_OK;
+}
+
+static sbl_status time_run(job *run, double *seconds) {
+  SBL_TRY(sbl_time(run->config->device, move_all, run, seconds));
   return sbl_cancel_status();
 }
 

@@ -1,7 +1,7 @@
 // What the gather and scatter kernels are given, on both devices. Elements are f64.
 #pragma once
 
-#include "cuda/step.h"
+#include "parallel/step.h"
 
 typedef enum {
   SBL_ANY_METHOD,

@@ -2,8 +2,9 @@
 // duplicates add in the list's order for any number of threads.
 #include "core/cancel.h"
 #include "core/integers.h"
-#include "core/sort.h"
-#include "cuda/step.h"
+#include "parallel/scan.h"
+#include "parallel/sort.h"
+#include "parallel/step.h"
 #include "tensor/tensor.h"
 
 #include <string.h>

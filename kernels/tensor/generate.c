@@ -1,10 +1,10 @@
 // Places are drawn in parallel, each a function of the seed and its own number, and the first
 // `count` distinct ones are kept.
-#include "core/atomics.h"
 #include "core/cancel.h"
 #include "core/integers.h"
 #include "core/random.h"
 #include "core/threads.h"
+#include "parallel/atomics.h"
 #include "tensor/tensor.h"
 
 enum { BATCH = 1 << 16, GROUP = 256, SKEWED_DRAWS_AN_ENTRY = 64 };

@@ -7,7 +7,7 @@
 #include <string.h>
 
 void sbl_tensor_free(sbl_tensor *tensor) {
-  sbl_cache_drop(&tensor->cache);
+  sbl_forms_drop(&tensor->forms);
   sbl_pool_free(&tensor->pool);
   *tensor = (sbl_tensor){0};
 }
@@ -16,7 +16,7 @@ sbl_status sbl_tensor_copy(sbl_tensor *copy, const sbl_tensor *tensor) {
   sbl_device device = copy->device;
   *copy = *tensor;
   copy->pool = (sbl_pool){0};
-  copy->cache = NULL;
+  copy->forms = (sbl_forms){0};
   copy->device = device;
   SBL_TRY(sbl_clone(&copy->pool, SBL_CPU, tensor->blco.keys, SBL_CPU, tensor->blco_bytes,
                     &copy->blco.keys));

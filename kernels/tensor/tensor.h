@@ -14,7 +14,7 @@ typedef struct {
   int bases[SBL_MAX_ORDER]; // what its file counted from
   sbl_dtype dtype;
   sbl_device device; // where its kernels run
-  sbl_cache *cache;
+  sbl_forms forms;
 } sbl_tensor;
 
 // Each function that makes a tensor takes one that is zeroed but for its dtype and device, and

@@ -2,7 +2,7 @@
 // a GPU. docs/kernels.md describes it.
 #pragma once
 
-#include "core/atomics.h"
+#include "parallel/atomics.h"
 #include "user/arguments.h"
 
 typedef float f32;

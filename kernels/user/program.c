@@ -5,7 +5,7 @@
 #include "core/library.h"
 #include "core/threads.h"
 #include "cuda/launch.h"
-#include "cuda/stopwatch.h"
+#include "measure/stopwatch.h"
 
 #include <fenv.h>
 #include <omp.h>
@@ -44,9 +44,25 @@ typedef struct {
   _Alignas(64) _Atomic uint64_t taken;
 } share_progress;
 
+typedef struct {
+  cpu_entry *entry;
+  const sbl_user_args *args;
+  uint64_t chunk;
+  share_progress *shares;
+} cpu_launch;
+
+static sbl_status run_whole(void *context) {
+  const cpu_launch *launch = context;
+  launch->entry(launch->args, 0, 0, 1);
+  return SBL_OK;
+}
+
 // A thread begins with the stretch whose memory it touched first, and then helps the others.
-static void run_chunks(cpu_entry *entry, const sbl_user_args *args, uint64_t chunk,
-                       share_progress *shares) {
+static sbl_status run_chunks(void *context) {
+  const cpu_launch *launch = context;
+  const sbl_user_args *args = launch->args;
+  uint64_t chunk = launch->chunk;
+  share_progress *shares = launch->shares;
   uint64_t over = (uint64_t)args->over;
   uint64_t chunks = sbl_divide_up(over, chunk);
   uint64_t threads = (uint64_t)args->threads;
@@ -58,10 +74,11 @@ static void run_chunks(cpu_entry *entry, const sbl_user_args *args, uint64_t chu
     while (shares[share].taken < count && !sbl_cancelled()) {
       uint64_t number = first + shares[share].taken++;
       if (number < first + count)
-        entry(args, (int64_t)number, (int64_t)(number * chunk),
-              (int64_t)sbl_min(over, (number + 1) * chunk));
+        launch->entry(args, (int64_t)number, (int64_t)(number * chunk),
+                      (int64_t)sbl_min(over, (number + 1) * chunk));
     }
   }
+  return SBL_OK;
 }
 
 // The default chunks do not depend on the threads, and so neither do the sums.
@@ -75,17 +92,9 @@ static sbl_status run_on_cpu(sbl_pool *pool, cpu_entry *entry, sbl_user_launch l
   *rows = sbl_divide_up((uint64_t)args->over, chunk);
   SBL_TRY(sbl_allocate(pool, SBL_CPU, *rows, call->sum_count * sizeof *args->sums, &args->sums));
   SBL_TRY(SBL_NEW(pool, shares, (size_t)args->threads));
-  if (!launch.is_each)
-    entry(args, 0, 0, 0);
-  else if (!launch.is_queued)
-    sbl_wake_threads();
-  sbl_stopwatch watch;
-  SBL_TRY(sbl_stopwatch_start(&watch, SBL_CPU));
-  if (launch.is_each)
-    run_chunks(entry, args, chunk, shares);
-  else
-    entry(args, 0, 0, 1);
-  return sbl_stopwatch_stop(&watch, &call->seconds);
+  if (!launch.is_each) entry(args, 0, 0, 0);
+  return sbl_time(SBL_CPU, launch.is_each ? run_chunks : run_whole,
+                  &(cpu_launch){entry, args, chunk, shares}, &call->seconds);
 }
 
 // A shape that this kernel cannot have on this card is a finding of a sweep, and no mistake.
@@ -117,22 +126,32 @@ static sbl_status settle_shape(const sbl_program *program, uint64_t over, sbl_us
   return SBL_OK;
 }
 
+typedef struct {
+  CUfunction kernel;
+  const sbl_user_launch *shape;
+  sbl_user_args *args;
+} gpu_launch;
+
+static sbl_status queue_launch(void *context) {
+  const gpu_launch *launch = context;
+  const uint32_t *grid = launch->shape->grid;
+  const uint32_t *block = launch->shape->block;
+  if (!grid[0]) return SBL_OK;
+  return SBL_DRIVER(cuLaunchKernel, launch->kernel, grid[0], grid[1], grid[2], block[0], block[1],
+                    block[2], launch->shape->shared_bytes, NULL, (void *[]){launch->args}, NULL);
+}
+
 static sbl_status run_on_gpu(sbl_pool *pool, const sbl_program *program, sbl_user_launch launch,
                              sbl_user_call *call, uint64_t *rows) {
   sbl_user_args *args = &call->args;
   SBL_TRY(settle_shape(program, (uint64_t)args->over, &launch));
-  const uint32_t *grid = launch.grid;
-  const uint32_t *block = launch.block;
-  *rows = grid[0];
+  *rows = launch.grid[0];
   if (call->sum_count)
     SBL_TRY(sbl_allocate_zeroed(pool, SBL_CUDA, *rows * call->sum_count, sizeof *args->sums,
                                 &args->sums));
-  static sbl_cuda_timer timer;
-  if (!launch.is_queued) SBL_TRY(sbl_cuda_timer_start(&timer));
-  if (grid[0])
-    SBL_TRY(SBL_DRIVER(cuLaunchKernel, program->entry, grid[0], grid[1], grid[2], block[0],
-                       block[1], block[2], launch.shared_bytes, NULL, (void *[]){args}, NULL));
-  if (!launch.is_queued) SBL_TRY(sbl_cuda_timer_stop(&timer, &call->seconds));
+  gpu_launch queued = {program->entry, &launch, args};
+  SBL_TRY(launch.is_queued ? queue_launch(&queued)
+                           : sbl_time(SBL_CUDA, queue_launch, &queued, &call->seconds));
   return sbl_clone(pool, SBL_CPU, args->sums, SBL_CUDA,
                    *rows * call->sum_count * sizeof *args->sums, &args->sums);
 }

@@ -12,7 +12,13 @@ typedef struct {
 // The one class of the scalability workload, for which a new heap is laid out.
 extern const sbl_class_type sbl_scalability_class;
 
-sbl_status sbl_scalability(sbl_heap *heap, uint64_t threads, uint64_t per_thread,
+// Each object's first word is always checked. With `verify`, so is every other, outside the timing.
+typedef struct {
+  uint64_t threads, per_thread;
+  bool verify;
+} sbl_scalability_options;
+
+sbl_status sbl_scalability(sbl_heap *heap, const sbl_scalability_options *options,
                            double *alloc_seconds, double *free_seconds);
 
 typedef struct {
@@ -34,6 +40,7 @@ sbl_status sbl_nbody(sbl_heap *heap, const sbl_nbody_options *options, sbl_nbody
 typedef struct {
   uint32_t width, height;
   uint64_t steps, seed;
+  bool verify;
 } sbl_wator_options;
 
 // `series` is on the host, with room for the fish's and the sharks' census at each step from 0.

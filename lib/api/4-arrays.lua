@@ -371,15 +371,19 @@ function sbl.spmv(a, x, options) end
 ---@return sbl.ProductResult
 function sbl.spmm(a, b, options) end
 
----@class sbl.ProductOptions
+---@class sbl.ProductOptions: sbl.MeasuringOptions
 ---@field kernel string? # `auto`, or [another](arrays.md#measured-products) that `sbl.kernels("spmv")` lists
 ---@field out sbl.Array?
+
+---What every measured operation takes.
+---@class sbl.MeasuringOptions
 ---@field verify boolean? # check the result against the serial reference, outside the timing
+---@field threads integer? # on the CPU, but not for `reference`; by default the run's, or 1 for small work
 
 ---What every measured call gives.
 ---@class sbl.Measured
 ---@field seconds number # the kernel alone
----@field setup_seconds number # what its layout cost to prepare and upload, even when that was cached
+---@field setup_seconds number # what its [layouts](experiments.md#layouts) cost to prepare and upload, even if cached
 ---@field kernel_used string
 ---@field device string
 ---@field error number? # with `verify`

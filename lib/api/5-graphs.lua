@@ -12,7 +12,7 @@ sbl.graph = {}
 ---@field edges integer # each direction counts
 ---@field weighted boolean
 ---@field device sbl.Device
----@field bytes integer # with its cached layout
+---@field bytes integer # with its cached layouts
 local Graph = {}
 
 ---Reads a [file](input.md#graphs) or runs a generator. Duplicate edges count once, and self loops stay.
@@ -95,7 +95,7 @@ function Graph:top(values, count) end
 ---@return sbl.PagerankResult
 function Graph:pagerank(options) end
 
----@class sbl.PagerankOptions
+---@class sbl.PagerankOptions: sbl.MeasuringOptions
 ---@field damping number? # from 0 to 1; 0.85 by default
 ---1e-6 by default, and 0 runs exactly `max_iterations`. Below about `1e-7 / (1 - damping)`, use f64.
 ---@field tolerance number?
@@ -108,7 +108,6 @@ function Graph:pagerank(options) end
 ---@field kernel string? # `auto`, or [another](pagerank.md#kernels) that `sbl.kernels("pagerank")` lists
 ---[your own product](kernels.md), in place of a kernel.
 ---@field spmv fun(in_edges: sbl.Array, x: sbl.Array, y: sbl.Array)?
----@field verify boolean? # check the result against the serial reference, outside the timing
 ---@field device sbl.Device? # by default the graph's
 ---@field switch_degree integer? # the least in-degree that gets `block` in `switched`, or a warp in `classes` (64)
 ---`switched`: if fewer vertices than this (32) are below the degree, all use `block`; otherwise, if fewer are at or
@@ -119,7 +118,6 @@ function Graph:pagerank(options) end
 ---@field sort_edges sbl.Order? # the same for each vertex's sources
 ---@field thread_launch sbl.LaunchShape? # `thread` and `switched` on a GPU: blocks of 128 by default, or 512 in a split
 ---@field block_launch sbl.LaunchShape? # `block` and `switched` on a GPU: blocks of 64 by default, or 256 in a split
----@field threads integer? # on the CPU, but not for `reference`; by default the run's, or 1 for a small graph
 ---@field chunk integer? # on the CPU: the most vertices that a thread takes at a time; at most 65,536 for `tiled`
 
 ---@class sbl.LaunchShape

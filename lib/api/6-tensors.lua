@@ -104,9 +104,8 @@ function Tensor:random_factors(rank, options) end
 ---@return sbl.MttkrpResult
 function Tensor:mttkrp(factors, mode, options) end
 
----@class sbl.TensorKernelOptions
+---@class sbl.TensorKernelOptions: sbl.MeasuringOptions
 ---@field kernel string? # `auto`, or [another](tensors.md#mttkrp) that `sbl.kernels("mttkrp")` lists
----@field verify boolean? # check the result against the serial reference, outside the timing
 ---The most entries in a launch of `register` or `atomic`, in a streamed part, or in a CPU's chunk (at most 512); 2^24
 ---by default.
 ---@field max_block_size integer?

@@ -82,7 +82,7 @@ function sbl.workloads.scalability(heap, options) end
 ---@class sbl.ScalabilityOptions
 ---@field threads integer? # 16384 by default
 ---@field per_thread integer? # 64 by default
----@field verify boolean? # the marks are checked either way
+---@field verify boolean? # also fill every byte of every object, and check them all, outside the timing
 
 ---@class sbl.ScalabilityResult: sbl.WorkloadResult
 ---@field alloc_seconds number
@@ -122,7 +122,7 @@ function sbl.workloads.wator(heap, options) end
 ---@field height integer? # 2560 by default
 ---@field steps integer? # 500 by default
 ---@field seed integer? # 42 by default, whatever the run's, so that the published figures come out
----@field verify boolean? # check every step against a serial run without a heap
+---@field verify boolean? # raise `verify` unless a serial run without a heap has the same counts at every step
 
 ---@class sbl.WatorResult: sbl.WorkloadResult
 ---`step` (0 is the start), `fish`, `sharks`, `fish_slots`, `shark_slots` and `fragmentation`; counting them is outside

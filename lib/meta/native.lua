@@ -89,6 +89,7 @@
 ---@field run_method fun(code: userdata, call: table, heap: sbl.Heap): table
 ---@field heap_layout fun(heap: sbl.Heap): integer[]
 ---@field heap_column fun(heap: sbl.Heap, class: integer, field: integer, dtype: string, length: integer?): sbl.Array
+---@field operations string[] # those that sbl.kernels knows
 ---@field untimed_call fun(work: function, ...: any): ...
 ---@field make_private_folder fun(path: string): boolean whether only this user can add to it
 local native = {}

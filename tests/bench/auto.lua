@@ -1,4 +1,5 @@
 -- `auto` beside the best named kernel, for each operation on inputs of several kinds.
+local measured = dofile("tests/support/measured.lua")
 local worst = 0
 
 local function compare(operation, name, run)
@@ -23,30 +24,33 @@ local function random(shape, density, distribution)
     dtype = "f32"} end
 end
 
+local function compare_all(name, on, takes_tensors)
+  for _, operation in ipairs(measured) do
+    if operation.takes_tensors == takes_tensors then
+      compare(operation.name, name, function(kernel)
+        local seconds = 0
+        for mode = 1, on.factors and #on.factors or 1 do
+          on.mode = mode
+          local result, output = operation.call(on, {kernel = kernel})
+          result[output]:close()
+          seconds = seconds + result.seconds
+        end
+        return seconds
+      end)
+    end
+  end
+end
+
 for _, input in ipairs({{"kron:12"}, {"kron:19"}, {"uniform:15"}, {"uniform:19"}, {"grid:1000"},
   {"power-law rows", random({3e5, 3e5}, 5e-5, "powerlaw")}, {"2 entries a row", random({2e6, 2e6}, 1e-6)}}) do
-  local name = input[1]
-  local matrix <close> = input[2] and input[2]() or sbl.sparse.load(name, {dtype = "f32"})
-  local graph <close> = sbl.graph.from(matrix)
-  compare("pagerank", name, function(kernel) return graph:pagerank{kernel = kernel, tolerance = 0,
-    max_iterations = 8}.seconds end)
-  for operation, shape in pairs({spmv = {#matrix}, spmm = {#matrix, 16}}) do
-    local right <close> = sbl.random(shape, {dtype = "f32"})
-    local out <close> = right * 0
-    compare(operation, name, function(kernel) return sbl[operation](matrix, right,
-      {kernel = kernel, out = out}).seconds end)
-  end
+  local csr <close> = input[2] and input[2]() or sbl.sparse.load(input[1], {dtype = "f32"})
+  local graph <close> = sbl.graph.from(csr)
+  compare_all(input[1], {csr = csr, graph = graph, iterations = 8, vector = sbl.random({#csr}, {dtype = "f32"}),
+    dense = sbl.random({#csr, 16}, {dtype = "f32"})}, false)
 end
 
 for _, shape in ipairs({"12092x9184x28818", "183x24x1140x1717", "1000000x1200000x900000", "100000x300x50000x40x9"}) do
   local tensor <close> = sbl.tensor.load("zipf:" .. shape .. ":2e6")
-  local factors, outputs = tensor:random_factors(16), tensor:random_factors(16)
-  compare("mttkrp", shape, function(kernel)
-    local seconds = 0
-    for mode, out in ipairs(outputs) do
-      seconds = seconds + tensor:mttkrp(factors, mode, {kernel = kernel, out = out}).seconds
-    end
-    return seconds
-  end)
+  compare_all(shape, {tensor = tensor, factors = tensor:random_factors(16)}, true)
 end
 print(("at worst %.2f; the target is 1.1"):format(worst))

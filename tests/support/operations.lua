@@ -54,11 +54,14 @@ for code in ([[
   if code:find("%S") then add_code(code:match("^%s*(.-)%s*$")) end
 end
 
-for operation, code in pairs({pagerank = "graph:pagerank{%s, max_iterations = 1}.ranks[1]",
-  spmv = "sbl.spmv(csr, vector, {%s}).output:sum()",
-  spmm = "sbl.spmm(csr, dense, {%s}).output:sum()", mttkrp = "tensor:mttkrp(factors, 2, {%s}).output:sum()"}) do
-  for _, kernel in ipairs(sbl.kernels(operation)) do
-    add_code(code:format(("kernel = %q, verify = true"):format(kernel)))
+local operands = {graph = graph, iterations = 1, csr = csr, vector = vector, dense = dense, tensor = tensor,
+  factors = factors, mode = 2}
+for _, operation in ipairs(require("measured")) do
+  for _, kernel in ipairs(sbl.kernels(operation.name)) do
+    add(operation.name .. " by " .. kernel, function()
+      local result, output = operation.call(operands, {kernel = kernel, verify = true})
+      return result[output]:norm()
+    end)
   end
 end
 if on_gpu then add_code("tensor:mttkrp(factors, 1, {stream = true, streams = 2, max_block_size = 8}).output:sum()") end
@@ -69,7 +72,7 @@ end
 
 -- A GPU's `system` heap is charged to the ledger for good.
 for _, allocator in ipairs({"soa", "slab", not on_gpu and "system" or nil}) do
-  for workload, options in pairs({scalability = "threads = 2, per_thread = 2",
+  for workload, options in pairs({scalability = "threads = 2, per_thread = 2, verify = true",
     nbody = "bodies = 3, steps = 1, verify = true",
     wator = allocator == "soa" and "width = 3, height = 3, steps = 1, verify = true" or nil}) do
     add_code(("sbl.workloads.%s(sbl.heap{allocator = %q, bytes = 32768}, {%s}) and 1"):format(workload, allocator,

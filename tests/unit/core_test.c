@@ -3,8 +3,9 @@
 #include "core/integers.h"
 #include "core/memory.h"
 #include "core/random.h"
-#include "core/sort.h"
 #include "core/threads.h"
+#include "parallel/scan.h"
+#include "parallel/sort.h"
 #include "tests/support/unit_test.h"
 
 #include <stdio.h>
@@ -21,7 +22,7 @@ static void the_ledger_counts_exactly(void **state) {
   assert_int_equal(sbl_memory_live(SBL_CPU), 8000010);
   assert_true(large[999999] == 0 && (uintptr_t)small % 64 == 0);
   sbl_release(&pool, large);
-  assert_int_equal(pool.bytes, 10);
+  assert_int_equal(sbl_pool_bytes(&pool), 10);
   sbl_pool_free(&pool);
   assert_int_equal(sbl_memory_live(SBL_CPU), 0);
   assert_int_equal(sbl_memory_peak(SBL_CPU), 8000010);

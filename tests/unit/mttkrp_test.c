@@ -1,29 +1,31 @@
 // Every CPU kernel of MTTKRP against the reference, at each vector level and for each inner loop.
 #include "core/simd.h"
 #include "core/threads.h"
-#include "tensor/mttkrp.h"
+#include "tensor/mttkrp/mttkrp.h"
 #include "tests/support/unit_test.h"
 
 static void check_kernels(sbl_tensor *tensor, uint64_t rank, uint64_t cached_rows) {
   sbl_pool pool = {0};
-  sbl_mttkrp_job common = {tensor, {0}, (int)rank % tensor->blco.order, rank, .pool = &pool};
+  sbl_mttkrp_job common = {{&sbl_mttkrp, .forms = &tensor->forms, .scratch = &pool},
+                           tensor,
+                           .mode = (int)rank % tensor->blco.order,
+                           .rank = rank};
   for (int m = 0; m < tensor->blco.order; m++) {
     sbl_storage factor;
     assert_ok(sbl_dense_random(&pool, (sbl_shape){2, tensor->dims[m], rank}, tensor->dtype, m, 0,
                                &factor));
     common.factors[m] = factor.values;
-    if (m == common.mode) common.out = factor.values;
+    if (m == common.mode) common.out = factor;
   }
-  for (const char *const *name = sbl_mttkrp_kernel_names(); *name; name++) {
-    if (!sbl_mttkrp_has_kernel(*name, SBL_CPU)) continue;
+  for (const sbl_kernel *kernel = sbl_mttkrp.kernels; kernel->name; kernel++) {
+    if (!sbl_can_run(&sbl_mttkrp, kernel, SBL_CPU)) continue;
     sbl_mttkrp_job job = common;
-    double error = 0;
-    job.options.kernel = *name;
-    assert_ok(sbl_mttkrp_prepare(&job));
+    job.base.kernel = kernel;
+    assert_ok(sbl_prepare_job(&job.base));
     job.cached_rows = cached_rows;
-    assert_ok(sbl_mttkrp_run(&job));
-    assert_ok(sbl_mttkrp_verify(&job, &error));
-    assert_true(error < (tensor->dtype == SBL_F32 ? 2e-6 : 1e-14));
+    assert_ok(job.base.kernel->run(&job));
+    assert_ok(sbl_mttkrp.verify(&job));
+    assert_true(job.base.error < (tensor->dtype == SBL_F32 ? 2e-6 : 1e-14));
   }
   sbl_pool_free(&pool);
 }

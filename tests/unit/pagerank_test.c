@@ -2,20 +2,28 @@
 #include "core/integers.h"
 #include "core/simd.h"
 #include "graph/load.h"
-#include "graph/pagerank_job.h"
+#include "graph/pagerank/pagerank.h"
 #include "tests/support/unit_test.h"
 
-#include <string.h>
+static sbl_pagerank_job job_for(sbl_graph *graph, sbl_pool *pool) {
+  sbl_pagerank_job job = {.base = {.forms = &graph->forms, .pool = pool}, .graph = graph};
+  sbl_job_start(&job.base, &sbl_pagerank);
+  return job;
+}
 
-static void check_kernel(sbl_graph *graph, sbl_pagerank_options options) {
+static void check_kernel(sbl_graph *graph, const char *name, sbl_dtype dtype, sbl_norm norm) {
   const int teams[] = {1, 2, 5};
   for (size_t team = 0; team < SBL_COUNT(teams); team++) {
     sbl_pool pool = {0};
-    sbl_storage ranks;
-    sbl_pagerank_result result;
-    options.threads = teams[team];
-    assert_ok(sbl_pagerank(&pool, graph, &options, &ranks, &result));
-    assert_true(result.error < (options.dtype == SBL_F32 ? 3e-7 : 1e-11));
+    sbl_pagerank_job job = job_for(graph, &pool);
+    job.base.kernel_name = name;
+    job.base.threads = teams[team];
+    job.base.verify = true;
+    job.options.dtype = dtype;
+    job.options.norm = norm;
+    job.options.max_iterations = 2;
+    assert_ok(sbl_measure(&job.base));
+    assert_true(job.base.error < (dtype == SBL_F32 ? 3e-7 : 1e-11));
     sbl_pool_free(&pool);
   }
 }
@@ -25,21 +33,14 @@ static void matches_the_reference(void **state) {
   const char *level = *state;
   if (sbl_simd_force(level) != SBL_OK) skip();
   const char *const graphs[] = {"kron:17", "grid:7"};
-  sbl_pagerank_options options = sbl_pagerank_defaults;
-  options.verify = true;
-  options.max_iterations = 2;
+  int runs = 0;
   for (int variant = 0; variant < 4; variant++) {
     sbl_graph graph = {0};
     assert_ok(sbl_graph_generate(&graph, graphs[variant / 2],
                                  &(sbl_graph_options){.weighted = variant % 2, .seed = 1}));
-    for (const char *const *name = sbl_pagerank_kernel_names(); *name; name++)
-      for (sbl_dtype dtype = SBL_F64; dtype <= SBL_F32; dtype++) {
-        if (!sbl_pagerank_has_kernel(*name, SBL_CPU) || strcmp(*name, "reference") == 0) continue;
-        options.kernel = *name;
-        options.dtype = dtype;
-        options.norm = (options.norm + 1) % 3;
-        check_kernel(&graph, options);
-      }
+    for (const sbl_kernel *kernel = sbl_pagerank.kernels; kernel->name; kernel++)
+      for (sbl_dtype dtype = SBL_F64; dtype <= SBL_F32 && kernel->device == SBL_CPU; dtype++)
+        check_kernel(&graph, kernel->name, dtype, ++runs % 3);
     sbl_graph_free(&graph);
   }
 }
@@ -48,22 +49,19 @@ static void verification_catches_wrong_answers(void **state) {
   (void)state;
   sbl_graph graph = {0};
   sbl_pool pool = {0};
-  sbl_storage ranks;
-  sbl_pagerank_result result;
   assert_ok(sbl_graph_generate(&graph, "kron:6", &(sbl_graph_options){.seed = 1}));
-  assert_ok(sbl_pagerank(&pool, &graph, &sbl_pagerank_defaults, &ranks, &result));
-  sbl_pagerank_job job = {.graph = &graph,
-                          .options = &sbl_pagerank_defaults,
-                          .layout = (sbl_pagerank_layout *)graph.cache};
-  assert_ok(sbl_pagerank_verify(&job, &ranks, &result));
+  sbl_pagerank_job job = job_for(&graph, &pool);
+  assert_ok(sbl_measure(&job.base));
+  job.base.scratch = &pool;
+  assert_ok(sbl_pagerank.verify(&job));
 
-  sbl_pagerank_result stopped_early = result;
-  stopped_early.residual = 1e-3;
-  assert_int_equal(sbl_pagerank_verify(&job, &ranks, &stopped_early), SBL_VERIFY);
-  ((float *)ranks.values)[3] += 1e-4F;
-  assert_int_equal(sbl_pagerank_verify(&job, &ranks, &result), SBL_VERIFY);
-  ((float *)ranks.values)[3] = NAN;
-  assert_int_equal(sbl_pagerank_verify(&job, &ranks, &result), SBL_VERIFY);
+  sbl_pagerank_job stopped_early = job;
+  stopped_early.state.residual = 1e-3;
+  assert_int_equal(sbl_pagerank.verify(&stopped_early), SBL_VERIFY);
+  ((float *)job.ranks.values)[3] += 1e-4F;
+  assert_int_equal(sbl_pagerank.verify(&job), SBL_VERIFY);
+  ((float *)job.ranks.values)[3] = NAN;
+  assert_int_equal(sbl_pagerank.verify(&job), SBL_VERIFY);
   sbl_pool_free(&pool);
   sbl_graph_free(&graph);
 }

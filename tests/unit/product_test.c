@@ -4,23 +4,25 @@
 #include "core/threads.h"
 #include "graph/load.h"
 #include "graph/matrix.h"
-#include "sparse/product.h"
+#include "sparse/product/product.h"
 #include "tests/support/unit_test.h"
 
 static void check_kernels(sbl_storage a, uint64_t width) {
   sbl_pool pool = {0};
-  sbl_cache *cache = NULL;
+  sbl_forms forms = {0};
+  const sbl_operation *operation = width == 1 ? &sbl_spmv : &sbl_spmm;
   sbl_product_operands operands = {.a = a};
   sbl_shape shape = {2, a.rows, width};
   assert_ok(sbl_dense_random(&pool, shape, a.dtype, 1, 0, &operands.b));
-  for (const char *const *name = sbl_product_kernel_names(); *name; name++) {
-    if (!sbl_product_has_kernel(*name, SBL_CPU, width == 1)) continue;
-    sbl_product_result result;
+  for (const sbl_kernel *kernel = operation->kernels; kernel->name; kernel++) {
+    if (!sbl_can_run(operation, kernel, SBL_CPU)) continue;
     assert_ok(sbl_dense_random(&pool, shape, a.dtype, 2, 0, &operands.out));
-    assert_ok(sbl_measure_product(operands, &cache, *name, true, &result));
-    assert_true(result.error < (a.dtype == SBL_F32 ? 1e-6 : 1e-13));
+    sbl_product_job job = {{operation, kernel->name, .threads = 3, .verify = true, .forms = &forms},
+                           operands};
+    assert_ok(sbl_measure(&job.base));
+    assert_true(job.base.error < (a.dtype == SBL_F32 ? 1e-6 : 1e-13));
   }
-  sbl_cache_drop(&cache);
+  sbl_forms_drop(&forms);
   sbl_pool_free(&pool);
 }
 

@@ -1,0 +1,3 @@
+#include "core/clock.h"
+
+double sbl_untimed_seconds;

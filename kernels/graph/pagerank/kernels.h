@@ -1,0 +1,40 @@
+// The entry points of PageRank's kernels, and the parts that they share.
+#pragma once
+
+#include "graph/pagerank/layout.h"
+
+// Each `solve` iterates until the state has converged or reached the cap, and then writes the
+// ranks.
+sbl_job_step sbl_pagerank_cpu_solve, sbl_pagerank_cuda_solve;
+sbl_job_step sbl_pagerank_cpu_direct, sbl_pagerank_cpu_tiled, sbl_pagerank_cpu_product;
+sbl_job_step sbl_pagerank_cuda_classes, sbl_pagerank_cusparse, sbl_pagerank_cuda_product;
+sbl_job_step sbl_pagerank_thread, sbl_pagerank_block, sbl_pagerank_switched;
+
+sbl_status sbl_pagerank_fetch_state(sbl_pagerank_job *job); // from the GPU
+
+// Once a job has its rows and their split.
+sbl_status sbl_pagerank_cpu_rows(sbl_pagerank_job *job);
+sbl_status sbl_pagerank_cuda_rows(sbl_pagerank_job *job);
+
+sbl_pagerank_builder sbl_pagerank_build_direct, sbl_pagerank_build_tiles,
+    sbl_pagerank_build_product;
+
+// Gives the job its layout, its vectors and its starting state. The key needs only what the kernel
+// adds to the device and the type.
+sbl_status sbl_pagerank_set_up(sbl_pagerank_job *job, sbl_pagerank_layout_key key);
+
+// The reference is serial and in f64.
+sbl_job_step sbl_pagerank_prepare_reference, sbl_pagerank_reference, sbl_pagerank_round_reference;
+
+// The error is the L1 distance from the reference after as many iterations.
+sbl_job_step sbl_pagerank_verify;
+
+static inline bool sbl_pagerank_finished(const sbl_pagerank_job *job) {
+  return job->state.converged || job->state.iterations >= job->options.max_iterations;
+}
+
+static inline void sbl_pagerank_swap_contributions(sbl_pagerank_vectors *vectors) {
+  void *written = vectors->next_contributions;
+  vectors->next_contributions = vectors->contributions;
+  vectors->contributions = written;
+}

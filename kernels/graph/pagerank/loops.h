@@ -1,0 +1,21 @@
+// PageRank's inner loops on the CPU. There is one table for each vector level and type.
+#pragma once
+
+#include "graph/pagerank/step.h"
+#include "sparse/tiles.h"
+
+// Sets sums[row] for the rows list[first] up to list[end], or with no list, first up to end.
+typedef void sbl_pagerank_row_loop(sbl_pagerank_rows rows, const void *contributions,
+                                   const uint32_t *list, uint32_t first, uint32_t end,
+                                   double *sums);
+
+typedef struct {
+  sbl_pagerank_row_loop *thread, *block;
+  // Sets sums[0] up to sums[tile->rows].
+  void (*direct)(sbl_pagerank_rows rows, const sbl_tile *tile, const void *contributions,
+                 double *sums);
+  // Gives `count` rows from `first` their new ranks and contributions. sums[0] belongs to `first`.
+  sbl_pagerank_totals (*update)(const sbl_pagerank_vectors *vectors,
+                                const sbl_pagerank_state *state, uint32_t first, uint32_t count,
+                                const double *sums);
+} sbl_pagerank_loops;

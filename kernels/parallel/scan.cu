@@ -1,0 +1,1 @@
+#include "parallel/scan_steps.h"

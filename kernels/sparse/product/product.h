@@ -1,0 +1,34 @@
+// A csr array times a dense vector (SpMV) or matrix (SpMM).
+#pragma once
+
+#include "array/array.h"
+#include "cuda/cusparse.h"
+#include "measure/operation.h"
+
+// out = a * b. They have passed sbl_check_product, and `b` and `out` are dense.
+typedef struct {
+  sbl_storage a, b, out;
+} sbl_product_operands;
+
+// The job's forms are those of `a`. Its error is the largest of any element, as a share of the sum
+// of its terms' magnitudes.
+typedef struct {
+  sbl_job base;
+  sbl_product_operands on;
+  struct sbl_product_plan *plan;
+  sbl_product_operands on_host; // for the reference
+  double *row_sums;
+} sbl_product_job;
+
+// They differ only in that SpMV has kernels for a single column.
+extern const sbl_operation sbl_spmv, sbl_spmm;
+
+// By the kernel `balanced`, which keeps nothing and needs little memory.
+sbl_status sbl_multiply(sbl_storage a, sbl_storage b, sbl_storage out);
+
+// The `available` of a kernel that needs cuSPARSE.
+sbl_status sbl_has_cusparse(const sbl_operation *operation);
+
+// Prepares cuSPARSE for operands on the GPU, and overwrites `out`. It lasts as long as the pool.
+sbl_status sbl_plan_cusparse(sbl_pool *pool, sbl_product_operands operands,
+                             sbl_cusparse_product *product);

@@ -1,1 +1,0 @@
-#include "tensor/cpd_steps.h"

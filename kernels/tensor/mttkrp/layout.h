@@ -1,0 +1,48 @@
+// What the kernels prepare from a tensor for all its modes, and the kernels' entry points.
+#pragma once
+
+#include "cuda/launch.h"
+#include "parallel/sort.h"
+#include "tensor/mttkrp/mttkrp.h"
+
+enum { SBL_CHUNK_ENTRIES = 512 };
+
+// Neighbouring entries, of one block or several, and the box that holds them.
+typedef struct {
+  uint32_t least[SBL_MAX_ORDER], greatest[SBL_MAX_ORDER];
+} sbl_chunk_box;
+
+typedef struct sbl_tensor_layout {
+  sbl_form form;
+
+  uint64_t chunk_entries, chunks; // on the CPU
+  sbl_chunk_box *boxes;
+
+  // On a GPU: the whole tensor, or a buffer for each stream, whose counts are its capacities.
+  sbl_blco buffers[SBL_MAX_STREAMS];
+  CUstream streams[SBL_MAX_STREAMS];
+  int stream_count;
+} sbl_tensor_layout;
+
+// Their context is the job.
+extern const sbl_form_type sbl_cpu_tensor_layout, sbl_gpu_tensor_layout;
+
+// Room for the sums in f64 of a kernel that adds into `copies` of the output.
+sbl_status sbl_mttkrp_reserve_wide_sums(sbl_mttkrp_job *job, uint64_t copies);
+
+// One entry from each of `count` even shares of the tensor. Its row is a key, in ascending order,
+// and its place among the entries is the value.
+sbl_status sbl_mttkrp_sample_rows(const sbl_mttkrp_job *job, uint64_t count, sbl_sortable *samples);
+sbl_status sbl_mttkrp_find_heavy_rows(sbl_mttkrp_job *job);
+
+sbl_status sbl_mttkrp_cpu_choose(sbl_mttkrp_job *job);
+sbl_status sbl_mttkrp_cuda_choose(sbl_mttkrp_job *job);
+
+// Loads the code, which a timing should not pay for.
+sbl_status sbl_mttkrp_cuda_load(const sbl_mttkrp_job *job);
+
+sbl_job_step sbl_mttkrp_prepare_cpu_atomic, sbl_mttkrp_cpu_atomic, sbl_mttkrp_prepare_privatized,
+    sbl_mttkrp_privatized, sbl_mttkrp_prepare_partitioned, sbl_mttkrp_partitioned;
+sbl_job_step sbl_mttkrp_prepare_cuda, sbl_mttkrp_register, sbl_mttkrp_batched,
+    sbl_mttkrp_cuda_atomic, sbl_mttkrp_prepare_hierarchical, sbl_mttkrp_hierarchical;
+sbl_job_step sbl_mttkrp_reference, sbl_mttkrp_verify;
