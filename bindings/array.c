@@ -177,7 +177,8 @@ static bool push_view(lua_State *L, const sbl_storage *a) {
     part = sbl_dense_view(sbl_vector_shape(sbl_index_count(a)), SBL_I32, a->device, a->indices);
   else if (!sbl_is_key(L, 2, "values"))
     return false;
-  *(sbl_array *)sbl_new_view(L, &sbl_array_type, 1) = (sbl_array){.storage = part, .is_view = true};
+  *(sbl_array *)sbl_new_view(L, &sbl_array_type, 1) =
+      (sbl_array){.storage = part, .is_view = true, .counts_from_zero = sbl_is_integer(part.dtype)};
   return true;
 }
 

@@ -56,8 +56,8 @@ static int random_array(lua_State *L) {
   sbl_pool *pool = sbl_begin_array(L);
   sbl_storage made;
   sbl_status status =
-      sbl_dense_random(pool, shape, dtype, seed, (uint64_t)(below ? below : most), &made);
-  return sbl_end_array_on(L, pool, status, &made, device);
+      sbl_dense_random(pool, shape, dtype, device, seed, (uint64_t)(below ? below : most), &made);
+  return sbl_end_array(L, pool, status, &made);
 }
 
 static sbl_status copy_list(lua_State *L, int list, const sbl_storage *a, uint64_t first,
@@ -118,7 +118,7 @@ sbl_storage sbl_check_numbers(lua_State *L, int index, const char *what, sbl_poo
 
 sbl_storage sbl_check_positions(lua_State *L, int index, const char *what, sbl_pool *pool) {
   const sbl_array *array = sbl_test_object(L, index, &sbl_array_type);
-  if (array && array->is_view && sbl_is_integer(array->storage.dtype))
+  if (array && array->counts_from_zero)
     sbl_argument_error(L,
                        "%s counts from 1, but a sparse array's indices and offsets count from 0; "
                        "write a.indices + 1",

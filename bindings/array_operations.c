@@ -9,19 +9,25 @@
 
 #include <float.h>
 
+// Ends a result that has the same values as the first argument.
+static int end_copy(lua_State *L, sbl_pool *pool, sbl_status status, const sbl_storage *made) {
+  sbl_array *copy = sbl_check_object(L, -1, &sbl_array_type);
+  copy->counts_from_zero = ((sbl_array *)sbl_check_object(L, 1, &sbl_array_type))->counts_from_zero;
+  return sbl_end_array(L, pool, status, made);
+}
+
 static int to(lua_State *L) {
   sbl_device device = sbl_check_device(L, 2);
   sbl_pool *pool = sbl_begin_array(L);
   sbl_storage made;
-  return sbl_end_array(L, pool, sbl_storage_on(pool, sbl_check_array(L, 1), device, &made), &made);
+  return end_copy(L, pool, sbl_storage_on(pool, sbl_check_array(L, 1), device, &made), &made);
 }
 
 static int astype(lua_State *L) {
   sbl_dtype dtype = sbl_check_choice(L, 2, "dtype", sbl_dtype_names);
   sbl_pool *pool = sbl_begin_array(L);
   sbl_storage made;
-  return sbl_end_array(L, pool, sbl_storage_astype(pool, sbl_check_array(L, 1), dtype, &made),
-                       &made);
+  return end_copy(L, pool, sbl_storage_astype(pool, sbl_check_array(L, 1), dtype, &made), &made);
 }
 
 static int tostype(lua_State *L) {
@@ -52,8 +58,7 @@ static int slice(lua_State *L) {
       lua_isnoneornil(L, 3) ? rows : sbl_check_integer(L, 3, "the last row", first - 1, rows);
   sbl_pool *pool = sbl_begin_array(L);
   sbl_storage made;
-  return sbl_end_array(L, pool, sbl_slice(pool, sbl_check_array(L, 1), first - 1, last, &made),
-                       &made);
+  return end_copy(L, pool, sbl_slice(pool, sbl_check_array(L, 1), first - 1, last, &made), &made);
 }
 
 static int retain(lua_State *L) {

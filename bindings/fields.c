@@ -78,6 +78,16 @@ sbl_options sbl_read_options(lua_State *L, int index, const char *call,
   return given;
 }
 
+void sbl_set_counts(lua_State *L, const sbl_counts *counts) {
+  if (!counts->requests || counts->library_calls) return;
+  sbl_set_integer(L, "requests", counts->requests);
+  sbl_set_integer(L, "sectors", counts->sectors);
+  sbl_set_number(L, "lanes_per_request", sbl_lanes_per_request(counts));
+  sbl_set_integer(L, "bank_conflicts", counts->bank_conflicts);
+  sbl_set_integer(L, "atomics", counts->atomics);
+  sbl_set_integer(L, "fences", counts->fences);
+}
+
 static void push_output(lua_State *L, const sbl_storage *made, sbl_outputs outputs) {
   if (outputs.out_at)
     lua_pushvalue(L, outputs.out_at);

@@ -3,6 +3,7 @@
 
 #include "bindings/options.h"
 #include "core/memory.h"
+#include "measure/counts.h"
 #include "measure/field.h"
 
 enum { SBL_MOST_FIELD_NAMES = 32 };
@@ -27,6 +28,9 @@ typedef struct {
 
 void sbl_set_fields(lua_State *L, const sbl_named_field *results, const void *object,
                     sbl_outputs outputs);
+
+// It sets none unless the emulator has counted all of the work.
+void sbl_set_counts(lua_State *L, const sbl_counts *counts);
 
 static inline void sbl_set_integer(lua_State *L, const char *name, uint64_t value) {
   lua_pushinteger(L, (lua_Integer)value);

@@ -58,6 +58,7 @@ int sbl_push_result(lua_State *L, const sbl_job *job, int out_at) {
   lua_createtable(L, 0, 16);
   sbl_set_fields(L, common_results, job, outputs);
   sbl_set_fields(L, job->operation->results, job, outputs);
+  sbl_set_counts(L, &job->counts);
   return 1;
 }
 

@@ -6,14 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-sbl_run_settings sbl_run = {
-    .device = {.is_auto = true, .ordinal = -1}, .seed = 1, .memory_limit = SBL_DEFAULT_LIMIT};
+sbl_run_settings sbl_run = {.device = {.is_auto = true, .ordinal = SBL_ANY_GPU},
+                            .seed = 1,
+                            .memory_limit = SBL_DEFAULT_LIMIT};
 
 bool sbl_parse_device(const char *text, sbl_device_request *request) {
-  *request = (sbl_device_request){strcmp(text, "auto") == 0, SBL_CPU, -1};
+  *request = (sbl_device_request){strcmp(text, "auto") == 0, SBL_CPU, SBL_ANY_GPU};
   if (request->is_auto || strcmp(text, "cpu") == 0) return true;
   request->device = SBL_CUDA;
-  if (strncmp(text, "cuda:", 5) != 0) return strcmp(text, "cuda") == 0;
+  if (strcmp(text, "emulator") == 0) request->ordinal = SBL_EMULATOR;
+  if (strncmp(text, "cuda:", 5) != 0)
+    return strcmp(text, "cuda") == 0 || request->ordinal == SBL_EMULATOR;
   size_t digits = strspn(text + 5, "0123456789");
   request->ordinal = (int)strtol(text + 5, NULL, 10);
   return digits > 0 && digits < 5 && !text[5 + digits];
@@ -24,7 +27,8 @@ static bool is_settled;
 sbl_status sbl_request_device(const char *text) {
   sbl_device_request wanted;
   if (!sbl_parse_device(text, &wanted))
-    return sbl_fail(SBL_ARGUMENT, "the device is auto, cpu, cuda or cuda:N, not '%s'", text);
+    return sbl_fail(SBL_ARGUMENT, "the device is auto, cpu, cuda, cuda:N or emulator, not '%s'",
+                    text);
   if (!is_settled) sbl_run.device = wanted;
   if (!is_settled || wanted.is_auto) return SBL_OK;
   if (wanted.device == sbl_run.device.device)
@@ -61,6 +65,7 @@ sbl_device sbl_check_device(lua_State *L, int index) {
   if (lua_type(L, index) != LUA_TSTRING || !sbl_parse_device(lua_tostring(L, index), &request))
     return sbl_check_choice(L, index, "device", sbl_device_names);
   if (request.is_auto) return sbl_run_device(L);
+  if (request.ordinal == SBL_ANY_GPU) request.ordinal = sbl_run.device.ordinal;
   if (request.device == SBL_CUDA) sbl_check(L, sbl_cuda_open(request.ordinal));
   return request.device;
 }

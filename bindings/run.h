@@ -6,10 +6,10 @@
 typedef struct {
   bool is_auto;
   sbl_device device;
-  int ordinal; // negative for any
+  int ordinal; // as sbl_cuda_open takes it
 } sbl_device_request;
 
-// Reads "auto", "cpu", "cuda" or "cuda:N".
+// Reads "auto", "cpu", "cuda", "cuda:N" or "emulator".
 bool sbl_parse_device(const char *text, sbl_device_request *request);
 
 typedef struct {

@@ -103,6 +103,7 @@ static int run(lua_State *L) {
   lua_setfield(L, -2, "runs");
   sbl_set_string(L, "kernel_used", result.kernel_used);
   sbl_set_string(L, "device", sbl_device_backend(config.device)->label);
+  sbl_set_counts(L, &result.counts);
   if (config.verify) sbl_set_integer(L, "bytes_written", result.bytes_written);
   return 1;
 }

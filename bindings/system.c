@@ -12,6 +12,7 @@
 #include "core/threads.h"
 #include "core/version.h"
 #include "cuda/driver.h"
+#include "cuda/nvml.h"
 
 #include <unistd.h>
 
@@ -95,6 +96,17 @@ static int flush_caches(lua_State *L) {
   return 0;
 }
 
+static int gpu_state(lua_State *L) {
+  sbl_gpu_state state;
+  if (!sbl_read_gpu_state(&state)) return 0;
+  lua_createtable(L, 0, 4);
+  sbl_set_integer(L, "sm_mhz", state.sm_megahertz);
+  sbl_set_integer(L, "memory_mhz", state.memory_megahertz);
+  sbl_set_boolean(L, "is_throttled", state.is_throttled);
+  if (state.joules >= 0) sbl_set_number(L, "joules", state.joules);
+  return 1;
+}
+
 static int reclaim(lua_State *L) {
   sbl_reclaim(L);
   return 0;
@@ -120,6 +132,7 @@ static void describe_gpu(lua_State *L, const sbl_gpu *gpu) {
   lua_pushfstring(L, "%d.%d", gpu->driver_version / 1000, gpu->driver_version % 1000 / 10);
   lua_setfield(L, -2, "driver");
   sbl_set_integer(L, "gpu_memory", sbl_device_backend(SBL_CUDA)->capacity);
+  sbl_set_integer(L, "gpu_cache", gpu->cache_bytes);
   sbl_set_number(L, "peak_bandwidth", gpu->peak_bandwidth);
 }
 
@@ -153,6 +166,7 @@ void sbl_open_system(lua_State *L) {
                                        {"now", now},
                                        {"clock", clock_seconds},
                                        {"flush_caches", flush_caches},
+                                       {"gpu_state", gpu_state},
                                        {"reclaim", reclaim},
                                        {"request_device", request_device},
                                        {"device_label", device_label},

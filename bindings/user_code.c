@@ -115,6 +115,7 @@ static int push_outcome(lua_State *L, const sbl_user_call *call, sbl_device devi
     lua_rawseti(L, -2, k + 1);
   }
   sbl_set_number(L, "seconds", call->seconds);
+  sbl_set_counts(L, &call->counts);
   sbl_set_string(L, "device", sbl_device_backend(device)->label);
   return 1;
 }

@@ -29,7 +29,9 @@ static void push_result(lua_State *L, sbl_workload_times times, sbl_device devic
 }
 
 static void push_heap_result(lua_State *L, sbl_workload_times times, const sbl_heap *heap) {
+  sbl_counts counts = heap->counts;
   push_result(L, times, heap->device, sbl_allocator_names[heap->view.allocator]);
+  sbl_set_counts(L, &counts);
 }
 
 static int scalability(lua_State *L) {
@@ -74,6 +76,7 @@ static int nbody(lua_State *L) {
     push_heap_result(L, result.times, heap);
   else
     push_result(L, result.times, options.device, options.as_structures ? "plain aos" : "plain soa");
+  sbl_set_counts(L, &result.counts);
   sbl_set_number(L, "checksum", result.checksum);
   if (options.verify) sbl_set_number(L, "error", result.error);
   return 1;

@@ -1,21 +1,25 @@
-# The stand-ins for the CUDA driver, cuSPARSE, cuBLAS and NVRTC, and every .cu file compiled for them by g++.
+# The emulated GPU: stand-ins for the CUDA driver, cuSPARSE, cuBLAS and NVRTC, and every .cu file compiled by g++.
 
 EMULATOR := $(BUILD)/emulator
-EMULATOR_SOURCES := $(filter-out %/cusparse.cpp %/cublas.cpp %/nvrtc.cpp,$(wildcard tests/emulator/*.cpp))
-EMULATED_SOURCES := $(call in_kernels,*.cu) $(wildcard tests/*/*.cu)
-EMULATED_KERNEL_DIALECT := -x c++ -std=c++17 -include tests/emulator/shim.h
-# The thread sanitizer's instrumentation calls the emulator at every load and store. Its own
-# library is not linked.
-EMULATED_KERNEL_FLAGS := -fPIC -fno-plt -fno-exceptions -fvisibility=hidden -fno-gnu-unique \
-  -fno-extern-tls-init -fsanitize=thread --param tsan-instrument-func-entry-exit=0
+STAND_INS := cusparse cublas nvrtc
+EMULATOR_SOURCES := $(filter-out $(STAND_INS:%=emulator/%.cpp),$(wildcard emulator/*.cpp))
+EMULATED_KERNEL_DIALECT := -x c++ -std=c++17 -include emulator/shim.h
+# The thread sanitizer's instrumentation calls the emulator at every load and store. Its own library is not linked.
+# A load is known by its return address, so g++ must not make two copies of one for lanes that take different paths.
+EMULATED_KERNEL_FLAGS := -fPIC -fno-plt -fvisibility=hidden -fno-gnu-unique -fno-extern-tls-init \
+  -fsanitize=thread --param tsan-instrument-func-entry-exit=0 -fno-thread-jumps -fno-tree-ch -fno-tree-pre \
+  -fno-optimize-sibling-calls -fno-crossjumping -fno-tree-tail-merge
 LINK_EMULATOR = $(CXX) -shared -Wl,-z,defs,-z,now,--gc-sections -static-libstdc++ -Wl,--exclude-libs,ALL
 
-.PHONY: emulator
-emulator: $(EMULATOR)/libcuda.so.1 $(EMULATOR)/libcusparse.so.12 $(EMULATOR)/libcublas.so.13 \
-  $(EMULATOR)/libnvrtc.so.13 $(addprefix $(EMULATOR)/tests/emulator/,shim.h hooks.h) \
-  $(addprefix $(EMULATOR)/kernels/,$(notdir $(EMULATED_SOURCES:.cu=.so)))
+emulated = $(addprefix $(EMULATOR)/kernels/,$(notdir $(1:.cu=.so)))
+# What is installed. The kernels of the tests are not.
+EMULATOR_FILES := $(EMULATOR)/libcuda.so.1 $(STAND_INS:%=$(EMULATOR)/%.so) \
+  $(addprefix $(EMULATOR)/emulator/,shim.h hooks.h) $(call emulated,$(call in_kernels,*.cu))
 
-$(OBJ)/tests/emulator/%.cpp.o: tests/emulator/%.cpp $(OBJ)/flags
+.PHONY: emulator
+emulator: $(EMULATOR_FILES)
+
+$(OBJ)/emulator/%.cpp.o: emulator/%.cpp $(OBJ)/flags
 	@mkdir -p $(@D) && echo "c++  $<"
 	@$(COMPILE_CXX) -fPIC -fvisibility=hidden -fcf-protection=none -c $< -o $@
 
@@ -23,17 +27,13 @@ $(EMULATOR)/libcuda.so.1: $(EMULATOR_SOURCES:%=$(OBJ)/%.o)
 	@mkdir -p $(@D) && echo "link $@"
 	@$(LINK_EMULATOR) -Wl,-soname,libcuda.so.1 -o $@ $^ -ldl
 
-$(EMULATOR)/libcusparse.so.12: $(OBJ)/tests/emulator/cusparse.cpp.o $(EMULATOR)/libcuda.so.1
-$(EMULATOR)/libcublas.so.13: $(OBJ)/tests/emulator/cublas.cpp.o $(EMULATOR)/libcuda.so.1
-$(EMULATOR)/libnvrtc.so.13: $(OBJ)/tests/emulator/nvrtc.cpp.o $(EMULATOR)/libcuda.so.1
-$(EMULATOR)/libcusparse.so.12 $(EMULATOR)/libcublas.so.13 $(EMULATOR)/libnvrtc.so.13:
-	@$(LINK_EMULATOR) -Wl,-soname,$(@F) -o $@ $^
+$(STAND_INS:%=$(EMULATOR)/%.so): $(EMULATOR)/%.so: $(OBJ)/emulator/%.cpp.o $(EMULATOR)/libcuda.so.1
+	@$(LINK_EMULATOR) -o $@ $^
 
-REAL_NVRTC = $(firstword $(wildcard $(addprefix $(dir $(realpath $(NVCC)))../lib,64/libnvrtc.so /libnvrtc.so)) libnvrtc.so)
-NVRTC_STAND_IN_FLAGS = -DREAL_NVRTC='"$(REAL_NVRTC)"' -DKERNEL_FLAGS='"$(EMULATED_KERNEL_DIALECT) $(EMULATED_KERNEL_FLAGS)"'
-$(OBJ)/tests/emulator/nvrtc.cpp.o: private CPPFLAGS += $(NVRTC_STAND_IN_FLAGS)
+NVRTC_STAND_IN_FLAGS = -DKERNEL_FLAGS='"$(EMULATED_KERNEL_DIALECT) $(EMULATED_KERNEL_FLAGS)"'
+$(OBJ)/emulator/nvrtc.cpp.o: private CPPFLAGS += $(NVRTC_STAND_IN_FLAGS)
 
-$(EMULATOR)/tests/emulator/%.h: tests/emulator/%.h
+$(EMULATOR)/emulator/%.h: emulator/%.h
 	@mkdir -p $(@D) && cp $< $@
 
 $(OBJ)/%.emulated.o: %.cu $(OBJ)/flags
@@ -41,8 +41,8 @@ $(OBJ)/%.emulated.o: %.cu $(OBJ)/flags
 	@$(COMPILE_CXX) -Wno-unknown-pragmas -Wno-shadow $(EMULATED_KERNEL_FLAGS) $(EMULATED_KERNEL_DIALECT) -c $< -o $@
 
 define emulated_kernel_rule
-$$(EMULATOR)/kernels/$(notdir $(1:.cu=.so)): $$(OBJ)/$(1:.cu=.emulated.o) $$(EMULATOR)/libcuda.so.1
+$(call emulated,$(1)): $$(OBJ)/$(1:.cu=.emulated.o) $$(EMULATOR)/libcuda.so.1
 	@mkdir -p $$(@D)
 	@$$(LINK_EMULATOR) -o $$@ $$^
 endef
-$(foreach source,$(EMULATED_SOURCES),$(eval $(call emulated_kernel_rule,$(source))))
+$(foreach source,$(call in_kernels,*.cu) $(wildcard tests/*/*.cu),$(eval $(call emulated_kernel_rule,$(source))))

@@ -6,8 +6,10 @@ VERSION = $(shell sed -n 's/.*SBL_VERSION "\(.*\)"/\1/p' kernels/core/version.h 
 DEB_MAINTAINER ?= sbl developers
 
 .PHONY: test-install install uninstall deb docs
-install: $(BUILD)/sbl
+install: all
 	install -D $(BUILD)/sbl "$(DESTDIR)$(PREFIX)/bin/sbl"
+	@for file in $(EMULATOR_FILES:$(BUILD)/%=%); do \
+	  install -D -m 644 $(BUILD)/$$file "$(DESTDIR)$(PREFIX)/lib/sbl/$$file" || exit; done
 	install -D -m 644 packaging/sbl.1 "$(SHARE)/man/man1/sbl.1"
 	install -D -m 644 packaging/sbl.bash "$(SHARE)/bash-completion/completions/sbl"
 	install -D -m 644 packaging/sbl.zsh "$(SHARE)/zsh/site-functions/_sbl"
@@ -18,10 +20,10 @@ install: $(BUILD)/sbl
 uninstall:
 	rm -f "$(DESTDIR)$(PREFIX)/bin/sbl" "$(SHARE)/man/man1/sbl.1" "$(SHARE)/bash-completion/completions/sbl" \
 	  "$(SHARE)/zsh/site-functions/_sbl"
-	rm -rf "$(SHARE)/sbl/api" "$(SHARE)/doc/sbl"
+	rm -rf "$(SHARE)/sbl/api" "$(SHARE)/doc/sbl" "$(DESTDIR)$(PREFIX)/lib/sbl"
 	[ ! -d "$(SHARE)/sbl" ] || rmdir --ignore-fail-on-non-empty "$(SHARE)/sbl"
 
-deb: $(BUILD)/sbl
+deb: all
 	@rm -rf $(BUILD)/deb $(BUILD)/sbl_*.deb && $(MAKE) -s install PREFIX=/usr DESTDIR=$(abspath $(BUILD))/deb/root
 	@sh packaging/deb.sh $(BUILD) $(VERSION) "$(DEB_MAINTAINER)"
 

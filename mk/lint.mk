@@ -3,7 +3,7 @@
 LINT_PACKAGES := clang-format clang-tidy libomp-dev lua-check shellcheck pyflakes3 libmimalloc-dev
 LUA_LANGUAGE_SERVER ?= $(or $(shell command -v lua-language-server),$(BUILD)/tools/bin/lua-language-server)
 
-CODE_FOLDERS := kernels bindings runtime tests
+CODE_FOLDERS := kernels bindings runtime emulator tests
 C_FILES := $(shell find $(CODE_FOLDERS) -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name '*.cuh')
 TIDY_FILES := $(filter-out $(if $(NVCC),,tests/abi/%) %.h %.cuh,$(C_FILES))
 SHELL_FILES := $(wildcard mk/*.sh packaging/*.sh packaging/*.bash .ci/run tests/run tests/dist/*.sh tests/dist/check-gpu)

@@ -6,7 +6,7 @@ umask 022
 cd "$1/deb"
 mkdir -p debian root/DEBIAN
 : >debian/control # dpkg-shlibdeps insists on one
-strip --strip-debug root/usr/bin/sbl
+find root/usr/bin root/usr/lib -type f ! -name '*.h' -exec strip --strip-debug {} +
 gzip -9n root/usr/share/man/man1/sbl.1
 mv root/usr/share/zsh/site-functions root/usr/share/zsh/vendor-completions
 for package in lua-argparse lua-dkjson libfast-float-dev librandom123-dev libxxhash-dev; do # compiled in

@@ -14,7 +14,7 @@ _sbl() {
     esac
   done
   case $first,$option,$word in
-    ,--device,*) choices='auto cpu cuda' ;;
+    ,--device,*) choices='auto cpu cuda emulator' ;;
     ,--huge-pages,*) choices='on off' ;;
     ,--shard,*) choices='mpi slurm:' && compopt -o nospace 2>/dev/null ;;
     ,,-*) choices=$("$program" --help | grep -o -- '--[a-z][a-z-]*') ;;

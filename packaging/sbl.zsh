@@ -10,7 +10,7 @@ for ((i = 2; i < CURRENT; i++)); do
   esac
 done
 case $first,$words[CURRENT-1],$PREFIX in
-  ,--device,*) compadd auto cpu cuda ;;
+  ,--device,*) compadd auto cpu cuda emulator ;;
   ,--huge-pages,*) compadd on off ;;
   new,new,*) compadd $recipes ;;
   *,*,-*) [[ -z $first ]] || (($recipes[(Ie)$first])) && compadd -- $($program $first --help | grep -o -- '--[a-z][a-z-]*') ;;

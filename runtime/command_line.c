@@ -32,7 +32,7 @@ static const char usage[] =
     "options, which go before the script:\n"
     "  -e CODE                     run this Lua code first\n"
     "  -i                          enter the REPL afterwards\n"
-    "  --device auto|cpu|cuda[:N]  where kernels run; also SBL_DEVICE (default: auto)\n"
+    "  --device NAME               auto (the default), cpu, cuda[:N] or emulator; also SBL_DEVICE\n"
     "  --threads N                 CPU threads (default: one for each processor)\n"
     "  --bind                      pin the threads to cores\n"
     "  --huge-pages on|off         ask for huge pages for large buffers (default: on)\n"
@@ -192,7 +192,7 @@ sbl_command sbl_parse_command_line(int argc, char **argv) {
     wrong_usage("--shard needs --out DIR, the folder of all the shards");
   if (command.allow_edit && !command.resume) wrong_usage("--allow-edit goes with --resume");
   if (device && *device && !sbl_parse_device(device, &sbl_run.device))
-    wrong_usage("the device is auto, cpu, cuda or cuda:N, not '%s'", device);
+    wrong_usage("the device is auto, cpu, cuda, cuda:N or emulator, not '%s'", device);
   if (simd && *simd && sbl_simd_force(simd) != SBL_OK) wrong_usage("SBL_SIMD: %s", sbl_message());
   sbl_settle_openmp(argv, sbl_run.bind);
   command.script = optind;

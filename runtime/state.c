@@ -5,6 +5,7 @@
 #include "bindings/run.h"
 #include "core/cancel.h"
 #include "core/embedded.h"
+#include "cuda/driver.h"
 #include "runtime/ordered_pairs.h"
 #include "runtime/timed_call.h"
 #include "runtime/worker.h"
@@ -70,6 +71,7 @@ static void preload_host(lua_State *L, const sbl_command *command) {
   lua_newtable(L);
   sbl_set_string(L, "out", command->out);
   sbl_set_boolean(L, "quiet", command->quiet);
+  sbl_set_boolean(L, "asks_for_emulator", sbl_run.device.ordinal == SBL_EMULATOR);
   sbl_set_boolean(L, "resume", command->resume);
   sbl_set_boolean(L, "allow_edit", command->allow_edit);
   sbl_set_boolean(L, "is_worker", sbl_become_worker());

@@ -20,6 +20,7 @@ for i, allocator in ipairs(options.allocators) do
     trials = options.trials, isolate = on_gpu and allocator == "system",
     run = function(bytes) return study.run(allocator, bytes, options) end,
   }
+  found.pass, found.fail = study.true_sizes(allocator, found)
   rows[i] = {allocator = allocator, status = found.pass and "ok" or "oom", monotone = found.monotone,
     mib = found.pass and found.pass / study.MIB, bytes = found.pass, fails_at = found.fail, probes = #found.probes}
 end

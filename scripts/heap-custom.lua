@@ -55,6 +55,7 @@ local on_gpu, rows, most = study.on_gpu(), {}, 256 * options.grains + sbl.bytes(
 for i, allocator in ipairs(options.allocators) do
   local found = sbl.bisect{name = allocator, lo = options.step, hi = most, step = options.step, find = "least",
     isolate = on_gpu and allocator == "system", run = function(bytes) return simulate(allocator, bytes) end}
+  found.pass, found.fail = study.true_sizes(allocator, found)
   rows[i] = {allocator = allocator, status = found.pass and "ok" or "oom", kib = found.pass and found.pass / 1024}
 end
 

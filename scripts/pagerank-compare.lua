@@ -4,7 +4,7 @@ local study = require("sbl.study")
 local options = sbl.options{
   description = "How do the PageRank kernels compare with the serial reference, and with cuSPARSE?",
   inputs = study.graphs{"kron:18", "uniform:18", "grid:700"},
-  {"repeats", 5, "runs of each case"},
+  {"repeats", study.default(5, 1), "runs of each case"},
 }
 
 local kernels = sbl.remember("kernels", function() return sbl.kernels("pagerank") end)
@@ -14,11 +14,11 @@ local measured = sbl.sweep{
   run = function(p, graph) return graph:pagerank{kernel = p.kernel, verify = true} end,
 }
 
-measured = study.add_ceiling(measured)
-local summary = study.summarize(measured, {baseline = {kernel = "reference"}})
+if not study.counts_sectors() then measured = study.add_ceiling(measured) end
+local baseline = study.counts_sectors() and "thread" or "reference"
+local summary = study.summarize(measured, {baseline = {kernel = baseline}})
 study.conclude{
   name = "compare", measured = measured, summary = summary:sort("relative", {descending = true}),
-  finding = study.fastest(summary, {"kernel"}, "the reference"),
-  plot = {kind = "bar", x = "kernel", y = "relative",
-    ylabel = "time relative to the serial reference", size = {6, 3.6}},
+  finding = study.fastest(summary, {"kernel"}, baseline == "thread" and baseline or "the reference"),
+  plot = {kind = "bar", x = "kernel", y = "relative", ylabel = "time relative to " .. baseline, size = {6, 3.6}},
 }

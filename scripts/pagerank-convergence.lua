@@ -5,7 +5,7 @@ local options = sbl.options{
   inputs = study.graphs{"kron:15", "grid:200"},
   {"dampings", {0.5, 0.75, 0.85, 0.95}, "the damping factors"},
   {"tolerances", {1e-4, 1e-6, 1e-8, 1e-10}, "the tolerances"},
-  {"repeats", 5, "runs of each case"},
+  {"repeats", study.default(5, 1), "runs of each case"},
 }
 
 local measured = sbl.sweep{
@@ -22,10 +22,10 @@ local summary = study.summarize(measured, {within = {"damping", "tolerance"}, ba
 local by_norm = summary:group{by = "norm", geomean = "relative"}
 local finding = "some cases failed, so the norms cannot be compared"
 if by_norm[2].relative and by_norm[3].relative then
-  finding = ("stopping by l2 takes %.3g and by linf %.3g times as long as by l1; " ..
+  finding = ("stopping by l2 takes %.3g and by linf %.3g times as %s as by l1; " ..
     "the cases take %.3g to %.3g iterations, and %d of %d converged")
-    :format(by_norm[2].relative, by_norm[3].relative, summary:best("iterations").iterations,
-      summary:best("iterations", {max = true}).iterations,
+    :format(by_norm[2].relative, by_norm[3].relative, study.counts_sectors() and "many sectors" or "long",
+      summary:best("iterations").iterations, summary:best("iterations", {max = true}).iterations,
       #measured:filter(function(row) return row.converged end), #measured)
 end
 study.conclude{

@@ -4,10 +4,10 @@ local study = require("sbl.study")
 local options = sbl.options{
   description = "Which launch shape suits each PageRank kernel? On the CPU, which threads and chunk?",
   inputs = study.graphs{"kron:17", "uniform:17"},
-  {"blocks", sbl.pow2(32, 1024), "on a GPU, the threads in a block"},
-  {"grids", sbl.pow2(1024, 32768), "on a GPU, the most blocks in a grid"},
+  {"blocks", sbl.pow2(32, study.default(1024, 256)), "on a GPU, the threads in a block"},
+  {"grids", study.default(sbl.pow2(1024, 32768), {4, 1024}), "on a GPU, the most blocks in a grid"},
   {"chunks", {16, 64, 256, 1024, 4096, 16384}, "on the CPU, the vertices that a thread takes at a time"},
-  {"repeats", 5, "runs of each case"},
+  {"repeats", study.default(5, 1), "runs of each case"},
 }
 
 local machine = sbl.remember("machine", sbl.info)

@@ -4,7 +4,7 @@ local options = sbl.options{
   description = "Does rescaling the ranks after each iteration make PageRank converge sooner?",
   inputs = study.graphs{"kron:18", "uniform:18", "grid:500"},
   {"kernel", "auto", "the kernel"},
-  {"repeats", 5, "runs of each case"},
+  {"repeats", study.default(5, 1), "runs of each case"},
 }
 
 local measured = sbl.sweep{

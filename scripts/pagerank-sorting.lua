@@ -4,7 +4,7 @@ local options = sbl.options{
   description = "Does it pay to sort vertices, or each vertex's edges, by in-degree?",
   inputs = study.graphs{"kron:17", "uniform:17"},
   {"kernels", {"thread", "block", "switched"}, "the kernels"},
-  {"repeats", 5, "runs of each case"},
+  {"repeats", study.default(5, 1), "runs of each case"},
 }
 
 local orders = {"none", "asc", "desc"}
@@ -21,7 +21,7 @@ local summary = study.summarize(measured,
 study.conclude{
   name = "sorting", measured = measured, summary = summary,
   finding = study.fastest_of_each(summary, "kernel", {"sort_vertices", "sort_edges"}, "no sorting") ..
-    ";\nthese times leave out the sorting itself, which is in setup_seconds",
+    ";\nthese figures leave out the sorting itself, which is in setup_seconds",
   plot = {kind = "bar", x = "sort_vertices", y = "relative", by = "sort_edges", panel = "kernel",
     xlabel = "order of vertices", legend = "order of edges", ylabel = "time relative to unsorted",
     size = {7, 2.3}, font_size = 8},

@@ -3,9 +3,9 @@ local study = require("sbl.study")
 local options = sbl.options{
   description = "At what in-degree should PageRank switch from a thread to a block for a vertex?",
   inputs = study.graphs{"kron:16"},
-  {"degrees", sbl.pow2(2, 1024), "the values of switch_degree"},
-  {"limits", sbl.pow2(1, 1024), "the values of switch_limit"},
-  {"repeats", 5, "runs of each case"},
+  {"degrees", sbl.pow2(2, study.default(1024, 128)), "the values of switch_degree"},
+  {"limits", study.default(sbl.pow2(1, 1024), {1, 8, 64}), "the values of switch_limit"},
+  {"repeats", study.default(5, 1), "runs of each case"},
 }
 
 local measured = sbl.sweep{

@@ -3,10 +3,11 @@
 local study = require("sbl.study")
 local options = sbl.options{
   description = "How do the SpMV or SpMM kernels compare on your matrices, and with cuSPARSE?",
-  inputs = {default = {"kron:18", "uniform:18", "grid:1000"}, help = "Matrix Market or LibSVM files, or generators"},
+  inputs = {default = study.default({"kron:18", "uniform:18", "grid:1000"}, {"kron:10", "uniform:10", "grid:50"}),
+    help = "Matrix Market or LibSVM files, or generators"},
   {"width", 1, "columns of the dense operand; above 1 it is SpMM"},
   {"dtype", "f32", "or f64"},
-  {"repeats", 7, "runs of each case"},
+  {"repeats", study.default(7, 1), "runs of each case"},
 }
 
 local operation = options.width == 1 and "spmv" or "spmm"
@@ -28,7 +29,7 @@ local measured = sbl.sweep{
   end,
 }
 
-measured = study.add_ceiling(measured)
+if not study.counts_sectors() then measured = study.add_ceiling(measured) end
 local summary = study.summarize(measured, {baseline = {kernel = "rows"}})
 study.conclude{
   name = "compare", measured = measured, summary = summary:sort("relative", {descending = true}),

@@ -5,7 +5,7 @@ local options = sbl.options{
   inputs = study.graphs{"kron:18", "grid:500"},
   {"blocks", {64, 128, 256, 512}, "rows in a GPU's block, or in a CPU thread's chunk"},
   {"unrolls", {1, 2, 4, 8}, "edges taken at a time"},
-  {"repeats", 5, "runs of each case"},
+  {"repeats", study.default(5, 1), "runs of each case"},
 }
 
 local products, cases = {}, {kernel = {}, block = {}, unroll = {}}

@@ -1,7 +1,6 @@
 #include "array/array.h"
 
 #include "core/cancel.h"
-#include "core/random.h"
 
 #include <stdio.h>
 
@@ -23,24 +22,6 @@ sbl_status sbl_dense_zeros(sbl_pool *pool, sbl_shape shape, sbl_dtype dtype, sbl
                            sbl_storage *result) {
   SBL_TRY(sbl_dense_new(pool, shape, dtype, device, result));
   return device == SBL_CPU ? SBL_OK : sbl_zero(result->values, device, sbl_values_bytes(result));
-}
-
-sbl_status sbl_dense_random(sbl_pool *pool, sbl_shape shape, sbl_dtype dtype, uint64_t seed,
-                            uint64_t bound, sbl_storage *result) {
-  SBL_TRY(sbl_dense_new(pool, shape, dtype, SBL_CPU, result));
-  void *values = result->values;
-#pragma omp parallel for schedule(static)
-  for (uint64_t i = 0; i < result->entries; i++) {
-    if (sbl_cancelled()) continue;
-    sbl_random_bits bits = sbl_random(seed, SBL_STREAM_ARRAY, i, 0);
-    sbl_scalar value;
-    if (sbl_is_integer(dtype))
-      value.integer = (int64_t)sbl_random_below(bits, bound);
-    else
-      value.real = sbl_random_unit(bits, dtype == SBL_F32 ? 24 : 53);
-    sbl_set_element(values, dtype, i, value);
-  }
-  return sbl_cancel_status();
 }
 
 // Copies the buffers to `device` in `pool`, but for those that `donor` holds, which move there.
@@ -74,48 +55,6 @@ void sbl_array_free(sbl_array *array) {
   sbl_forms_drop(&array->forms);
   sbl_pool_free(&array->pool);
   *array = (sbl_array){0};
-}
-
-bool sbl_scalar_convert(sbl_scalar *value, bool is_integer, sbl_dtype dtype) {
-  if (!sbl_is_integer(dtype)) {
-    if (is_integer) *value = (sbl_scalar){.real = (double)value->integer};
-    return dtype == SBL_F64 || isinf(value->real) || !isinf((float)value->real);
-  }
-  if (!is_integer) {
-    double real = value->real;
-    if (!(real >= -0x1p63 && real < 0x1p63) || real != floor(real)) return false;
-    value->integer = (int64_t)real;
-  }
-  return dtype == SBL_I64 || (value->integer >= INT32_MIN && value->integer <= INT32_MAX);
-}
-
-sbl_status sbl_storage_astype(sbl_pool *pool, sbl_storage a, sbl_dtype dtype, sbl_storage *result) {
-  *result = a;
-  if (dtype == a.dtype) return SBL_OK;
-  if (a.stype != SBL_DENSE && sbl_is_integer(dtype))
-    return sbl_fail(SBL_ARGUMENT, "a sparse array holds f32 or f64, not %s",
-                    sbl_dtype_names[dtype]);
-  sbl_storage from;
-  sbl_storage to;
-  SBL_TRY(sbl_storage_on(pool, sbl_values_view(&a), SBL_CPU, &from));
-  SBL_TRY(sbl_dense_new(pool, sbl_shape_of(&from), dtype, SBL_CPU, &to));
-  uint64_t misfit = a.entries;
-#pragma omp parallel for schedule(static) reduction(min : misfit) firstprivate(from, to)
-  for (uint64_t i = 0; i < a.entries; i++) {
-    sbl_scalar value = sbl_element(from.values, from.dtype, i);
-    if (sbl_scalar_convert(&value, sbl_is_integer(from.dtype), dtype))
-      sbl_set_element(to.values, dtype, i, value);
-    else if (i < misfit)
-      misfit = i;
-  }
-  if (misfit < a.entries)
-    return sbl_fail(SBL_ARGUMENT, "%s %lu is %.17g, which %s cannot hold",
-                    a.stype == SBL_DENSE ? "element" : "stored value", misfit + 1,
-                    sbl_element_real(from.values, a.dtype, misfit), sbl_dtype_names[dtype]);
-  SBL_TRY(sbl_storage_on(pool, to, a.device, &to));
-  result->dtype = dtype;
-  result->values = to.values;
-  return SBL_OK;
 }
 
 typedef union {

@@ -71,18 +71,15 @@ sbl_status sbl_dense_new(sbl_pool *pool, sbl_shape shape, sbl_dtype dtype, sbl_d
 sbl_status sbl_dense_zeros(sbl_pool *pool, sbl_shape shape, sbl_dtype dtype, sbl_device device,
                            sbl_storage *result);
 
-// On the host. Floats are uniform in [0, 1), and integers in [0, bound).
-sbl_status sbl_dense_random(sbl_pool *pool, sbl_shape shape, sbl_dtype dtype, uint64_t seed,
-                            uint64_t bound, sbl_storage *result);
+// Floats are uniform in [0, 1), and integers in [0, bound). Both devices draw the same.
+sbl_status sbl_dense_random(sbl_pool *pool, sbl_shape shape, sbl_dtype dtype, sbl_device device,
+                            uint64_t seed, uint64_t bound, sbl_storage *result);
 
 // The same array on `device`. It is copied only if it is elsewhere.
 sbl_status sbl_storage_on(sbl_pool *pool, sbl_storage a, sbl_device device, sbl_storage *result);
 
 // In another type. A value that the type cannot hold is an error.
 sbl_status sbl_storage_astype(sbl_pool *pool, sbl_storage a, sbl_dtype dtype, sbl_storage *result);
-
-// Whether an element of type `dtype` can hold `value`, which is changed to suit that type.
-bool sbl_scalar_convert(sbl_scalar *value, bool is_integer, sbl_dtype dtype);
 
 // One stored value.
 sbl_status sbl_storage_get(const sbl_storage *a, uint64_t entry, sbl_scalar *value);
@@ -111,6 +108,7 @@ typedef struct {
   sbl_pool pool;
   sbl_storage storage;
   bool is_view;
+  bool counts_from_zero; // it holds a sparse array's indices or offsets, or a copy of some
   sbl_forms forms;
 } sbl_array; // starts as {0}, and is freed come what may
 

@@ -81,6 +81,17 @@ SBL_SHARED_CODE sbl_u64 sbl_row_line(const sbl_storage *a, sbl_u64 row) {
   return line < a->lines && a->indices[line] == row ? line : a->lines;
 }
 
+// The line that holds an entry, which is `line` or a later one. The nearer it is, the quicker.
+SBL_SHARED_CODE sbl_u64 sbl_entry_line(const sbl_storage *a, sbl_u64 line, sbl_u64 entry) {
+  if (!sbl_has_offsets(a)) return entry / a->columns;
+  sbl_u64 step = 1;
+  for (; line + step < a->lines && sbl_offset(a, line + step) <= entry; step *= 2)
+    line += step;
+  for (step /= 2; step > 0; step /= 2)
+    if (line + step < a->lines && sbl_offset(a, line + step) <= entry) line += step;
+  return line;
+}
+
 // Work is balanced along the path that visits each entry, and each line's end after its entries.
 // So neither one enormous row nor a great many empty ones fall to one thread.
 SBL_SHARED_CODE sbl_u64 sbl_path_length(const sbl_storage *a) {

@@ -60,6 +60,20 @@ SBL_SHARED_CODE void sbl_set_real(void *data, sbl_dtype dtype, sbl_u64 i, double
     ((double *)data)[i] = value;
 }
 
+// Whether an element of type `dtype` can hold `value`, which is changed to suit that type.
+SBL_SHARED_CODE int sbl_scalar_convert(sbl_scalar *value, int is_integer, sbl_dtype dtype) {
+  if (!sbl_is_integer(dtype)) {
+    if (is_integer) value->real = (double)value->integer;
+    return dtype == SBL_F64 || isinf(value->real) || !isinf((float)value->real);
+  }
+  if (!is_integer) {
+    double x = value->real;
+    if (!(x >= -0x1p63 && x < 0x1p63) || x != floor(x)) return 0;
+    value->integer = (sbl_i64)x;
+  }
+  return dtype == SBL_I64 || value->integer == (sbl_i32)value->integer;
+}
+
 SBL_SHARED_CODE sbl_scalar sbl_operand_at(sbl_operand operand, sbl_u64 i) {
   return operand.data ? sbl_element(operand.data, operand.dtype, i) : operand.constant;
 }

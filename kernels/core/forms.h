@@ -24,7 +24,7 @@ typedef struct {
 
 // All that a form depends on, other than its object and its type.
 typedef struct {
-  uint64_t words[10];
+  uint64_t words[12];
 } sbl_form_key;
 
 struct sbl_form {

@@ -6,6 +6,11 @@
 sbl_status sbl_library_open(const char *file, const sbl_symbol *symbols, size_t count) {
   void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
   if (!library) return sbl_fail(SBL_UNSUPPORTED, "%s", dlerror());
+  return sbl_library_bind(library, file, symbols, count);
+}
+
+sbl_status sbl_library_bind(void *library, const char *file, const sbl_symbol *symbols,
+                            size_t count) {
   for (size_t i = 0; i < count; i++) {
     void *address = dlsym(library, symbols[i].name);
     if (!address && !symbols[i].optional)

@@ -15,5 +15,9 @@ typedef struct {
 // SBL_UNSUPPORTED when the library cannot be opened, SBL_DEVICE when it lacks a symbol.
 sbl_status sbl_library_open(const char *file, const sbl_symbol *symbols, size_t count);
 
+// The second half of that, for a library that is open. `file` names it in messages.
+sbl_status sbl_library_bind(void *library, const char *file, const sbl_symbol *symbols,
+                            size_t count);
+
 // Opens the first that there is of `files`, which ends with NULL.
 sbl_status sbl_library_open_any(const char *const *files, const sbl_symbol *symbols, size_t count);

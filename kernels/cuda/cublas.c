@@ -17,9 +17,9 @@ static cublasHandle_t handle;
 static sbl_status open_library(void) {
 #define CUBLAS_SYMBOL(name, parameters) {#name, &library.name, false},
   static const sbl_symbol symbols[] = {SBL_CUBLAS_CALLS(CUBLAS_SYMBOL)};
-  static const char *const files[] = {"libcublas.so.13", "libcublas.so.12", NULL};
+  static const sbl_toolkit_library cublas = {"cublas", {13, 12}, "cublasLt"};
   if (handle) return SBL_OK;
-  SBL_TRY(sbl_toolkit_open(files, symbols, SBL_COUNT(symbols)));
+  SBL_TRY(sbl_toolkit_open(&cublas, symbols, SBL_COUNT(symbols)));
   cublasHandle_t created = NULL;
   SBL_TRY(CUBLAS(cublasCreate_v2, &created));
   handle = created;

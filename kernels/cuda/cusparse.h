@@ -21,18 +21,16 @@ typedef struct {
   cusparseSpMatDescr_t matrix; // preprocessing ties a descriptor to one buffer
   int algorithm;
   void *buffer;
-} sbl_cusparse_plan;
-
-typedef struct {
-  sbl_cusparse_plan plan, rival;
   cusparseDnVecDescr_t x, y;
   cusparseDnMatDescr_t b, c;
   bool is_f64;
 } sbl_cusparse_product; // starts as {0}, and is freed come what may
 
-// Tries each CSR algorithm, preprocessed, on row-major operands of `width` columns, and keeps the
-// fastest. A width of 1 gives SpMV. It overwrites `output`. The matrix has entries.
-sbl_status sbl_cusparse_product_prepare(sbl_cusparse_product *product,
+// The CSR algorithms for operands of `width` columns; ends with 0. A width of 1 gives SpMV.
+const int *sbl_cusparse_algorithms(uint64_t width);
+
+// Preprocesses a matrix that has entries, for row-major operands. The buffer is in `pool`.
+sbl_status sbl_cusparse_product_prepare(sbl_cusparse_product *product, int algorithm,
                                         const sbl_cusparse_matrix *matrix, uint64_t width,
                                         void *input, void *output, sbl_pool *pool);
 void sbl_cusparse_product_free(sbl_cusparse_product *product);

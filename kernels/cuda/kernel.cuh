@@ -1,5 +1,5 @@
 // What every .cu file starts from: the kernel macros, and sums across a warp and a block.
-// The emulator's shim defines its own twins of the first three before this is read.
+// The emulator's shim defines its own twins of the first part before this is read.
 #pragma once
 
 #include "core/portable.h"
@@ -13,6 +13,37 @@
 // A load that sees other blocks' stores.
 __device__ inline sbl_u64 sbl_device_load(const sbl_u64 *word) {
   return *static_cast<const volatile sbl_u64 *>(word);
+}
+
+// Lighter than __threadfence, which also orders a store before a later load. From sm_90 on, an
+// acquire waits for nothing.
+#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+#define SBL_FENCE(half) asm volatile("fence." #half ".gpu;" ::: "memory")
+#else
+#define SBL_FENCE(half) asm volatile("fence.acq_rel.gpu;" ::: "memory")
+#endif
+
+__device__ inline void acquire_fence() {
+  SBL_FENCE(acquire);
+}
+
+__device__ inline void release_fence() {
+  SBL_FENCE(release);
+}
+
+// One instruction, for a normal number.
+__device__ inline float quick_rsqrt(float x) {
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
+// A struct of up to 16 bytes, as one instruction.
+template <typename T> __device__ T load_whole(const T *address) {
+  return *address;
+}
+
+template <typename T> __device__ void store_whole(T *address, T value) {
+  *address = value;
 }
 
 template <typename T> __device__ T *dynamic_shared() {
@@ -32,6 +63,8 @@ template <typename T> __device__ T *dynamic_shared() {
   SBL_KERNEL(name##_f64, Arguments) {     \
     name<double>(args);                   \
   }
+
+template <typename T, unsigned COUNT> struct alignas(sizeof(T) * COUNT) Pack { T elements[COUNT]; };
 
 constexpr unsigned WARP = 32;
 constexpr unsigned ALL_LANES = 0xffffffffU;

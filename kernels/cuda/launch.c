@@ -7,6 +7,8 @@ enum { MAX_IMAGES = 32 };
 static CUmodule modules[MAX_IMAGES];
 
 static sbl_status load_module(const char *name, CUmodule *module) {
+  static const uint32_t fatbin_mark = 0xba55ed50; // the emulator has its own code for every image
+  if (!sbl_cuda_images[0].name) return SBL_DRIVER(cuModuleLoadData, module, &fatbin_mark);
   const sbl_embedded *image = sbl_embedded_find(sbl_cuda_images, name);
   if (!image || image - sbl_cuda_images >= MAX_IMAGES)
     return sbl_fail(SBL_UNSUPPORTED, "this sbl has no GPU code for %s", name);
@@ -44,6 +46,13 @@ sbl_status sbl_cuda_launch_on(CUstream stream, CUfunction kernel, uint32_t grid,
   void *parameters[] = {(void *)arguments};
   return SBL_DRIVER(cuLaunchKernel, kernel, grid, 1, 1, block, 1, 1, shared_bytes, stream,
                     parameters, NULL);
+}
+
+sbl_status sbl_cuda_run(const char *image, const char *name, uint32_t grid, uint32_t block,
+                        const void *arguments) {
+  CUfunction kernel = NULL;
+  SBL_TRY(sbl_cuda_find(image, name, NULL, &kernel));
+  return sbl_cuda_launch(kernel, grid, block, arguments);
 }
 
 sbl_status sbl_cuda_resident_blocks(CUfunction kernel, uint32_t block, uint32_t *blocks) {

@@ -20,5 +20,9 @@ sbl_status sbl_cuda_launch(CUfunction kernel, uint32_t grid, uint32_t block, con
 sbl_status sbl_cuda_launch_on(CUstream stream, CUfunction kernel, uint32_t grid, uint32_t block,
                               uint32_t shared_bytes, const void *arguments);
 
+// Finds and launches a kernel that is not timed.
+sbl_status sbl_cuda_run(const char *image, const char *name, uint32_t grid, uint32_t block,
+                        const void *arguments);
+
 // The number of blocks that the GPU can run at once.
 sbl_status sbl_cuda_resident_blocks(CUfunction kernel, uint32_t block, uint32_t *blocks);

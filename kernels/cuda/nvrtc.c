@@ -20,9 +20,9 @@ static sbl_status check(nvrtcResult result, const char *call) {
 static sbl_status open_library(void) {
 #define NVRTC_SYMBOL(name, parameters) {#name, &library.name, false},
   static const sbl_symbol symbols[] = {SBL_NVRTC_CALLS(NVRTC_SYMBOL)};
-  static const char *const files[] = {"libnvrtc.so.13", "libnvrtc.so.12", NULL};
+  static const sbl_toolkit_library nvrtc = {"nvrtc", {13, 12}, "nvrtc-builtins"};
   static bool is_open;
-  is_open = is_open || sbl_toolkit_open(files, symbols, SBL_COUNT(symbols)) == SBL_OK;
+  is_open = is_open || sbl_toolkit_open(&nvrtc, symbols, SBL_COUNT(symbols)) == SBL_OK;
   return is_open ? SBL_OK
                  : sbl_fail(SBL_COMPILE, "there is no compiler for the GPU: %s", sbl_message());
 }

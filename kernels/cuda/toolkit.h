@@ -1,10 +1,18 @@
-// What the CUDA toolkit's libraries have in common. Their handles stay on the default stream.
+// The toolkit's libraries, opened at run time.
 #pragma once
 
 #include "core/library.h"
 
-// Opens the first of `files`, which ends with NULL, on the library path or else in the toolkit.
-sbl_status sbl_toolkit_open(const char *const *files, const sbl_symbol *symbols, size_t count);
+typedef struct {
+  const char *name;      // as in libNAME.so
+  int versions[3];       // the newest first; ends with 0
+  const char *companion; // a library that it loads by name, and expects to find beside itself
+} sbl_toolkit_library;
+
+// It looks on the library path, in CUDA_HOME, beside nvcc and in /usr/local/cuda. On the emulator
+// it opens the stand-in.
+sbl_status sbl_toolkit_open(const sbl_toolkit_library *wanted, const sbl_symbol *symbols,
+                            size_t count);
 
 // `result` is 0 for success in each of them.
 sbl_status sbl_toolkit_check(int result, int out_of_memory, const char *call);

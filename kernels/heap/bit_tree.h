@@ -11,7 +11,8 @@ SBL_HOT_CODE sbl_u64 *sbl_tree(const sbl_heap_view *heap, unsigned number) {
 }
 
 // Makes the levels above agree with a word. A thread may set a bit just as another clears it, so
-// each reads the word again after writing: the last to write then leaves the truth.
+// each reads the word again after writing: the last to write then leaves the truth. All change the
+// word above by an atomic, which puts them in an order, so a release and an acquire suffice.
 SBL_HOT_CODE void sbl_tree_mend(const sbl_heap_view *heap, sbl_u64 *tree, unsigned level,
                                 sbl_u64 word) {
   for (int changed = 1; changed && level + 1 < heap->tree_levels; level++, word /= 64) {
@@ -22,28 +23,24 @@ SBL_HOT_CODE void sbl_tree_mend(const sbl_heap_view *heap, sbl_u64 *tree, unsign
     changed = 0;
     do {
       has_bits = sbl_load(below) != 0;
+      sbl_release_fence(); // the word is written before its parent
       sbl_u64 old = has_bits ? sbl_fetch_or(above, bit) : sbl_fetch_and(above, ~bit);
       changed |= old == (has_bits ? 0 : bit);
-      sbl_fence(); // the bit is written before the word is read again
+      sbl_acquire_fence(); // the word is read again as the bit's last writer left it
     } while (has_bits != (sbl_load(below) != 0));
   }
 }
 
 SBL_HOT_CODE void sbl_tree_set(const sbl_heap_view *heap, sbl_u64 *tree, sbl_u64 word,
                                sbl_u64 bits) {
-  if (sbl_fetch_or(&tree[word], bits) != 0) return;
-  sbl_fence(); // the leaf is written before its parent
-  sbl_tree_mend(heap, tree, 0, word);
+  if (sbl_fetch_or(&tree[word], bits) == 0) sbl_tree_mend(heap, tree, 0, word);
 }
 
 // Gives those of `bits` that this call cleared.
 SBL_HOT_CODE sbl_u64 sbl_tree_clear(const sbl_heap_view *heap, sbl_u64 *tree, sbl_u64 word,
                                     sbl_u64 bits) {
   sbl_u64 old = sbl_fetch_and(&tree[word], ~bits);
-  if (old && !(old & ~bits)) {
-    sbl_fence(); // the leaf is written before its parent
-    sbl_tree_mend(heap, tree, 0, word);
-  }
+  if (old && !(old & ~bits)) sbl_tree_mend(heap, tree, 0, word);
   return old & bits;
 }
 

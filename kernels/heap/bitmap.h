@@ -15,8 +15,9 @@ SBL_HOT_CODE sbl_grant sbl_bitmap_reserve(const sbl_heap_view *heap, unsigned cl
     sbl_u64 *transit = sbl_transit_begin(heap, hash);
     sbl_u64 chosen = sbl_first_set_bits(sbl_load(&free_slots[word]), wanted);
     sbl_grant grant = {word, sbl_tree_clear(heap, free_slots, word, chosen)};
-    sbl_transit_end(transit); // its fence also puts the last owner's unmarking before this marking
+    sbl_transit_end(transit);
     if (!grant.slots) continue;
+    sbl_acquire_fence(); // the last owner's unmarking comes before this marking
     sbl_tree_set(heap, sbl_tree(heap, 1 + class_id), word, grant.slots);
     return grant;
   }
@@ -24,7 +25,7 @@ SBL_HOT_CODE sbl_grant sbl_bitmap_reserve(const sbl_heap_view *heap, unsigned cl
 
 SBL_HOT_CODE void sbl_bitmap_release(const sbl_heap_view *heap, unsigned class_id, sbl_grant held) {
   sbl_tree_clear(heap, sbl_tree(heap, 1 + class_id), held.word, held.slots);
-  sbl_fence(); // the slots are unmarked before a new owner can mark them
+  sbl_release_fence(); // the slots are unmarked before a new owner can mark them
   sbl_tree_set(heap, sbl_tree(heap, 0), held.word, held.slots);
 }
 

@@ -50,7 +50,7 @@ SBL_HOT_CODE sbl_grant sbl_counted_take(const sbl_heap_view *heap, unsigned clas
     sbl_replace(counter, state, (sbl_u64)class_id << SBL_OWNER_SHIFT);
   state = sbl_fetch_add(counter, wanted);
   sbl_u64 room = state >> SBL_OWNER_SHIFT == class_id ? sbl_counted_room(heap, class_id, state) : 0;
-  sbl_fence(); // the slots that the count promises were unmarked before it fell
+  sbl_acquire_fence(); // the slots that the count promises were unmarked before it fell
   if (room)
     grant =
         sbl_counted_probe(heap, class_id, container, room < wanted ? (unsigned)room : wanted, hash);
@@ -66,7 +66,7 @@ SBL_HOT_CODE sbl_u64 sbl_counted_container(const sbl_heap_view *heap, sbl_u64 wo
 
 SBL_HOT_CODE void sbl_counted_release(const sbl_heap_view *heap, sbl_grant held) {
   sbl_fetch_and(&heap->masks[held.word], ~held.slots);
-  sbl_fence(); // the slots are unmarked before the count promises them to others
+  sbl_release_fence(); // the slots are unmarked before the count promises them to others
   sbl_fetch_add(&heap->states[sbl_counted_container(heap, held.word)],
                 -(sbl_u64)sbl_count_bits(held.slots));
 }

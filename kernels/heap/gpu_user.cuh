@@ -22,10 +22,9 @@ SBL_HOT_CODE sbl_u64 take_slot(sbl_heap_user *user, unsigned class_id) {
   user->cursor_class = class_id;
   for (unsigned waiting = __match_any_sync(LANES_HERE(), class_id);;) {
     int leader = __ffs(static_cast<int>(waiting)) - 1;
-    sbl_grant grant = {0, 0};
-    if (static_cast<int>(lane) == leader)
-      grant = sbl_heap_reserve(user->heap, class_id, __popc(waiting), user->asker, &user->cursor);
-    __syncwarp(waiting); // extends the leader's fence to the lanes that it serves
+    user->asker.lanes = waiting;
+    sbl_grant grant =
+        sbl_heap_reserve(user->heap, class_id, __popc(waiting), user->asker, &user->cursor);
     grant.word = __shfl_sync(waiting, grant.word, leader);
     grant.slots = __shfl_sync(waiting, grant.slots, leader);
     user->cursor = __shfl_sync(waiting, user->cursor, leader);

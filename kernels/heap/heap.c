@@ -7,23 +7,28 @@
 
 const char *const sbl_allocator_names[] = {"soa", "bitmap", "scatter", "slab", "system", NULL};
 
-// The driver sets this heap aside once, and keeps it for as long as the process lives.
-static sbl_status size_device_malloc(size_t bytes) {
+// The driver sets this heap aside once, and keeps it for as long as the process lives. It may round
+// the size, and `bytes` becomes what it has chosen.
+static sbl_status size_device_malloc(sbl_u64 *bytes) {
   static sbl_pool for_the_process;
+  static size_t asked_bytes;
   static size_t fixed_bytes;
-  if (fixed_bytes == bytes) return SBL_OK;
-  if (fixed_bytes)
+  if (fixed_bytes && *bytes != asked_bytes && *bytes != fixed_bytes)
     return sbl_fail(SBL_ARGUMENT,
                     "CUDA fixes the system heap's size at its first use, and here it is %zu bytes; "
                     "give sbl.sweep or sbl.bisect isolate = true to try each size in a new process",
                     fixed_bytes);
-  SBL_TRY(sbl_charge(&for_the_process, SBL_CUDA, bytes));
-  sbl_status status = SBL_DRIVER(cuCtxSetLimit, CU_LIMIT_MALLOC_HEAP_SIZE, bytes);
-  if (status == SBL_OK)
-    fixed_bytes = bytes;
-  else
-    sbl_pool_free(&for_the_process);
-  return status;
+  if (!fixed_bytes) {
+    size_t chosen = 0;
+    SBL_TRY(sbl_memory_check(SBL_CUDA, *bytes));
+    SBL_TRY(SBL_DRIVER(cuCtxSetLimit, CU_LIMIT_MALLOC_HEAP_SIZE, *bytes));
+    SBL_TRY(SBL_DRIVER(cuCtxGetLimit, &chosen, CU_LIMIT_MALLOC_HEAP_SIZE));
+    SBL_TRY(sbl_charge(&for_the_process, SBL_CUDA, chosen));
+    asked_bytes = *bytes;
+    fixed_bytes = chosen;
+  }
+  *bytes = fixed_bytes;
+  return SBL_OK;
 }
 
 sbl_status sbl_heap_create(sbl_heap *heap, sbl_allocator allocator, size_t bytes, bool coalesce,
@@ -37,7 +42,8 @@ sbl_status sbl_heap_create(sbl_heap *heap, sbl_allocator allocator, size_t bytes
     return sbl_fail(SBL_ARGUMENT, "a heap may have at most %s",
                     sbl_size_text(SBL_MAX_HEAP_BYTES).text);
   if (allocator != SBL_SYSTEM) return SBL_NEW_ON(&heap->pool, device, heap->region, bytes);
-  return device == SBL_CUDA ? size_device_malloc(bytes) : sbl_charge(&heap->pool, device, bytes);
+  return device == SBL_CUDA ? size_device_malloc(&heap->view.bytes)
+                            : sbl_charge(&heap->pool, device, bytes);
 }
 
 sbl_status sbl_heap_keep_classes(sbl_heap *heap, const sbl_class_type *classes, unsigned count) {

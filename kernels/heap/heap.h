@@ -4,6 +4,7 @@
 
 #include "core/memory.h"
 #include "heap/view.h"
+#include "measure/counts.h"
 
 #include <stdbool.h>
 
@@ -32,6 +33,7 @@ typedef struct {
   const sbl_class_type *classes;
   size_t overhead_bytes;
   unsigned kept_classes; // a script's, whose objects stay from one call to the next
+  sbl_counts counts;     // of the last workload
 } sbl_heap;
 
 // Takes a zeroed struct, which the caller frees come what may. With `coalesce`, `scatter` gives its

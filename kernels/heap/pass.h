@@ -71,7 +71,8 @@ template <typename Step> __device__ __forceinline__ void run_pass(const sbl_pass
 typedef struct {
   const char *name;
   void (*run_chunk)(sbl_heap_user *user, const void *args, sbl_u64 first, sbl_u64 end);
-  void *kernel; // a script's; the others are found by name
+  void *kernel;             // a script's; the others are found by name
+  unsigned helpers_an_item; // on a GPU, for a kernel whose threads share an item
 } sbl_pass_code;
 
 // Runs the statement for each `item` of a chunk.

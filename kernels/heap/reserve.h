@@ -23,44 +23,78 @@
 typedef struct {
   sbl_u64 hash;
   sbl_u32 group;
+  sbl_u32 lanes; // on a GPU, those that ask together; the lowest acts for them all
 } sbl_asker;
 
-// At least one slot and at most `wanted`, unless the heap is full for this class.
+// clang-format off
+#ifdef SBL_DEVICE_CODE
+SBL_HOT_CODE unsigned sbl_team_size(sbl_asker asker) { return __popc(asker.lanes); }
+SBL_HOT_CODE unsigned sbl_team_rank(sbl_asker asker) { return __popc(asker.lanes & ((1U << threadIdx.x % WARP) - 1)); }
+
+// The value of the first lane that has one, or SBL_NOT_FOUND. It also extends each lane's fences to the others.
+SBL_HOT_CODE sbl_u64 sbl_team_first(sbl_asker asker, sbl_u64 value) {
+  __syncwarp(asker.lanes);
+  unsigned finders = __ballot_sync(asker.lanes, value != SBL_NOT_FOUND);
+  return finders ? __shfl_sync(asker.lanes, value, __ffs(static_cast<int>(finders)) - 1) : SBL_NOT_FOUND;
+}
+#else
+SBL_HOT_CODE unsigned sbl_team_size(sbl_asker asker) { return (void)asker, 1; }
+SBL_HOT_CODE unsigned sbl_team_rank(sbl_asker asker) { return (void)asker, 0; }
+SBL_HOT_CODE sbl_u64 sbl_team_first(sbl_asker asker, sbl_u64 value) { return (void)asker, value; }
+#endif
+// clang-format on
+
+// With `thorough`, no hint is trusted, and `soa` takes the block that the team's search has
+// `found`.
+SBL_HOT_CODE sbl_grant sbl_heap_try(const sbl_heap_view *heap, unsigned class_id, unsigned wanted,
+                                    sbl_asker asker, sbl_u32 *cursor, int thorough, sbl_u64 found) {
+  switch (SBL_ALLOCATOR(heap)) {
+    case SBL_SOA:
+      return thorough ? sbl_soa_reserve_in(heap, class_id, wanted, asker.hash, found)
+                      : sbl_soa_reserve(heap, class_id, wanted, asker.hash, cursor);
+    case SBL_SCATTER:
+      return sbl_scatter_reserve(heap, class_id, wanted, asker.hash, asker.group, cursor, thorough);
+    case SBL_SLAB:
+      return sbl_slab_reserve(heap, class_id, wanted, sbl_mix(asker.hash + ++*cursor), asker.group);
+    case SBL_BITMAP:
+    case SBL_SYSTEM: break;
+  }
+  return sbl_bitmap_reserve(heap, class_id, wanted, asker.hash, thorough);
+}
+
+// At least one slot and at most `wanted`, unless the heap is full for this class. The whole team
+// calls this, and its first lane gets the grant.
 SBL_HOT_CODE sbl_grant sbl_heap_reserve(const sbl_heap_view *heap, unsigned class_id,
                                         unsigned wanted, sbl_asker asker, sbl_u32 *cursor) {
   sbl_u64 stamp = 0;
+  sbl_u64 found = SBL_NOT_FOUND;
   for (int thorough = 0;; thorough = 1) {
     sbl_grant grant = {0, 0};
-    switch (SBL_ALLOCATOR(heap)) {
-      case SBL_SOA: grant = sbl_soa_reserve(heap, class_id, wanted, asker.hash, thorough); break;
-      case SBL_SCATTER:
-        grant =
-            sbl_scatter_reserve(heap, class_id, wanted, asker.hash, asker.group, cursor, thorough);
-        break;
-      case SBL_SLAB:
-        grant =
-            sbl_slab_reserve(heap, class_id, wanted, sbl_mix(asker.hash + ++*cursor), asker.group);
-        break;
-      case SBL_BITMAP:
-      case SBL_SYSTEM:
-        grant = sbl_bitmap_reserve(heap, class_id, wanted, asker.hash, thorough);
-        break;
+    int is_settled = 0;
+    if (sbl_team_rank(asker) == 0) {
+      grant = sbl_heap_try(heap, class_id, wanted, asker, cursor, thorough, found);
+      if (grant.slots) {
+        sbl_acquire_fence(); // the last owner's use of these slots comes before the new one's
+        is_settled = 1;
+      } else {
+        sbl_u64 now = sbl_transit_stamp(heap);
+        int stood_still = now == stamp && sbl_transit_is_quiet(now);
+        is_settled =
+            thorough && found == SBL_NOT_FOUND && (stood_still || !SBL_GUARD(busy_is_not_full));
+        if (!is_settled && !sbl_transit_is_quiet(now)) sbl_pause();
+        stamp = now;
+      }
     }
-    if (grant.slots) {
-      sbl_fence(); // the last owner's use of these slots comes before the new one's
-      return grant;
-    }
-    sbl_u64 now = sbl_transit_stamp(heap);
-    if (thorough && ((now == stamp && sbl_transit_is_quiet(now)) || !SBL_GUARD(busy_is_not_full)))
-      return grant;
-    if (!sbl_transit_is_quiet(now)) sbl_pause();
-    stamp = now;
+    if (sbl_team_first(asker, is_settled ? 0 : SBL_NOT_FOUND) == 0) return grant;
+    if (SBL_ALLOCATOR(heap) == SBL_SOA)
+      found = sbl_team_first(
+          asker, sbl_soa_search(heap, class_id, sbl_team_rank(asker), sbl_team_size(asker)));
   }
 }
 
 SBL_HOT_CODE void sbl_heap_release(const sbl_heap_view *heap, unsigned class_id, sbl_grant held,
                                    sbl_asker asker) {
-  sbl_fence(); // this owner's use of the slots comes before the next one's
+  sbl_release_fence(); // this owner's use of the slots comes before the next one's
   switch (SBL_ALLOCATOR(heap)) {
     case SBL_SOA: sbl_soa_release(heap, class_id, held, asker.hash); break;
     case SBL_SCATTER: sbl_scatter_release(heap, held); break;

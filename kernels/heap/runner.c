@@ -40,7 +40,8 @@ static sbl_status plan_launch(const sbl_pass_code *code, const sbl_pass *pass, C
                           is_system ? "system" : "own", kernel));
   SBL_TRY(sbl_cuda_resident_blocks(*kernel, SBL_PASS_BLOCK, grid));
   uint64_t most_items = pass->is_do_all ? pass->heap.words * 64 : pass->count;
-  *grid = (uint32_t)sbl_min(*grid, sbl_divide_up(most_items, SBL_PASS_BLOCK));
+  *grid = (uint32_t)sbl_min(
+      *grid, sbl_divide_up(most_items * (1 + code->helpers_an_item), SBL_PASS_BLOCK));
   return SBL_OK;
 }
 
@@ -138,6 +139,7 @@ static sbl_status delete_listed(sbl_heap_runner *run) {
 }
 
 sbl_status sbl_runner_finish(sbl_heap_runner *run, sbl_status status) {
+  if (run->heap) run->heap->counts = run->watch.counts;
   sbl_status cleaned = delete_listed(run);
   sbl_pool_free(&run->pool);
   return cleaned == SBL_OK ? status : cleaned;

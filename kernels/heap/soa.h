@@ -6,7 +6,14 @@
 #include "heap/bit_tree.h"
 #include "heap/transit.h"
 
-// Tree 0 has the free blocks. Each class then has one of its blocks, and one of those not full.
+#ifdef SBL_DEVICE_CODE
+#define SBL_IS_GPU 1
+#else
+#define SBL_IS_GPU 0
+#endif
+
+// Tree 0 has the free blocks. Each class then has one of its blocks, of which only the leaves are
+// kept up, and one of those not full.
 SBL_HOT_CODE sbl_u64 *sbl_soa_allocated(const sbl_heap_view *heap, unsigned class_id) {
   return sbl_tree(heap, 1 + 2 * class_id);
 }
@@ -17,7 +24,7 @@ SBL_HOT_CODE sbl_u64 *sbl_soa_not_full(const sbl_heap_view *heap, unsigned class
 
 SBL_HOT_CODE int sbl_soa_has_room(const sbl_heap_view *heap, unsigned class_id, sbl_u64 block) {
   if (!sbl_load(&heap->masks[block])) return 0;
-  sbl_fence(); // a mask is published after its class, so the class is read after the mask
+  sbl_acquire_fence(); // a mask is published after its class, so the class is read after the mask
   return sbl_load(&heap->states[block]) == class_id;
 }
 
@@ -61,12 +68,12 @@ SBL_HOT_CODE void sbl_soa_release(const sbl_heap_view *heap, unsigned class_id, 
       if (old == 0) sbl_soa_mend(heap, class_id, block);
       break;
     }
-    sbl_fence(); // the class is read after the slots that pin it are held
+    sbl_acquire_fence(); // the class is read after the slots that pin it are held
     unsigned owner = (unsigned)sbl_load(&heap->states[block]);
     sbl_soa_mend(heap, owner, block);
     if (owner == class_id) {
-      sbl_tree_clear(heap, sbl_soa_allocated(heap, class_id), block / 64, 1UL << block % 64);
-      sbl_fence(); // the block has left its class before anyone can claim it
+      sbl_fetch_and(&sbl_soa_allocated(heap, class_id)[block / 64], ~(1UL << block % 64));
+      sbl_release_fence(); // the block has left its class before anyone can claim it
       sbl_tree_set(heap, sbl_tree(heap, 0), block / 64, 1UL << block % 64);
       break;
     }
@@ -78,8 +85,8 @@ SBL_HOT_CODE void sbl_soa_release(const sbl_heap_view *heap, unsigned class_id, 
 }
 
 SBL_HOT_CODE sbl_grant sbl_soa_take(const sbl_heap_view *heap, unsigned class_id, sbl_u64 block,
-                                    unsigned wanted, sbl_u64 hash) {
-  sbl_u64 chosen = sbl_first_set_bits(sbl_load(&heap->masks[block]), wanted);
+                                    sbl_u64 seen_free, unsigned wanted, sbl_u64 hash) {
+  sbl_u64 chosen = sbl_first_set_bits(seen_free, wanted);
   if (!chosen) {
     sbl_soa_mend(heap, class_id, block);
     return sbl_make_grant(0, 0);
@@ -87,7 +94,7 @@ SBL_HOT_CODE sbl_grant sbl_soa_take(const sbl_heap_view *heap, unsigned class_id
   sbl_u64 *transit = sbl_transit_begin(heap, hash);
   sbl_u64 old = sbl_fetch_and(&heap->masks[block], ~chosen);
   sbl_grant grant = {block, old & chosen};
-  sbl_fence(); // the class is read after the slots that pin it are held
+  sbl_acquire_fence(); // the class is read after the slots that pin it are held
   unsigned owner = (unsigned)sbl_load(&heap->states[block]);
   if (grant.slots && !(old & ~chosen)) sbl_soa_mend(heap, owner, block);
   if (grant.slots && owner != class_id && SBL_GUARD(class_change)) { // since it was looked up
@@ -106,11 +113,11 @@ SBL_HOT_CODE sbl_grant sbl_soa_claim(const sbl_heap_view *heap, unsigned class_i
   if (sbl_tree_clear(heap, sbl_tree(heap, 0), block / 64, 1UL << block % 64)) {
     sbl_u64 all = sbl_low_bits(heap->classes[class_id].capacity);
     grant.slots = all & sbl_low_bits(wanted);
-    sbl_fence(); // the last owner's writes come before this one's
+    sbl_acquire_fence(); // the last owner's writes come before this one's
     sbl_store(&heap->states[block], class_id);
-    sbl_tree_set(heap, sbl_soa_allocated(heap, class_id), block / 64, 1UL << block % 64);
+    sbl_fetch_or(&sbl_soa_allocated(heap, class_id)[block / 64], 1UL << block % 64);
     if (grant.slots != all) {
-      sbl_fence(); // whoever takes a slot sees the new class
+      sbl_release_fence(); // whoever takes a slot sees the new class
       sbl_store(&heap->masks[block], all & ~grant.slots);
       sbl_soa_mend(heap, class_id, block);
     }
@@ -124,28 +131,54 @@ SBL_HOT_CODE sbl_u64 sbl_soa_pick(const sbl_u64 *tree, sbl_u64 word, sbl_u64 has
   return bits ? word * 64 + sbl_next_set_bit(bits, (unsigned)hash) : SBL_NOT_FOUND;
 }
 
-// A block that is not full is preferred to a free one. With `thorough`, no hint is trusted.
+// A block that is not full is preferred to a free one. A GPU's warp first tries `cursor`, which is
+// one more than the block that last served it.
 SBL_HOT_CODE sbl_grant sbl_soa_reserve(const sbl_heap_view *heap, unsigned class_id,
-                                       unsigned wanted, sbl_u64 hash, int thorough) {
+                                       unsigned wanted, sbl_u64 hash, sbl_u32 *cursor) {
   sbl_u64 *not_full = sbl_soa_not_full(heap, class_id);
   sbl_u64 *free_blocks = sbl_tree(heap, 0);
-  for (;; hash = sbl_mix(hash)) {
-    sbl_u64 word = thorough ? SBL_NOT_FOUND : sbl_tree_find(heap, not_full, hash);
-    sbl_u64 block = sbl_soa_pick(not_full, word, hash);
-    for (sbl_u64 b = 0; thorough && block == SBL_NOT_FOUND && b < heap->containers; b++)
-      if (sbl_soa_has_room(heap, class_id, b)) block = b;
+  sbl_u64 block = *cursor - 1UL;
+  sbl_u64 seen_free = SBL_IS_GPU && *cursor ? sbl_load(&heap->masks[block]) : 0;
+  for (;; hash = sbl_mix(hash), seen_free = 0) {
+    sbl_u64 word = 0;
     sbl_grant grant = {0, 0};
+    if (!seen_free) {
+      word = sbl_tree_find(heap, not_full, hash);
+      block = sbl_soa_pick(not_full, word, hash);
+      if (block != SBL_NOT_FOUND) seen_free = sbl_load(&heap->masks[block]);
+    }
     if (block != SBL_NOT_FOUND) {
-      grant = sbl_soa_take(heap, class_id, block, wanted, hash);
+      grant = sbl_soa_take(heap, class_id, block, seen_free, wanted, hash);
     } else if (word == SBL_NOT_FOUND) {
-      word = thorough ? sbl_tree_search(free_blocks, (heap->containers + 63) / 64)
-                      : sbl_tree_find(heap, free_blocks, hash);
+      word = sbl_tree_find(heap, free_blocks, hash);
       if (word == SBL_NOT_FOUND) return grant;
       block = sbl_soa_pick(free_blocks, word, hash);
       if (block != SBL_NOT_FOUND) grant = sbl_soa_claim(heap, class_id, block, wanted, hash);
     }
+    *cursor = (sbl_u32)block + 1;
     if (grant.slots) return grant;
   }
+}
+
+// A search that trusts no hint, of the part first, first + stride, ... of the heap. It gives a
+// block of the class that has room, or else a free one.
+SBL_HOT_CODE sbl_u64 sbl_soa_search(const sbl_heap_view *heap, unsigned class_id, sbl_u64 first,
+                                    sbl_u64 stride) {
+  for (sbl_u64 block = first; block < heap->containers; block += stride)
+    if (sbl_soa_has_room(heap, class_id, block)) return block;
+  for (sbl_u64 word = first; word * 64 < heap->containers; word += stride) {
+    sbl_u64 block = sbl_soa_pick(sbl_tree(heap, 0), word, 0);
+    if (block != SBL_NOT_FOUND) return block;
+  }
+  return SBL_NOT_FOUND;
+}
+
+SBL_HOT_CODE sbl_grant sbl_soa_reserve_in(const sbl_heap_view *heap, unsigned class_id,
+                                          unsigned wanted, sbl_u64 hash, sbl_u64 block) {
+  if (block == SBL_NOT_FOUND) return sbl_make_grant(0, 0);
+  sbl_u64 seen_free = sbl_load(&heap->masks[block]);
+  return seen_free ? sbl_soa_take(heap, class_id, block, seen_free, wanted, hash)
+                   : sbl_soa_claim(heap, class_id, block, wanted, hash);
 }
 
 // The slots that a word has for the class, and of those, the ones in use.

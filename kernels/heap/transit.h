@@ -13,21 +13,21 @@
 SBL_HOT_CODE sbl_u64 *sbl_transit_begin(const sbl_heap_view *heap, sbl_u64 hash) {
   sbl_u64 *shard = &heap->transits[(hash >> 58) % heap->transit_shards * SBL_LINE_WORDS];
   sbl_fetch_add(shard, (1UL << 32) + 1);
-  sbl_fence(); // whoever sees the change also sees that it has started
+  sbl_release_fence(); // whoever sees the change also sees that it has started
   return shard;
 }
 
 SBL_HOT_CODE void sbl_transit_end(sbl_u64 *shard) {
-  sbl_fence(); // whoever sees that it has ended also sees all of the change
+  sbl_release_fence(); // whoever sees that it has ended also sees all of the change
   sbl_fetch_add(shard, ~0UL);
 }
 
 SBL_HOT_CODE sbl_u64 sbl_transit_stamp(const sbl_heap_view *heap) {
   sbl_u64 stamp = 0;
-  sbl_fence(); // a search before this has finished reading
+  sbl_acquire_fence(); // a search before this has finished reading
   for (unsigned shard = 0; shard < heap->transit_shards; shard++)
     stamp += sbl_load(&heap->transits[shard * SBL_LINE_WORDS]);
-  sbl_fence(); // a search after this has not begun to read
+  sbl_acquire_fence(); // a search after this has not begun to read
   return stamp;
 }
 

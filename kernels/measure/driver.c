@@ -85,13 +85,25 @@ static sbl_device running_device(const sbl_job *job) {
   return sbl_is_reference(job) ? SBL_CPU : job->device;
 }
 
-sbl_status sbl_prepare_job(sbl_job *job) {
-  const sbl_operation *operation = job->operation;
-  if (operation->begin) SBL_TRY(operation->begin(job));
-  if (!job->kernel->run) SBL_TRY(operation->choose(job));
+static sbl_status prepare_kernel(sbl_job *job) {
   job->kernel_used = job->kernel->name;
   if (job->kernel->prepare && !job->is_empty) SBL_TRY(job->kernel->prepare(job));
   return sbl_cancel_status();
+}
+
+sbl_status sbl_prepare_job(sbl_job *job) {
+  const sbl_operation *operation = job->operation;
+  if (operation->begin) SBL_TRY(operation->begin(job));
+  bool is_auto = !job->kernel->run;
+  if (is_auto) SBL_TRY(operation->choose(job));
+  sbl_status status = prepare_kernel(job);
+  if (status != SBL_OOM || !is_auto || !operation->leanest ||
+      job->kernel == operation->leanest(job))
+    return status;
+  sbl_pool_free(job->scratch);
+  job->kernel = operation->leanest(job);
+  job->setup_seconds = 0;
+  return prepare_kernel(job);
 }
 
 static sbl_status run_steps(sbl_job *job) {
@@ -99,7 +111,7 @@ static sbl_status run_steps(sbl_job *job) {
   if (operation->compose) return operation->compose(job);
   SBL_TRY(sbl_prepare_job(job));
   if (job->is_empty) return SBL_OK;
-  SBL_TRY(sbl_time(running_device(job), job->kernel->run, job, &job->seconds));
+  SBL_TRY(sbl_time(running_device(job), job->kernel->run, job, &job->seconds, &job->counts));
   if (operation->finish) SBL_TRY(operation->finish(job));
   return job->verify ? operation->verify(job) : SBL_OK;
 }

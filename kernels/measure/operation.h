@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/forms.h"
+#include "measure/counts.h"
 #include "measure/field.h"
 
 typedef struct sbl_operation sbl_operation;
@@ -39,6 +40,8 @@ struct sbl_operation {
   sbl_cost (*cost)(const void *job);
   sbl_job_step *begin;  // checks and prepares what no kernel's choice changes; may be NULL
   sbl_job_step *choose; // replaces `auto` in the job
+  // What `auto` stands for when its choice has no room to prepare; may be NULL.
+  const sbl_kernel *(*leanest)(const void *job);
   sbl_job_step *finish; // after the timing; may be NULL
   sbl_job_step *verify; // sets `error`, or fails with SBL_VERIFY
   // For an operation made of another's jobs: it takes the place of all the steps, and sets the
@@ -69,6 +72,7 @@ typedef struct {
   double seconds, setup_seconds, error;
   size_t bytes;
   double bandwidth, rate;
+  sbl_counts counts;
 } sbl_job;
 
 // Rows for the results of an operation whose cost in bytes tells the user something.

@@ -1,7 +1,9 @@
 // Atomics and bit counting for code that runs on both devices.
 //
-// On the CPU each of these is sequentially consistent, so sbl_fence has nothing to add. On a GPU
-// they are relaxed, and every ordering that matters is an sbl_fence with a comment.
+// On the CPU each of these is sequentially consistent, so a fence has nothing to add. On a GPU they
+// are relaxed, and every ordering that matters is a fence with a comment. sbl_acquire_fence keeps
+// later accesses after earlier loads, and sbl_release_fence keeps later stores after earlier
+// accesses. Only sbl_fence keeps a later load after an earlier store.
 #pragma once
 
 #include "core/portable.h"
@@ -21,6 +23,8 @@ SBL_HOT_CODE sbl_u64 sbl_fetch_or(sbl_u64 *word, sbl_u64 bits) { return atomicOr
 SBL_HOT_CODE sbl_u64 sbl_fetch_and(sbl_u64 *word, sbl_u64 bits) { return atomicAnd(SBL_WORD(word), bits); }
 SBL_HOT_CODE int sbl_replace(sbl_u64 *word, sbl_u64 old, sbl_u64 value) { return atomicCAS(SBL_WORD(word), old, value) == old; }
 SBL_HOT_CODE void sbl_fence(void) { __threadfence(); }
+SBL_HOT_CODE void sbl_acquire_fence(void) { acquire_fence(); }
+SBL_HOT_CODE void sbl_release_fence(void) { release_fence(); }
 SBL_HOT_CODE void sbl_pause(void) { __nanosleep(200); }
 SBL_HOT_CODE unsigned sbl_count_bits(sbl_u64 bits) { return __popcll(bits); }
 SBL_HOT_CODE unsigned sbl_lowest_bit(sbl_u64 bits) { return __ffsll(static_cast<long long>(bits)) - 1; }
@@ -36,12 +40,19 @@ SBL_HOT_CODE sbl_u64 sbl_fetch_or(sbl_u64 *word, sbl_u64 bits) { return __atomic
 SBL_HOT_CODE sbl_u64 sbl_fetch_and(sbl_u64 *word, sbl_u64 bits) { return __atomic_fetch_and(word, bits, __ATOMIC_SEQ_CST); }
 SBL_HOT_CODE int sbl_replace(sbl_u64 *word, sbl_u64 old, sbl_u64 value) { return __atomic_compare_exchange_n(word, &old, value, 0, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST); }
 SBL_HOT_CODE void sbl_fence(void) {}
+SBL_HOT_CODE void sbl_acquire_fence(void) {}
+SBL_HOT_CODE void sbl_release_fence(void) {}
 SBL_HOT_CODE void sbl_pause(void) { sched_yield(); }
 SBL_HOT_CODE unsigned sbl_count_bits(sbl_u64 bits) { return (unsigned)__builtin_popcountll(bits); }
 SBL_HOT_CODE unsigned sbl_lowest_bit(sbl_u64 bits) { return (unsigned)__builtin_ctzll(bits); }
 
 #endif
 // clang-format on
+
+SBL_HOT_CODE void sbl_raise_to(sbl_u64 *word, sbl_u64 value) {
+  for (sbl_u64 old = sbl_load(word); old < value && !sbl_replace(word, old, value);)
+    old = sbl_load(word);
+}
 
 SBL_HOT_CODE sbl_u64 sbl_low_bits(sbl_u64 count) {
   return count >= 64 ? ~0UL : (1UL << count) - 1;

@@ -14,10 +14,8 @@ sbl_status sbl_reduce(sbl_fold_args args, sbl_device device, sbl_pool *scratch,
   SBL_TRY(SBL_NEW_ON(scratch, device, args.partials, args.parts));
   sbl_scalar *partials = args.partials;
   if (device == SBL_CUDA) {
-    CUfunction kernel = NULL;
-    SBL_TRY(sbl_cuda_find("reduce", "reduce", NULL, &kernel));
-    SBL_TRY(
-        sbl_cuda_launch(kernel, (uint32_t)sbl_divide_up(args.parts, GPU_BLOCK), GPU_BLOCK, &args));
+    SBL_TRY(sbl_cuda_run("reduce", "reduce", (uint32_t)sbl_divide_up(args.parts, GPU_BLOCK),
+                         GPU_BLOCK, &args));
     SBL_TRY(sbl_clone(scratch, SBL_CPU, args.partials, device, args.parts * sizeof *partials,
                       &partials));
   } else {

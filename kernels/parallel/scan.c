@@ -2,7 +2,8 @@
 
 #include "core/integers.h"
 #include "core/threads.h"
-#include "parallel/scan_steps.h"
+#include "cuda/launch.h"
+#include "parallel/scan_args.h"
 
 #include <omp.h>
 
@@ -38,15 +39,15 @@ sbl_status sbl_scan(sbl_pool *pool, sbl_device device, uint64_t *numbers, uint64
                     uint64_t *total) {
   *total = device == SBL_CPU ? sbl_prefix_sum(numbers, count) : 0;
   if (device == SBL_CPU || count == 0) return SBL_OK;
-  if (count == 1) {
-    SBL_TRY(sbl_copy(total, SBL_CPU, numbers, device, sizeof *total));
-    return sbl_zero(numbers, device, sizeof *numbers);
+  uint32_t tiles = (uint32_t)sbl_divide_up(count, SBL_SCAN_TILE);
+  sbl_scan_args args = {numbers, count, NULL};
+  SBL_TRY(SBL_NEW_ON(pool, device, args.totals, tiles));
+  if (tiles > 1) {
+    SBL_TRY(sbl_cuda_run("scan", "scan_totals", tiles, SBL_SCAN_BLOCK, &args));
+    SBL_TRY(sbl_scan(pool, device, args.totals, tiles, total));
   }
-  sbl_scan_args args = {{count, 32}, numbers, NULL};
-  SBL_TRY(SBL_NEW_ON(pool, device, args.totals, sbl_piece_count(args.work)));
-  SBL_TRY(scan_totals(device, args));
-  SBL_TRY(sbl_scan(pool, device, args.totals, sbl_piece_count(args.work), total));
-  SBL_TRY(scan_pieces(device, args));
+  SBL_TRY(sbl_cuda_run("scan", "scan_tiles", tiles, SBL_SCAN_BLOCK, &args));
+  if (tiles == 1) SBL_TRY(sbl_copy(total, SBL_CPU, args.totals, device, sizeof *total));
   sbl_release(pool, args.totals);
   return SBL_OK;
 }

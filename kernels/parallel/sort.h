@@ -23,3 +23,7 @@ static inline void sbl_sortable_swap(sbl_sortable *items) {
 
 // Orders the items by the `bits` bits of their keys that start at `first_bit`.
 sbl_status sbl_radix_sort(sbl_sortable *items, int first_bit, int bits);
+
+// The same for arrays on either device.
+sbl_status sbl_radix_sort_on(sbl_pool *pool, sbl_device device, sbl_sortable *items, int first_bit,
+                             int bits);

@@ -46,19 +46,21 @@ SBL_SHARED_CODE sbl_piece sbl_piece_at(sbl_work work, sbl_u64 number) {
 typedef struct {
   const char *image, *name;
   void (*on_host)(const void *arguments, sbl_piece piece);
+  unsigned lanes; // that share a piece on a GPU
 } sbl_step;
 
 sbl_status sbl_run_step(sbl_step step, sbl_device device, const void *arguments);
 
-#define SBL_STEP(image, name, Arguments)                                                \
-  static inline void name##_piece(const Arguments *args, sbl_piece piece);              \
-  static inline void name##_on_host(const void *arguments, sbl_piece piece) {           \
-    const Arguments own = *(const Arguments *)arguments; /* which no store can alias */ \
-    name##_piece(&own, piece);                                                          \
-  }                                                                                     \
-  static inline sbl_status name(sbl_device device, Arguments arguments) {               \
-    return sbl_run_step((sbl_step){#image, #name, name##_on_host}, device, &arguments); \
-  }                                                                                     \
+#define SBL_STEP(image, name, Arguments) SBL_HOST_STEP(image, name, Arguments, 1)
+#define SBL_HOST_STEP(image, name, Arguments, lanes)                                           \
+  static inline void name##_piece(const Arguments *args, sbl_piece piece);                     \
+  static inline void name##_on_host(const void *arguments, sbl_piece piece) {                  \
+    const Arguments own = *(const Arguments *)arguments; /* which no store can alias */        \
+    name##_piece(&own, piece);                                                                 \
+  }                                                                                            \
+  static inline sbl_status name(sbl_device device, Arguments arguments) {                      \
+    return sbl_run_step((sbl_step){#image, #name, name##_on_host, lanes}, device, &arguments); \
+  }                                                                                            \
   static inline void name##_piece(const Arguments *args, sbl_piece piece)
 
 // For items that stand alone. Neighbouring threads of a GPU take neighbouring items.

@@ -2,6 +2,7 @@
 // changes, not even a NaN.
 #include "array/dense.h"
 #include "array/fold.h"
+#include "parallel/scan.h"
 #include "sparse/merge_steps.h"
 #include "sparse/parts.h"
 
@@ -14,9 +15,10 @@ static sbl_operand values_of(sbl_storage a) {
 static sbl_status count_merge(sbl_pool *pool, sbl_merge_args *args, uint64_t *count) {
   sbl_device device = args->left.device;
   args->work = sbl_runs(device, sbl_path_length(&args->left) + args->right.entries);
-  SBL_TRY(sbl_tally_begin(pool, device, sbl_piece_count(args->work), &args->tally));
+  SBL_TRY(SBL_NEW_ON(pool, device, args->tally.counts, sbl_piece_count(args->work)));
   SBL_TRY(sparse_merge(device, *args));
-  return sbl_tally_sum(pool, device, sbl_piece_count(args->work), &args->tally, count);
+  args->tally.filling = true;
+  return sbl_scan(pool, device, args->tally.counts, sbl_piece_count(args->work), count);
 }
 
 // The result has b's type, which only SBL_REPLACE allows to differ from a's.
@@ -65,7 +67,7 @@ static sbl_status multiply_by_dense(sbl_pool *pool, sbl_storage sparse, sbl_stor
   *result = sparse;
   SBL_TRY(sbl_allocate(pool, sparse.device, sbl_values_bytes(&sparse), 1, &result->values));
   SBL_TRY(sparse_times_dense(
-      sparse.device, (sbl_gather_args){sbl_path_work(&sparse), sparse, dense, result->values}));
+      sparse.device, (sbl_gather_args){sbl_entry_work(&sparse), sparse, dense, result->values}));
   return sparse.stype == SBL_CSR ? sbl_prune(pool, *result, result) : SBL_OK;
 }
 

@@ -15,7 +15,7 @@ static sbl_status to_csr(sbl_pool *pool, sbl_storage a, sbl_storage *result) {
 }
 
 static sbl_status to_row_sparse(sbl_pool *pool, sbl_storage a, sbl_storage *result) {
-  sbl_mark_args args = {.work = sbl_path_work(&a), .from = a};
+  sbl_mark_args args = {.work = sbl_entry_work(&a), .from = a};
   uint64_t lines = 0;
   SBL_TRY(sbl_allocate_zeroed(pool, a.device, a.lines + 1, sizeof *args.marks, &args.marks));
   SBL_TRY(sparse_mark_lines(a.device, args));

@@ -3,6 +3,13 @@
 
 #include "sparse/convert_steps.h"
 
+// The step runs twice. First it leaves each piece's count in `counts`. When it is `filling`, those
+// have become the places where the pieces start.
+typedef struct {
+  sbl_u64 *counts;
+  int filling;
+} sbl_tally;
+
 typedef struct {
   sbl_work work; // the rows, and the entries of both
   sbl_tally tally;
@@ -50,7 +57,7 @@ SBL_STEP(sparse, sparse_merge, sbl_merge_args) {
   const sbl_storage *to = &args->to;
   sbl_merge_place at = sbl_merge_place_at(a, b, piece.first);
   sbl_merge_place last = sbl_merge_place_at(a, b, piece.end);
-  sbl_u64 made = sbl_tally_start(args->tally, piece);
+  sbl_u64 made = args->tally.filling ? args->tally.counts[piece.number] : 0;
   for (; at.row <= last.row; at.row++) {
     sbl_u64 a_end = at.row < last.row ? sbl_offset(a, at.row + 1) : last.left;
     sbl_u64 b_end = at.row < last.row ? sbl_offset(b, at.row + 1) : last.right;
@@ -76,5 +83,5 @@ SBL_STEP(sparse, sparse_merge, sbl_merge_args) {
     if (args->tally.filling && to->offsets && at.row < last.row)
       sbl_set_offset(to, at.row + 1, made);
   }
-  sbl_tally_end(args->tally, piece, made);
+  if (!args->tally.filling) args->tally.counts[piece.number] = made;
 }

@@ -2,7 +2,6 @@
 
 #include "array/dense.h"
 #include "core/integers.h"
-#include "parallel/scan.h"
 
 uint64_t sbl_most_narrow_entries = INT32_MAX;
 
@@ -49,30 +48,20 @@ sbl_status sbl_row_sparse_zeros(sbl_pool *pool, const sbl_storage *like, uint32_
   return SBL_OK;
 }
 
-sbl_status sbl_tally_begin(sbl_pool *pool, sbl_device device, uint64_t counts, sbl_tally *tally) {
-  tally->filling = false;
-  return sbl_allocate_zeroed(pool, device, counts, sizeof *tally->counts, &tally->counts);
-}
-
-sbl_status sbl_tally_sum(sbl_pool *pool, sbl_device device, uint64_t counts, sbl_tally *tally,
-                         uint64_t *total) {
-  tally->filling = true;
-  return sbl_scan(pool, device, tally->counts, counts, total);
-}
-
 sbl_status sbl_filter(sbl_pool *pool, sbl_filter_args filter, sbl_storage *result) {
   const sbl_storage *from = &filter.from;
-  filter.work = sbl_path_work(from);
-  // Longer runs on a GPU keep the counts small beside the array.
-  filter.work.grain = sbl_max(filter.work.grain, 64);
-  uint64_t pieces = sbl_piece_count(filter.work);
+  sbl_device device = from->device;
   uint64_t kept = 0;
-  SBL_TRY(sbl_tally_begin(pool, from->device, pieces, &filter.tally));
-  SBL_TRY(sparse_filter(from->device, filter));
-  SBL_TRY(sbl_tally_sum(pool, from->device, pieces, &filter.tally, &kept));
+  filter.work = sbl_entry_work(from);
+  SBL_TRY(sbl_selection_begin(pool, device, from->entries, &filter.kept));
+  SBL_TRY(sparse_filter_select(device, filter));
+  SBL_TRY(sbl_selection_count(pool, device, from->entries, &filter.kept, &kept));
   SBL_TRY(sbl_csr_new(pool, from, from->lines, from->columns, kept, &filter.to));
-  SBL_TRY(sparse_filter(from->device, filter));
-  sbl_release(pool, filter.tally.counts);
+  filter.work = sbl_each(device, from->entries);
+  SBL_TRY(sparse_filter_move(device, filter));
+  filter.work = sbl_each(device, from->lines + 1);
+  SBL_TRY(sparse_filter_offsets(device, filter));
+  sbl_selection_release(pool, filter.kept);
   *result = filter.to;
   return SBL_OK;
 }
@@ -90,6 +79,6 @@ sbl_status sbl_spread_rows(sbl_pool *pool, sbl_storage packed, const uint32_t *i
   *result = packed;
   result->rows = result->lines = rows;
   SBL_TRY(sbl_allocate(pool, packed.device, sbl_offsets_bytes(result), 1, &result->offsets));
-  return sparse_move_offsets(packed.device, (sbl_offsets_args){sbl_runs(packed.device, rows + 1),
+  return sparse_move_offsets(packed.device, (sbl_offsets_args){sbl_each(packed.device, rows + 1),
                                                                packed, *result, ids, 0});
 }

@@ -12,16 +12,7 @@ sbl_status sbl_csr_new(sbl_pool *pool, const sbl_storage *like, uint64_t rows, u
 sbl_status sbl_row_sparse_zeros(sbl_pool *pool, const sbl_storage *like, uint32_t *ids,
                                 uint64_t lines, sbl_storage *result);
 
-// The two halves of a step that runs twice: before its counting, and between that and its filling.
-sbl_status sbl_tally_begin(sbl_pool *pool, sbl_device device, uint64_t counts, sbl_tally *tally);
-sbl_status sbl_tally_sum(sbl_pool *pool, sbl_device device, uint64_t counts, sbl_tally *tally,
-                         uint64_t *total);
-
-static inline sbl_work sbl_path_work(const sbl_storage *a) {
-  return sbl_runs(a->device, sbl_path_length(a));
-}
-
-// Runs sparse_filter, given all of its arguments but the work, the tally and `to`.
+// Needs `from`, and what to keep of it.
 sbl_status sbl_filter(sbl_pool *pool, sbl_filter_args filter, sbl_storage *result);
 
 // The set of `count` ascending numbers below `bound`.
@@ -29,7 +20,7 @@ sbl_status sbl_make_set(sbl_pool *pool, sbl_device device, const uint32_t *sorte
                         uint64_t bound, const sbl_set_word **set);
 
 static inline sbl_status sbl_scatter(sbl_operator operation, sbl_storage from, sbl_storage to) {
-  return sparse_scatter(to.device, (sbl_scatter_args){sbl_path_work(&from), operation, from, to});
+  return sparse_scatter(to.device, (sbl_scatter_args){sbl_entry_work(&from), operation, from, to});
 }
 
 // Moves row i of the csr array `packed` to row ids[i] of one with `rows` rows.

@@ -4,63 +4,36 @@
 #include "sparse/convert_steps.h"
 
 typedef struct {
-  sbl_work work;
-  sbl_tally tally;
-  sbl_storage csr;
+  sbl_work work; // the entries
+  sbl_storage from, to;
   sbl_u64 *keys;
   double *values;
+  sbl_selection line_ends; // the last sorted key of each column that occurs, which is a row of `to`
   sbl_u32 *ids;
 } sbl_keys_args;
 
-// Over the path of `csr`.
-SBL_STEP(sparse, sparse_make_keys, sbl_keys_args) {
-  const sbl_storage *a = &args->csr;
-  for (sbl_stretch s = sbl_first_stretch(a, piece.first, piece.end); s.is_valid;
-       sbl_next_stretch(a, &s))
-    for (sbl_u64 e = s.first; e < s.end; e++) {
-      args->keys[e] = (sbl_u64)a->indices[e] << 32 | s.line;
-      args->values[e] = sbl_element_real(a->values, a->dtype, e);
-    }
+SBL_ENTRY_STEP(sparse, sparse_make_keys, sbl_keys_args) {
+  for (sbl_u64 e = first; e < end; e++) {
+    args->keys[e] = (sbl_u64)args->from.indices[e] << 32 | line;
+    args->values[e] = sbl_element_real(args->from.values, args->from.dtype, e);
+  }
 }
 
-// Over the sorted keys. It counts the columns that occur, and then makes each a row of `csr`.
+SBL_STEP(sparse, sparse_find_line_ends, sbl_keys_args) {
+  for (sbl_u64 e = piece.first; e < piece.end; e++)
+    sbl_select(args->line_ends, e,
+               e + 1 == args->work.items || args->keys[e + 1] >> 32 != args->keys[e] >> 32);
+}
+
 SBL_STEP(sparse, sparse_unpack_keys, sbl_keys_args) {
-  const sbl_storage *to = &args->csr;
-  sbl_u64 line = sbl_tally_start(args->tally, piece);
+  const sbl_storage *to = &args->to;
+  sbl_u64 line = sbl_selected_before(args->line_ends, piece.first);
   for (sbl_u64 e = piece.first; e < piece.end; e++) {
     sbl_u64 key = args->keys[e];
-    int ends_line = e + 1 == args->work.items || args->keys[e + 1] >> 32 != key >> 32;
-    if (args->tally.filling) {
-      to->indices[e] = (sbl_u32)key;
-      sbl_set_real(to->values, to->dtype, e, args->values[e]);
-      if (ends_line) args->ids[line] = (sbl_u32)(key >> 32);
-      if (ends_line) sbl_set_offset(to, line + 1, e + 1);
-    }
-    line += ends_line;
-  }
-  sbl_tally_end(args->tally, piece, line);
-}
-
-enum { SBL_DIGIT_BITS = 6 };
-
-// One pass of the GPU's stable radix sort.
-typedef struct {
-  sbl_work work;
-  sbl_tally tally; // by digit and then piece, and zero at first
-  int shift;
-  const sbl_u64 *keys;
-  const double *values;
-  sbl_u64 *sorted_keys;
-  double *sorted_values;
-} sbl_digit_args;
-
-SBL_STEP(sparse, sparse_sort_digit, sbl_digit_args) {
-  sbl_u64 pieces = sbl_piece_count(args->work);
-  for (sbl_u64 e = piece.first; e < piece.end; e++) {
-    sbl_u64 digit = args->keys[e] >> args->shift & sbl_low_bits(SBL_DIGIT_BITS);
-    sbl_u64 at = args->tally.counts[digit * pieces + piece.number]++;
-    if (!args->tally.filling) continue;
-    args->sorted_keys[at] = args->keys[e];
-    args->sorted_values[at] = args->values[e];
+    to->indices[e] = (sbl_u32)key;
+    sbl_set_real(to->values, to->dtype, e, args->values[e]);
+    if (!sbl_is_selected(args->line_ends, e)) continue;
+    args->ids[line++] = (sbl_u32)(key >> 32);
+    sbl_set_offset(to, line, e + 1);
   }
 }

@@ -52,7 +52,7 @@ static sbl_status time_run(sbl_device device, const sbl_ceiling_args *args, bool
                            double *seconds) {
   SBL_TRY(sbl_zero(args->sum, device, sizeof *args->sum));
   SBL_TRY(sbl_time(device, device == SBL_CPU ? run_on_cpu : queue_on_gpu,
-                   &(attempt){args, other_way}, seconds));
+                   &(attempt){args, other_way}, seconds, NULL));
   return sbl_cancel_status();
 }
 

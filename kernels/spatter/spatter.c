@@ -77,6 +77,7 @@ typedef struct {
   sbl_spatter_method method;
   CUfunction function;
   uint32_t grid;
+  sbl_counts counts;
 } job;
 
 static sbl_status place_side(sbl_pool *pool, const sbl_spatter_config *config,
@@ -160,7 +161,7 @@ static sbl_status move_all(void *context) {
 }
 
 static sbl_status time_run(job *run, double *seconds) {
-  SBL_TRY(sbl_time(run->config->device, move_all, run, seconds));
+  SBL_TRY(sbl_time(run->config->device, move_all, run, seconds, &run->counts));
   return sbl_cancel_status();
 }
 
@@ -216,6 +217,7 @@ sbl_status sbl_spatter_run(sbl_pool *pool, const sbl_spatter_config *config,
   if (config->verify) SBL_TRY(fill(config->device, &run.pattern.to, SBL_POISON, 0));
   for (uint64_t i = 0; i < config->runs; i++)
     SBL_TRY(time_run(&run, &result->seconds[i]));
+  result->counts = run.counts;
   result->kernel_used = config->device == SBL_CUDA ? "cuda" : sbl_spatter_method_names[run.method];
   if (!config->verify) return SBL_OK;
 

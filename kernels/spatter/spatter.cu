@@ -17,9 +17,24 @@ struct Place {
   unsigned j;
 };
 
-__device__ inline sbl_u64 position(const sbl_side &side, sbl_u64 length, Place at) {
-  if (!side.offsets) return at.wrapped * length + at.j;
-  return __ldg(side.offsets + (side.inner ? __ldg(side.inner + at.j) : at.j)) + side.delta * at.i;
+// Each test is made once for the whole batch, since a branch between two loads would make the
+// second wait for the first.
+__device__ __forceinline__ void find_positions(const sbl_side &side, sbl_u64 length,
+                                               const Place (&places)[BATCH],
+                                               sbl_u64 (&positions)[BATCH]) {
+#pragma unroll
+  for (unsigned k = 0; k < BATCH; k++)
+    positions[k] = places[k].j + (side.offsets ? 0 : places[k].wrapped * length);
+  if (side.inner) {
+#pragma unroll
+    for (sbl_u64 &position : positions)
+      position = __ldg(side.inner + position);
+  }
+  if (side.offsets) {
+#pragma unroll
+    for (unsigned k = 0; k < BATCH; k++)
+      positions[k] = __ldg(side.offsets + positions[k]) + side.delta * places[k].i;
+  }
 }
 
 SBL_KERNEL(spatter_pattern, sbl_pattern_args) {
@@ -31,21 +46,28 @@ SBL_KERNEL(spatter_pattern, sbl_pattern_args) {
   const double *source = args.from.data;
   double *target = args.to.data + blockIdx.x % args.to.copies * args.to.copy_stride;
   for (Place at = place_of(blockIdx.x * blockDim.x + threadIdx.x); at.i < args.count;) {
-    double values[BATCH];
-    double *targets[BATCH];
+    Place places[BATCH];
+    unsigned existing = 0;
 #pragma unroll
     for (unsigned k = 0; k < BATCH; k++) {
-      bool exists = at.i < args.count;
-      values[k] = exists ? __ldg(source + position(args.from, length, at)) : 0;
-      targets[k] = exists ? target + position(args.to, length, at) : nullptr;
+      existing += at.i < args.count;
+      places[k] =
+          k == 0 || at.i < args.count ? at : places[0]; // past the end, the first is read again
       unsigned carry = at.j + stride.j >= length;
       at = {at.i + stride.i + carry, at.wrapped + stride.wrapped + carry,
             at.j + stride.j - carry * length};
       if (at.wrapped >= args.wrap) at.wrapped -= args.wrap;
     }
+    sbl_u64 positions[BATCH];
+    double values[BATCH];
+    find_positions(args.from, length, places, positions);
 #pragma unroll
     for (unsigned k = 0; k < BATCH; k++)
-      if (targets[k]) put(targets[k], values[k], args.is_atomic);
+      values[k] = __ldg(source + positions[k]);
+    find_positions(args.to, length, places, positions);
+#pragma unroll
+    for (unsigned k = 0; k < BATCH; k++)
+      if (k < existing) put(target + positions[k], values[k], args.is_atomic);
   }
 }
 
@@ -81,16 +103,17 @@ SBL_BOUNDED_KERNEL(spatter_ceiling, sbl_ceiling_args, SBL_CEILING_BLOCK) {
     Pair pairs[BATCH];
 #pragma unroll
     for (unsigned k = 0; k < BATCH; k++)
-      pairs[k] = args.kind == SBL_WRITE ? Pair{3, 3} : read[i + k * part];
+      pairs[k] = args.kind == SBL_WRITE ? Pair{3, 3} : load_whole(read + i + k * part);
 #pragma unroll
     for (unsigned k = 0; k < BATCH && args.kind == SBL_TRIAD; k++) {
-      Pair more = reinterpret_cast<const Pair *>(args.c)[i + k * part];
+      Pair more = load_whole(reinterpret_cast<const Pair *>(args.c) + i + k * part);
       pairs[k] = {pairs[k].first + 3 * more.first, pairs[k].second + 3 * more.second};
     }
 #pragma unroll
     for (unsigned k = 0; k < BATCH; k++) {
       sum += pairs[k].first + pairs[k].second;
-      if (args.kind != SBL_READ) reinterpret_cast<Pair *>(args.a)[i + k * part] = pairs[k];
+      if (args.kind != SBL_READ)
+        store_whole(reinterpret_cast<Pair *>(args.a) + i + k * part, pairs[k]);
     }
   }
   if (args.kind != SBL_READ) return;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/memory.h"
+#include "measure/counts.h"
 #include "spatter/spatter_args.h"
 
 // On the CPU: separate loads and stores, or the vector instructions that gather and scatter.
@@ -45,6 +46,7 @@ typedef struct {
   double *seconds; // of each run, in the pool
   const char *kernel_used;
   uint64_t bytes_written; // with `verify`: those of the target that lost their poison
+  sbl_counts counts;      // of one run
 } sbl_spatter_result;
 
 sbl_status sbl_spatter_run(sbl_pool *pool, const sbl_spatter_config *config,

@@ -54,6 +54,7 @@ static sbl_status run_method(sbl_heap_runner *run, const sbl_pass_code *code,
                               launch.looped_classes ? 1 : LIGHT_WORDS)
               : sbl_for_each(run, code, &args.pass, (uint64_t)call->args.over, NEW_CHUNK));
   SBL_TRY(sbl_runner_wait(run));
+  call->counts = run->watch.counts;
   call->enumerate_seconds = run->enumerate_seconds;
   call->seconds += run->enumerate_seconds;
   return sbl_copy(call->sums, SBL_CPU, args.user.sums, run->device, sum_bytes);

@@ -94,7 +94,7 @@ static sbl_status run_on_cpu(sbl_pool *pool, cpu_entry *entry, sbl_user_launch l
   SBL_TRY(SBL_NEW(pool, shares, (size_t)args->threads));
   if (!launch.is_each) entry(args, 0, 0, 0);
   return sbl_time(SBL_CPU, launch.is_each ? run_chunks : run_whole,
-                  &(cpu_launch){entry, args, chunk, shares}, &call->seconds);
+                  &(cpu_launch){entry, args, chunk, shares}, &call->seconds, &call->counts);
 }
 
 // A shape that this kernel cannot have on this card is a finding of a sweep, and no mistake.
@@ -150,8 +150,9 @@ static sbl_status run_on_gpu(sbl_pool *pool, const sbl_program *program, sbl_use
     SBL_TRY(sbl_allocate_zeroed(pool, SBL_CUDA, *rows * call->sum_count, sizeof *args->sums,
                                 &args->sums));
   gpu_launch queued = {program->entry, &launch, args};
-  SBL_TRY(launch.is_queued ? queue_launch(&queued)
-                           : sbl_time(SBL_CUDA, queue_launch, &queued, &call->seconds));
+  SBL_TRY(launch.is_queued
+              ? queue_launch(&queued)
+              : sbl_time(SBL_CUDA, queue_launch, &queued, &call->seconds, &call->counts));
   return sbl_clone(pool, SBL_CPU, args->sums, SBL_CUDA,
                    *rows * call->sum_count * sizeof *args->sums, &args->sums);
 }

@@ -21,6 +21,7 @@ typedef struct {
   // What the call leaves.
   sbl_argument sums[SBL_MAX_PARAMETERS];
   double seconds, enumerate_seconds;
+  sbl_counts counts;
 } sbl_user_call;
 
 // A 0 in `chunk`, grid[0] or block[0] leaves that to sbl.

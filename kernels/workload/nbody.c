@@ -6,6 +6,7 @@
 #include "workload/xorwow.h"
 
 SBL_NBODY_PASSES
+SBL_DEFINE_PASS(nbody_attract, sbl_nbody_args)
 SBL_SIMD_TABLE(sbl_nbody_loops, sbl_nbody_loop_tables);
 
 enum { LIGHT_WORDS = 64, STEPS_BETWEEN_WAITS = 8 };
@@ -91,17 +92,20 @@ static sbl_status simulate(sbl_heap_runner *run, const sbl_nbody_options *option
   SBL_TRY(make_bodies(run, options, start, &args));
   result->times.setup_seconds = sbl_now() - began;
 
+  sbl_pass_code attract = nbody_attract_pass;
+  attract.helpers_an_item = SBL_BODY_SHARES - 1;
   run->account = &result->times.seconds;
   for (uint64_t step = 1; step <= options->steps; step++) {
     if (run->heap)
       SBL_TRY(sbl_list_class(run, 0)); // as a program that could make bodies would have to
-    SBL_TRY(for_each_body(run, &nbody_attract_pass, &args, 1));
+    SBL_TRY(for_each_body(run, &attract, &args, 1));
     SBL_TRY(for_each_body(run, &nbody_advance_pass, &args, LIGHT_WORDS));
     if (step % STEPS_BETWEEN_WAITS == 1) SBL_TRY(sbl_runner_wait(run));
   }
   run->account = NULL;
   SBL_TRY(for_each_body(run, &nbody_record_pass, &args, LIGHT_WORDS));
   SBL_TRY(sbl_runner_wait(run));
+  result->counts = run->watch.counts;
   result->times.enumerate_seconds = run->enumerate_seconds;
   result->times.seconds += run->enumerate_seconds;
 

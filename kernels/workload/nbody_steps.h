@@ -38,59 +38,8 @@ SBL_HOT_CODE float *sbl_body_field(const sbl_nbody_args *args, sbl_u64 body, uns
   return (float *)sbl_field(&args->pass.heap, body, 0, field);
 }
 
-#ifdef SBL_DEVICE_CODE
-
-SBL_HOT_CODE void sbl_add_pull(float x, float y, const sbl_body_run &run, sbl_u64 at,
-                               sbl_pull *pull) {
-  float dx = __ldg(run.x + at * run.stride) - x;
-  float dy = __ldg(run.y + at * run.stride) - y;
-  float factor = sbl_pull_factor(dx, dy, __ldg(run.mass + at * run.stride));
-  pull->x += factor * dx;
-  pull->y += factor * dy;
-}
-
-SBL_HOT_CODE sbl_body_run sbl_run_from(const sbl_nbody_args *args, sbl_u64 body, sbl_u64 stride) {
-  return {sbl_body_field(args, body, SBL_BODY_X), sbl_body_field(args, body, SBL_BODY_Y),
-          sbl_body_field(args, body, SBL_BODY_MASS), static_cast<sbl_u32>(stride), 0};
-}
-
-// A warp's threads read the same body together.
-SBL_HOT_CODE sbl_pull sbl_pull_of_all(const sbl_nbody_args *args, float x, float y) {
-  const sbl_heap_view *heap = &args->pass.heap;
-  sbl_pull pull = {0, 0};
-  if (args->plain) {
-    sbl_body_run all = sbl_run_from(args, 0, args->body_stride);
-#pragma unroll 4
-    for (sbl_u32 i = 0; i < args->bodies; i++)
-      sbl_add_pull(x, y, all, i, &pull);
-    return pull;
-  }
-  for (sbl_u64 entry = 0, entries = heap->flags->listed_words; entry < entries; entry++) {
-    sbl_u64 word = heap->listed[entry];
-    sbl_u64 left = heap->listed_masks[entry];
-    if (!SBL_IS_SYSTEM(heap) && left == ~0UL) {
-      sbl_body_run full =
-          sbl_run_from(args, sbl_word_ref(heap, 0, word), heap->classes[0].fields[0].stride / 4);
-#pragma unroll 4
-      for (unsigned slot = 0; slot < 64; slot++)
-        sbl_add_pull(x, y, full, slot, &pull);
-      continue;
-    }
-    for (; left; left &= left - 1)
-      sbl_add_pull(x, y,
-                   sbl_run_from(args, sbl_heap_object(heap, 0, word, sbl_lowest_bit(left)), 0), 0,
-                   &pull);
-  }
-  return pull;
-}
-
-#else
-
-SBL_HOT_CODE sbl_pull sbl_pull_of_all(const sbl_nbody_args *args, float x, float y) {
-  return args->pull_of_runs(x, y, args->runs, args->run_count);
-}
-
-#endif
+// On a GPU, this many threads share the pulls on one body.
+enum { SBL_BODY_SHARES = SBL_PASS_BLOCK / 32 };
 
 SBL_HOT_CODE void nbody_create(sbl_heap_user *user, const sbl_nbody_args *args, sbl_u64 number) {
   sbl_u64 body = number;
@@ -104,14 +53,21 @@ SBL_HOT_CODE void nbody_create(sbl_heap_user *user, const sbl_nbody_args *args, 
   *(sbl_u32 *)sbl_body_field(args, body, SBL_BODY_NUMBER) = (sbl_u32)number;
 }
 
-SBL_HOT_CODE void nbody_attract(sbl_heap_user *user, const sbl_nbody_args *args, sbl_u64 body) {
-  (void)user;
-  sbl_pull pull = sbl_pull_of_all(args, *sbl_body_field(args, body, SBL_BODY_X),
-                                  *sbl_body_field(args, body, SBL_BODY_Y));
+SBL_HOT_CODE void sbl_set_force(const sbl_nbody_args *args, sbl_u64 body, sbl_pull pull) {
   float weight = SBL_GRAVITY * *sbl_body_field(args, body, SBL_BODY_MASS);
   *sbl_body_field(args, body, SBL_BODY_FX) = weight * (float)pull.x;
   *sbl_body_field(args, body, SBL_BODY_FY) = weight * (float)pull.y;
 }
+
+#ifndef SBL_DEVICE_CODE // a GPU has nbody_attract.cuh
+SBL_HOT_CODE void nbody_attract(sbl_heap_user *user, const sbl_nbody_args *args, sbl_u64 body) {
+  (void)user;
+  sbl_set_force(args, body,
+                args->pull_of_runs(*sbl_body_field(args, body, SBL_BODY_X),
+                                   *sbl_body_field(args, body, SBL_BODY_Y), args->runs,
+                                   args->run_count));
+}
+#endif
 
 SBL_HOT_CODE void nbody_advance(sbl_heap_user *user, const sbl_nbody_args *args, sbl_u64 body) {
   (void)user;
@@ -135,7 +91,6 @@ SBL_HOT_CODE void nbody_record(sbl_heap_user *user, const sbl_nbody_args *args, 
 
 #define SBL_NBODY_PASSES                         \
   SBL_DEFINE_PASS(nbody_create, sbl_nbody_args)  \
-  SBL_DEFINE_PASS(nbody_attract, sbl_nbody_args) \
   SBL_DEFINE_PASS(nbody_advance, sbl_nbody_args) \
   SBL_DEFINE_PASS(nbody_record, sbl_nbody_args)
 

@@ -5,7 +5,7 @@
 
 #include "heap/upkeep_steps.h"
 #include "workload/churn_steps.h"
-#include "workload/nbody_steps.h"
+#include "workload/nbody_attract.cuh"
 #include "workload/scalability_steps.h"
 #include "workload/wator_steps.h"
 

@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
   sbl_workload_times times;
   double checksum, error;
+  sbl_counts counts;
 } sbl_nbody_result;
 
 sbl_status sbl_nbody(sbl_heap *heap, const sbl_nbody_options *options, sbl_nbody_result *result);

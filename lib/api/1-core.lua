@@ -60,6 +60,7 @@ function help(topic) end
 ---@field gpu string? # the card's name
 ---@field driver string?
 ---@field gpu_memory integer?
+---@field gpu_cache integer? # the bytes of its L2
 ---@field peak_bandwidth number? # the card's, in bytes a second
 
 ---Describes this build, this machine and the run.

@@ -374,6 +374,9 @@ function sbl.spmm(a, b, options) end
 ---@class sbl.ProductOptions: sbl.MeasuringOptions
 ---@field kernel string? # `auto`, or [another](arrays.md#measured-products) that `sbl.kernels("spmv")` lists
 ---@field out sbl.Array?
+---`balanced` on a GPU: the rows and entries in a piece. For SpMV it is 768, 1792 (the default) or 2816.
+---@field piece integer?
+---@field lanes integer? # SpMV's `rows` on a GPU: the threads that share a row, a power of two up to 32
 
 ---What every measured operation takes.
 ---@class sbl.MeasuringOptions
@@ -381,12 +384,21 @@ function sbl.spmm(a, b, options) end
 ---@field threads integer? # on the CPU, but not for `reference`; by default the run's, or 1 for small work
 
 ---What every measured call gives.
----@class sbl.Measured
+---@class sbl.Measured: sbl.Counts
 ---@field seconds number # the kernel alone
 ---@field setup_seconds number # what its [layouts](experiments.md#layouts) cost to prepare and upload, even if cached
 ---@field kernel_used string
 ---@field device string
 ---@field error number? # with `verify`
+
+---What a measured call also gives on the [emulator](gpu.md#counts), unless a vendor's library did part of the work.
+---@class sbl.Counts
+---@field requests integer? # loads, stores and atomics of a warp in global memory
+---@field sectors integer? # of 32 bytes, that those reach
+---@field lanes_per_request number? # up to 32
+---@field bank_conflicts integer? # the extra turns that shared memory takes
+---@field atomics integer? # of single lanes, in global and shared memory
+---@field fences integer? # of single lanes
 
 ---@class sbl.ProductResult: sbl.Measured
 ---@field output sbl.Array

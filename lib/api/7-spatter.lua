@@ -52,7 +52,7 @@ function sbl.spatter.run(config) end
 ---@field local_work_size integer? # a GPU's block (1024); the CPU passes over it
 ---@field device sbl.Device? # by default the run's
 
----@class sbl.SpatterResult
+---@class sbl.SpatterResult: sbl.Counts
 ---@field seconds number # the least of `runs`
 ---@field runs number[]
 ---@field bytes integer # as Spatter counts them

@@ -34,7 +34,7 @@ function sbl.kernel(options) end
 ---@field local_bytes integer? # of a GPU's local memory, for each thread
 ---@overload fun(arguments: table<string, any>?): sbl.KernelResult
 
----@class sbl.KernelResult
+---@class sbl.KernelResult: sbl.Counts
 ---@field seconds number
 ---@field setup_seconds number # compiling, which no sample or time-out counts
 ---@field enumerate_seconds number? # of a method: the part of `seconds` spent listing objects

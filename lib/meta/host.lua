@@ -7,6 +7,7 @@
 ---@field reference table<string, string> the files of lib/api, by name
 ---@field quiet boolean
 ---@field resume boolean
+---@field asks_for_emulator boolean
 ---@field allow_edit boolean
 ---@field is_worker boolean whether this process measures one isolated point for another
 ---@field is_catching_up boolean whether it is a worker that has yet to reach that point

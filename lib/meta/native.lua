@@ -50,6 +50,7 @@
 ---@field interrupt fun() as Ctrl-C does
 ---@field in_timed_call fun(): boolean
 ---@field flush_caches fun()
+---@field gpu_state fun(): {sm_mhz: integer, memory_mhz: integer, is_throttled: boolean, joules: number?}? from NVML
 ---@field reclaim fun() drops garbage and cached layouts
 ---@field load_graph fun(path: string, options: sbl.GraphOptions?): sbl.Graph
 ---@field graph_from fun(a: sbl.Array, options: sbl.GraphOptions?): sbl.Graph

@@ -44,4 +44,20 @@ function heap_study.run(allocator, bytes, problem)
   return sbl.workloads.scalability(heap, {threads = problem.threads, per_thread = size})
 end
 
+---The sizes that a bisection's heaps really had. A GPU's driver may round those of `system`, which a process can ask
+---only once.
+---@param allocator string
+---@param found sbl.Boundary
+---@return number? pass
+---@return number? fail
+function heap_study.true_sizes(allocator, found)
+  local function size_of(asked)
+    if not asked or allocator ~= "system" or not study.on_gpu() then return asked end
+    return sbl.sweep{name = "the driver's size", isolate = true, axes = {{asked = {asked}}}, run = function(p)
+      return {bytes = sbl.heap{allocator = "system", bytes = p.asked}.bytes}
+    end}[1].bytes
+  end
+  return size_of(found.pass), size_of(found.fail)
+end
+
 return heap_study

@@ -5,6 +5,7 @@ local files = require("sbl.files")
 local folder = require("sbl.run.folder")
 local host = require("sbl.host")
 local native = require("sbl.native")
+local provenance = require("sbl.run.provenance")
 local reshape = require("sbl.analysis.reshape")
 local results = require("sbl.results")
 local secrets = require("sbl.secrets")
@@ -22,11 +23,35 @@ local function present(rows, wanted)
   return found
 end
 
+---@param device string?
+---@return boolean
+local function is_emulator(device)
+  return tostring(device):find("emulated GPU$") ~= nil
+end
+
+---A default for sbl.options. The emulator is slow, and its counts need no repeats. A resumed run keeps its own.
+---@generic T
+---@param usual T
+---@param on_emulator T
+---@return T
+function study.default(usual, on_emulator)
+  local is_resumed = host.out and native.file_kind(host.out .. "/run.json")
+  local is_emulated = host.asks_for_emulator
+  if is_resumed then is_emulated = is_emulator(provenance.read(host.out --[[@as string]]).info.device) end
+  return is_emulated and on_emulator or usual
+end
+
+---Whether the cases are to be ranked by the sectors that they reach. The emulator's times mean nothing.
+---@return boolean
+function study.counts_sectors()
+  return is_emulator(folder.device or native.device_label())
+end
+
 ---The declaration of the inputs, for sbl.options.
 ---@param default string[]
 ---@return {default: string[], help: string}
 function study.graphs(default)
-  return {default = default, help = "graph files, or kron:S, uniform:S or grid:N"}
+  return {default = study.default(default, {"kron:7"}), help = "graph files, or kron:S, uniform:S or grid:N"}
 end
 
 ---A row for each case. `relative` is the geometric mean over the inputs of its time divided by the
@@ -41,10 +66,15 @@ function study.summarize(measured, options)
   for _, rows in ipairs((reshape.partition(measured, keys))) do
     if rows[2] then check.fail("%s was given twice", reshape.describe(rows[1], keys)) end
   end
-  local relative = reshape.normalize(measured,
-    {within = results.union({"input"}, options.within or {}), baseline = options.baseline})
+  local column = study.counts_sectors() and present(measured, {"sectors"})[1] or "seconds"
   local means = {"relative", "relative_lo", "relative_hi", "seconds", "setup_seconds", "iterations",
     "edges_per_second", "bandwidth", "of_ceiling"}
+  if column == "sectors" then -- the reference and the vendor's libraries have no counts
+    measured = measured:filter(function(row) return row.sectors or not results.is_ok(row) end)
+    means = {"relative", "sectors", "requests", "lanes_per_request", "iterations"}
+  end
+  local relative = reshape.normalize(measured,
+    {column = column, within = results.union({"input"}, options.within or {}), baseline = options.baseline})
   return reshape.group(relative, {by = table.move(keys, 2, #keys, 1, {}), geomean = present(relative, means),
     max = present(relative, {"error"})})
 end
@@ -61,6 +91,12 @@ function study.fastest(summary, columns, baseline)
   end
   local best, rivals = summary:best("relative"), #summary:ties("relative") - 1
   if #summary == 1 then return reshape.describe(best, columns) .. " is the only case" end
+  if best.sectors then
+    local equals = #ok:filter(function(row) return row.relative <= best.relative end) - 1
+    return ("%s reaches the fewest sectors%s%s"):format(reshape.describe(best, columns),
+      best.relative == 1 and "" or (", at %.3g times those of %s"):format(best.relative, baseline),
+      equals > 0 and (" (as do %d of the other %d)"):format(equals, #ok - 1) or "")
+  end
   local doubt = (best.confidence or 0) < statistics.LEAST_CONFIDENCE and
     "under 4 runs a case give no measure of the noise" or
     rivals == 0 and #ok:filter(function(row) return row.disturbed end) > 0 and "but disturbed samples prove nothing" or
@@ -121,8 +157,8 @@ end
 ---@param plot sbl.PlotOptions
 local function finish(name, rows, shown, finding, plot)
   finding = secrets.redact(finding) .. (Sampler.disturbed_rows == 0 and "" or
-    ("\nThe run was disturbed by other work on this machine, in %d of its rows: measure it again on a quiet one.")
-    :format(Sampler.disturbed_rows))
+    ("\nThe run was disturbed by %s, in %d of its rows: measure it again on a quiet machine.")
+    :format(Sampler.disturbance, Sampler.disturbed_rows))
   if not host.is_catching_up then native.write_file(folder.out("finding.txt"), finding .. "\n") end
   local can_draw = #rows:filter(results.is_ok) > 0
   plot.file = folder.out(name .. ".svg")
@@ -147,6 +183,9 @@ function study.conclude(ending)
   local measured, summary = ending.measured, ending.summary
   local inputs, device = reshape.partition(measured, {"input"}), measured[#measured].device
   local scope = #inputs == 1 and "On " .. measured[1].input or ("By the geometric mean over %d inputs"):format(#inputs)
+  for _, label in ipairs(present(summary, {"sectors"})[1] and {"ylabel", "zlabel"} or {}) do
+    ending.plot[label] = ending.plot[label] and ending.plot[label]:gsub("^time", "sectors")
+  end
   measured:save(folder.out(ending.name .. ".csv"))
   summary:save(folder.out(ending.name .. "-summary.csv"))
   finish(ending.name, ending.drawn or summary, summary,

@@ -4,10 +4,15 @@
 #include <cuda.h>
 #include <cusparse.h>
 #include <nvrtc.h>
+#if __has_include(<nvml.h>) // a toolkit that was made from pip's packages may lack it
+#include <nvml.h>
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#endif
 
 #include "cuda/cublas_api.h"
 #include "cuda/cusparse_api.h"
 #include "cuda/driver_api.h"
+#include "cuda/nvml_api.h"
 #include "cuda/nvrtc_api.h"
 #include "tests/support/unit_test.h"
 
@@ -22,6 +27,11 @@
 #define SAME_CUBLAS_CALL(name, parameters) SAME_SIGNATURE(cublasStatus_t, name, parameters)
 #define SAME_NVRTC_CALL(name, parameters) SAME_SIGNATURE(nvrtcResult, name, parameters)
 
+#ifdef NVML_API_VERSION
+#define SAME_NVML_CALL(name, parameters) SAME_SIGNATURE(nvmlReturn_t, name, parameters)
+SBL_NVML_CONSTANTS(SAME_VALUE)
+SBL_NVML_CALLS(SAME_NVML_CALL)
+#endif
 SBL_NVRTC_CONSTANTS(SAME_VALUE)
 SBL_NVRTC_CALLS(SAME_NVRTC_CALL)
 SBL_CUBLAS_CONSTANTS(SAME_VALUE)

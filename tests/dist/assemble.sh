@@ -1,21 +1,22 @@
 #!/bin/sh
-# usage: assemble.sh BUILD LUA_MODULE_DIR
+# usage: assemble.sh BUILD LUA_MODULE_DIR [MOST_MEGABYTES]
 # Makes BUILD/dist: sbl, the tests, and all that they need beyond the C library and a shell.
 set -eu
 build=$1
 modules=$2
 dist=$build/dist
-limit_megabytes=55
+limit_megabytes=${3:-}
 
 rm -rf "$dist"
-mkdir -p "$dist/lib" "$dist/lua" "$dist/notices" "$dist/tests/bench"
+mkdir -p "$dist/lib" "$dist/lua" "$dist/notices" "$dist/tests/bench" "$dist/tests/dist"
 cp "$build/obj/bundled-sbl" "$dist/sbl"
 cp tests/dist/check-gpu "$dist/"
 cp -r "$build/emulator" docs README.md CHANGELOG.md "$dist/"
 cp -r tests/run tests/spec tests/support tests/fixtures "$dist/tests/"
 cp -r tests/bench/gpu tests/bench/support "$dist/tests/bench/"
-for kind in unit gpu emulator; do cp -r "$build/tests/$kind" "$dist/tests/"; done
-rm "$dist"/tests/support/*.h
+cp tests/dist/*.lua "$dist/tests/dist/"
+for kind in unit gpu emulator mocks; do cp -r "$build/tests/$kind" "$dist/tests/"; done
+rm "$dist"/tests/support/*.[ch]
 
 notice_for() {
   for file in "$@"; do
@@ -54,4 +55,4 @@ find "$dist/sbl" "$dist/emulator" "$dist/tests" -type f \( -name sbl -o -name '*
   -exec strip --strip-debug {} +
 bytes=$(du -sb "$dist" | cut -f1)
 echo "$dist: $((bytes / 1000000)) MB"
-[ "$bytes" -lt $((limit_megabytes * 1000000)) ] || { echo "that is over $limit_megabytes MB" >&2 && exit 1; }
+[ -z "$limit_megabytes" ] || [ "$bytes" -lt $((limit_megabytes * 1000000)) ] || { echo "that is over $limit_megabytes MB" >&2 && exit 1; }

@@ -11,6 +11,7 @@ dpkg-deb --extract "$build"/sbl_*.deb "$root/deb"
 for prefix in "$root/with space/opt/x" "$root/deb/usr"; do
   sbl=$prefix/bin/sbl
   (cd "$root" && "$sbl" --quiet pagerank-switch-point kron:8 --repeats 1 | grep 'is fastest')
+  "$sbl" --device emulator -e 'assert(sbl.graph.load("grid:3"):pagerank{verify = true}.sectors > 0)'
   # shellcheck source=/dev/null
   . "$prefix/share/bash-completion/completions/sbl"
   for option in $("$sbl" --help | grep -o -- '--[a-z][a-z-]*'); do

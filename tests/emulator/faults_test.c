@@ -114,7 +114,10 @@ static sbl_status multiply(uint32_t last_column) {
   SBL_TRY(sbl_clone(&pool, SBL_CUDA, columns, SBL_CPU, sizeof columns, &matrix.indices));
   SBL_TRY(sbl_clone(&pool, SBL_CUDA, values, SBL_CPU, sizeof values, &matrix.values));
   SBL_TRY(sbl_allocate_zeroed(&pool, SBL_CUDA, 4, sizeof *x, &x));
-  return sbl_cusparse_product_prepare(&product, &matrix, 1, x, x + 2, &pool);
+  SBL_TRY(
+      sbl_cusparse_product_prepare(&product, CUSPARSE_SPMV_CSR_ALG1, &matrix, 1, x, x + 2, &pool));
+  SBL_TRY(sbl_cusparse_multiply(&product, x, x + 2));
+  return sbl_synchronize();
 }
 
 static sbl_status column_out_of_range(const char *kernel, fault_args args) {

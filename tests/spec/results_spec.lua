@@ -258,3 +258,21 @@ describe("a table that has been through a spreadsheet", function()
     assert.same({"ms", "total"}, {sbl.results.load(path)[1].k, sbl.results.load(path)[2].k})
   end)
 end)
+
+describe("the best setting", function()
+  local function row(input, m, seconds, converged)
+    return {input = input, m = m, status = seconds and "ok" or "oom", seconds = seconds, converged = converged}
+  end
+  local COLUMNS = {"input", "m", "status", "seconds", "converged"}
+
+  it("is not decided by the inputs that happened to work", function()
+    local rows = sbl.results({row("a", 1, 1), row("a", 2, 2), row("b", 1), row("b", 2)}, COLUMNS)
+    support.raises("argument", "on every input", rows.best, rows, "seconds")
+  end)
+
+  it("is not one that stopped short", function()
+    local rows = sbl.results({row("a", 5, 1, false), row("a", 500, 2, true), row("b", 5, 1, true),
+      row("b", 500, 3, true)}, COLUMNS)
+    assert.same({500, 500}, {rows:best("seconds").m, rows:best("seconds", {within = "input"})[1].m})
+  end)
+end)

@@ -211,3 +211,44 @@ describe("a failure that the surroundings caused", function()
     assert.equal("ok", sbl.results.load(project.folder .. "/run")[2].status)
   end)
 end)
+
+describe("what a replayed call leaves behind", function()
+  local SOURCE = [[
+    local x, y, scale = sbl.array{3, 4} * 1, sbl.zeros{2}, 0
+    local a = sbl.array{{1, 0}, {0, 1}}:tostype("csr")
+    %s
+    for _, row in ipairs(sbl.sweep{axes = {{k = {1, 2}}}, run = function(p) return {n = p.k * %s} end}) do
+      io.write(math.floor(row.n), " ")
+    end]]
+
+  for name, parts in pairs({
+    ["an array from time"] = {"sbl.time(function() sbl.spmv(a, x, {out = y}) end, {repeats = 2})", "y:norm()"},
+    ["an array from a sweep"] = {"sbl.sweep{axes = {{j = {1, 2}}}, run = function(p) y[p.j] = x[p.j] end}", "y:norm()"},
+    ["a variable"] = {"sbl.sweep{run = function() scale = x:norm() end}", "scale"},
+  }) do
+    it("is there for a later one: " .. name, function()
+      local project = runs.project(SOURCE:format(table.unpack(parts)))
+      for _ = 1, 2 do assert.equal("5 10 ", project.output(RESUME)) end
+      edit(project, "k = {1, 2}", "k = {1, 2, 3}")
+      assert.equal("5 10 15 ", project.output(EDITED))
+      edit(project, "} %* 1", "} * 2")
+      assert.equal("10 20 30 ", project.run(EDITED).out)
+    end)
+  end
+
+  it("is refused if it is a running total", function()
+    local project = runs.project(SOURCE:format("sbl.sweep{repeats = 3, run = function() scale = scale + 1 end}",
+      "scale"))
+    project.output(RESUME)
+    edit(project, "k = {1, 2}", "k = {1, 2, 3}")
+    support.contains(project.run(EDITED).err, "sweep-2 uses the variable scale, which the functions of sweep-1 set")
+  end)
+end)
+
+it("another warm-up is other work", function()
+  local project = runs.project("local calls = 0; print(sbl.sweep{warmup = 0, run = function() calls = calls + 1 " ..
+    "return {seconds = calls} end}[1].seconds)")
+  assert.equal("1\n", project.output(RESUME))
+  edit(project, "warmup = 0", "warmup = 3")
+  assert.equal("4\n", project.run(EDITED).out)
+end)

@@ -5,7 +5,7 @@ local support = {}
 
 support.build = os.getenv("SBL_TEST_BUILD")
 support.root = debug.getinfo(1, "S").source:match("^@(.*)/tests/support/")
-support.device = os.getenv("SBL_DEVICE")
+support.device = sbl.zeros(1).device
 support.data = os.getenv("SBL_TEST_DATA")
 support.is_emulated = sbl.info().device:find("emulated") ~= nil
 

@@ -12,8 +12,8 @@ static void check_kernels(sbl_tensor *tensor, uint64_t rank, uint64_t cached_row
                            .rank = rank};
   for (int m = 0; m < tensor->blco.order; m++) {
     sbl_storage factor;
-    assert_ok(sbl_dense_random(&pool, (sbl_shape){2, tensor->dims[m], rank}, tensor->dtype, m, 0,
-                               &factor));
+    assert_ok(sbl_dense_random(&pool, (sbl_shape){2, tensor->dims[m], rank}, tensor->dtype, SBL_CPU,
+                               m, 0, &factor));
     common.factors[m] = factor.values;
     if (m == common.mode) common.out = factor;
   }

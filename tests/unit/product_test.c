@@ -13,10 +13,10 @@ static void check_kernels(sbl_storage a, uint64_t width) {
   const sbl_operation *operation = width == 1 ? &sbl_spmv : &sbl_spmm;
   sbl_product_operands operands = {.a = a};
   sbl_shape shape = {2, a.rows, width};
-  assert_ok(sbl_dense_random(&pool, shape, a.dtype, 1, 0, &operands.b));
+  assert_ok(sbl_dense_random(&pool, shape, a.dtype, SBL_CPU, 1, 0, &operands.b));
   for (const sbl_kernel *kernel = operation->kernels; kernel->name; kernel++) {
     if (!sbl_can_run(operation, kernel, SBL_CPU)) continue;
-    assert_ok(sbl_dense_random(&pool, shape, a.dtype, 2, 0, &operands.out));
+    assert_ok(sbl_dense_random(&pool, shape, a.dtype, SBL_CPU, 2, 0, &operands.out));
     sbl_product_job job = {{operation, kernel->name, .threads = 3, .verify = true, .forms = &forms},
                            operands};
     assert_ok(sbl_measure(&job.base));

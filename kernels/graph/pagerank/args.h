@@ -22,14 +22,15 @@ typedef struct {
   const void *sums;         // NULL to give the ranks their starting values
 } sbl_pagerank_update_args;
 
-enum {
-  SBL_PAGERANK_BLOCK = 256, // for the kernels whose shape is not an option
-  SBL_PIECE_EDGES = 4096,   // a block's part of a hub
-};
+enum { SBL_PAGERANK_BLOCK = 256 }; // for the kernels whose shape is not an option
 
 // The rows in order of falling in-degree: hubs, then those with a warp each, then those with a
 // thread each. The last lie in slices of 32 rows whose edges are interleaved, so that a warp's
 // loads are coalesced; short rows are padded with edges from a source that contributes 0.
+//
+// Where the contributions outgrow L2, there is one of these for each block of columns, which has
+// the edges from a range of sources (Zhang and others, "Making caches work for graph analytics",
+// 2017).
 typedef struct {
   sbl_u32 hubs, long_rows, pieces, slices; // long_rows counts the hubs too
   const sbl_u32 *first_piece;              // by hub
@@ -43,6 +44,8 @@ typedef struct {
   sbl_pagerank_update_args update;
   sbl_pagerank_classes classes;
   double *piece_sums;
+  double *partial_sums; // by row, of the blocks of columns so far
+  int is_first_block, is_last_block;
 } sbl_pagerank_classes_args;
 
 typedef struct {

@@ -82,7 +82,8 @@ static sbl_status iterate_in_batches(sbl_pagerank_gpu *run) {
     SBL_TRY(sbl_pagerank_fetch_state(job));
     SBL_TRY(sbl_cancel_status());
     if (job->state.converged) return SBL_OK;
-    batch = next_batch(run, &before, sbl_now() - start);
+    // The emulator's counts must not depend on its speed.
+    batch = next_batch(run, &before, sbl_cuda_gpu()->is_emulated ? 1e-6 : sbl_now() - start);
   }
 }
 

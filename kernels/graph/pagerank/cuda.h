@@ -15,7 +15,7 @@ typedef struct sbl_pagerank_gpu {
   sbl_pagerank_update_args update; // its vectors are those of the iteration being queued
   sbl_planned_launch updating, writing;
   sbl_planned_launch own[2]; // for queue_iteration
-  double *piece_sums;
+  double *piece_sums, *partial_sums;
   void *sums; // NULL unless the kernel asked for them
   sbl_status (*queue_iteration)(const struct sbl_pagerank_gpu *run);
   bool is_blind; // its iterations do their work even after convergence

@@ -20,14 +20,11 @@ static sbl_status build_product(sbl_pagerank_layout *layout, sbl_pool *scratch) 
   sbl_storage matrix = sbl_graph_in_edges(graph);
   matrix.dtype = dtype;
   matrix.values = shares;
-  sbl_storage x;
   sbl_storage y;
   SBL_TRY(sbl_finish_csr(scratch, dtype, &matrix));
   SBL_TRY(sbl_storage_on(&layout->form.pool, matrix, SBL_CUDA, &matrix));
-  SBL_TRY(sbl_dense_zeros(scratch, sbl_vector_shape(graph->vertices), dtype, SBL_CUDA, &x));
   SBL_TRY(sbl_dense_zeros(scratch, sbl_vector_shape(graph->vertices), dtype, SBL_CUDA, &y));
-  return sbl_plan_cusparse(&layout->form.pool, (sbl_product_operands){matrix, x, y},
-                           &layout->cusparse);
+  return sbl_plan_cusparse(&layout->form.pool, scratch, matrix, y, &layout->cusparse);
 }
 
 static sbl_status queue_iteration(const sbl_pagerank_gpu *run) {

@@ -18,7 +18,8 @@ sbl_status sbl_pagerank_find_layout(sbl_pagerank_job *job, sbl_pagerank_layout_k
   key.device = job->base.device;
   key.dtype = job->options.dtype;
   sbl_form_key words = {{(uintptr_t)key.build, key.device, key.dtype, key.sort_vertices,
-                         key.sort_edges, key.threads, key.chunk, key.warp_degree, key.hub_degree}};
+                         key.sort_edges, key.threads, key.chunk, key.warp_degree, key.hub_degree,
+                         key.hub_piece, key.column_block}};
   return sbl_job_form(&job->base, &type, words,
                       &(sbl_pagerank_layout){.graph = job->graph, .key = key}, &job->layout);
 }

@@ -20,6 +20,7 @@ typedef struct {
   int threads;                      // 0 where the form does not depend on it
   uint32_t chunk;                   // the same
   uint32_t warp_degree, hub_degree; // `classes`: the least in-degrees that get a warp, and blocks
+  uint32_t hub_piece, column_block;
 } sbl_pagerank_layout_key;
 
 struct sbl_pagerank_layout {
@@ -36,7 +37,8 @@ struct sbl_pagerank_layout {
   // Each kernel has the one or two of these that it needs.
   sbl_pagerank_rows rows;
   sbl_tiles tiles;
-  sbl_pagerank_classes classes;
+  sbl_pagerank_classes *classes;
+  uint32_t column_blocks;
   sbl_cusparse_product cusparse;
 };
 
@@ -44,6 +46,10 @@ sbl_status sbl_pagerank_find_layout(sbl_pagerank_job *job, sbl_pagerank_layout_k
 
 // The plain form: rows, in the order and on the device that the key asks for.
 sbl_pagerank_builder sbl_pagerank_build_rows;
+
+// The sources in a block of columns for a GPU with this much L2, or all if blocks would not pay. It
+// needs the layout's order.
+uint32_t sbl_pagerank_column_block(const sbl_pagerank_layout *layout, size_t cache_bytes);
 
 // Parts for building a form.
 

@@ -34,6 +34,8 @@ static const sbl_named_field option_table[] = {
     {OPTION(switch_degree), SBL_AN_INTEGER(64, 0, INT64_MAX)},
     {OPTION(switch_limit), SBL_AN_INTEGER(32, 0, INT64_MAX)},
     {OPTION(hub_degree), SBL_AN_INTEGER(1024, 1, MAX_HUB_DEGREE)},
+    {OPTION(hub_piece), SBL_AN_INTEGER(4096, 32, INT32_MAX)},
+    {OPTION(column_block), SBL_AN_INTEGER(0, 1, INT32_MAX)},
     {OPTION(sort_vertices), SBL_A_CHOICE(SBL_UNSORTED, orders)},
     {OPTION(sort_edges), SBL_A_CHOICE(SBL_UNSORTED, orders)},
     {OPTION(thread_launch), SBL_NESTED, .fields = launch_options},
@@ -68,7 +70,7 @@ static const sbl_kernel kernels[] = {
   {"thread",    SBL_CUDA,   SORTING "thread_launch",                sbl_pagerank_thread,       sbl_pagerank_cuda_solve},
   {"block",     SBL_CUDA,   SORTING "block_launch",                 sbl_pagerank_block,        sbl_pagerank_cuda_solve},
   {"switched",  SBL_CUDA,   SWITCHING "thread_launch block_launch", sbl_pagerank_switched,     sbl_pagerank_cuda_solve},
-  {"classes",   SBL_CUDA,   "switch_degree hub_degree",             sbl_pagerank_cuda_classes, sbl_pagerank_cuda_solve},
+  {"classes",   SBL_CUDA,   "switch_degree hub_degree hub_piece column_block", sbl_pagerank_cuda_classes, sbl_pagerank_cuda_solve},
   {"cusparse",  SBL_CUDA,   "", sbl_pagerank_cusparse, sbl_pagerank_cuda_solve, sbl_has_cusparse},
   {0}};
 
@@ -155,6 +157,11 @@ static sbl_status choose(void *context) {
   return SBL_OK;
 }
 
+static const sbl_kernel *leanest(const void *context) {
+  sbl_device device = ((const sbl_job *)context)->device;
+  return sbl_find_kernel(&sbl_pagerank, device == SBL_CPU ? "direct" : "switched", device);
+}
+
 static sbl_status finish(void *context) {
   sbl_pagerank_job *job = context;
   if (sbl_is_reference(&job->base))
@@ -171,5 +178,6 @@ const sbl_operation sbl_pagerank = {.name = "pagerank",
                                     .kernels = kernels,
                                     .cost = cost,
                                     .choose = choose,
+                                    .leanest = leanest,
                                     .finish = finish,
                                     .verify = sbl_pagerank_verify};

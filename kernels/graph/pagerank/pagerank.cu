@@ -4,34 +4,60 @@
 #include "cuda/kernel.cuh"
 #include "graph/pagerank/args.h"
 
+// COUNT edges, `stride` apart. All their sources and shares are asked for before any gather, so the
+// batch waits for memory twice. Only a row's last batch tests which of them are `left`.
+template <typename Real, bool STREAMING, bool WEIGHTED, unsigned COUNT, bool IS_WHOLE>
+__device__ __forceinline__ Real sum_batch(const sbl_u32 *sources, const Real *shares,
+                                          const Real *contributions, unsigned stride,
+                                          sbl_u32 left) {
+  // Edges that a warp reads once and whole are marked to leave the cache before the contributions.
+  auto load = [](auto *address) { return STREAMING ? __ldcs(address) : __ldg(address); };
+  sbl_u32 source[COUNT];
+  Real share[COUNT];
+  Real term[COUNT];
+#pragma unroll
+  for (unsigned k = 0; k < COUNT; k++) {
+    bool exists = IS_WHOLE || k * stride < left;
+    source[k] = exists ? load(sources + k * stride) : 0;
+    share[k] = WEIGHTED && exists ? load(shares + k * stride) : 1;
+  }
+#pragma unroll
+  for (unsigned k = 0; k < COUNT; k++)
+    term[k] = IS_WHOLE || k * stride < left ? __ldg(contributions + source[k]) : 0;
+  Real sum = 0;
+#pragma unroll
+  for (unsigned k = 0; k < COUNT; k += 2)
+    sum += term[k] * share[k] + term[k + 1] * share[k + 1];
+  return sum;
+}
+
+template <typename Real, bool STREAMING, bool WEIGHTED>
+__device__ __forceinline__ double sum_row(const sbl_u32 *sources, const Real *shares,
+                                          const Real *contributions, sbl_u64 e, sbl_u64 end,
+                                          unsigned stride) {
+  constexpr unsigned BATCH = WEIGHTED && sizeof(Real) == 8 ? 4 : 8; // as the registers allow
+  constexpr unsigned LAST_BATCH = 4;
+  double sum = 0;
+#pragma unroll 1
+  for (; e + (BATCH - 1) * stride < end; e += BATCH * stride)
+    sum += sum_batch<Real, STREAMING, WEIGHTED, BATCH, true>(
+        sources + e, WEIGHTED ? shares + e : nullptr, contributions, stride, 0);
+#pragma unroll 1
+  for (; e < end; e += LAST_BATCH * stride)
+    sum += sum_batch<Real, STREAMING, WEIGHTED, LAST_BATCH, false>(
+        sources + e, WEIGHTED ? shares + e : nullptr, contributions, stride,
+        static_cast<sbl_u32>(end - e));
+  return sum;
+}
+
 // The sum over the edges first, first + stride, ... below `end`.
-template <typename Real, bool streaming>
+template <typename Real, bool STREAMING>
 __device__ double sum_edges(const sbl_u32 *sources, const void *shares, const void *contributions,
                             sbl_u64 first, sbl_u64 end, unsigned stride) {
   const Real *from = static_cast<const Real *>(contributions);
   const Real *share = static_cast<const Real *>(shares);
-  // Edges that a warp reads once and whole are marked to leave the cache before the contributions.
-  auto load = [](auto *address) { return streaming ? __ldcs(address) : __ldg(address); };
-  double sum = 0;
-  // Unrolled by hand, so that a thread has several gathers in flight; nvcc keeps a branch between
-  // them.
-  constexpr unsigned BATCH = 4;
-  for (sbl_u64 e = first; e < end; e += BATCH * stride) {
-    sbl_u32 source[BATCH];
-    Real term[BATCH];
-    sbl_u32 left = static_cast<sbl_u32>(end - e); // a row has fewer than 2^32 edges and padding
-#pragma unroll
-    for (unsigned k = 0; k < BATCH; k++)
-      source[k] = k * stride < left ? load(sources + e + k * stride) : 0;
-#pragma unroll
-    for (unsigned k = 0; k < BATCH; k++)
-      term[k] = k * stride < left ? __ldg(from + source[k]) : 0;
-#pragma unroll
-    for (unsigned k = 0; k < BATCH; k++)
-      if (share && k * stride < left) term[k] *= load(share + e + k * stride);
-    sum += (term[0] + term[1]) + (term[2] + term[3]);
-  }
-  return sum;
+  return share ? sum_row<Real, STREAMING, true>(sources, share, from, first, end, stride)
+               : sum_row<Real, STREAMING, false>(sources, share, from, first, end, stride);
 }
 
 template <typename Real> __device__ void pagerank_thread(const sbl_pagerank_sum_args &args) {
@@ -188,9 +214,14 @@ template <typename Real> __device__ void pagerank_classes(const sbl_pagerank_cla
     bool is_long = item < classes.long_rows;
     if (is_long) sum = warp_sum(sum);
     sbl_u32 row = is_long ? item : classes.long_rows + (item - classes.long_rows) * WARP + lane;
-    if (is_long ? lane == 0 : row < args.update.vectors.vertices) updater.update(row, sum);
+    if (is_long ? lane > 0 : row >= args.update.vectors.vertices) continue;
+    if (!args.is_first_block) sum += __ldcs(args.partial_sums + row);
+    if (args.is_last_block)
+      updater.update(row, sum);
+    else
+      args.partial_sums[row] = sum;
   }
-  updater.finish();
+  if (args.is_last_block) updater.finish();
 }
 SBL_REAL_KERNELS(pagerank_classes, sbl_pagerank_classes_args)
 

@@ -28,7 +28,8 @@ typedef struct {
   uint64_t switch_degree, switch_limit, hub_degree;
   sbl_order sort_vertices, sort_edges;
   sbl_launch_shape thread_launch, block_launch;
-  uint32_t chunk; // 0 leaves it to the kernel
+  uint32_t hub_piece;
+  uint32_t chunk, column_block; // 0 leaves either to the kernel
 
   const double *personalization; // by vertex, summing to 1; NULL when it is uniform
   const sbl_pagerank_product *product;

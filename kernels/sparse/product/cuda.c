@@ -1,9 +1,10 @@
 // The product's launches.
 #include "core/integers.h"
-#include "sparse/convert_steps.h"
 #include "sparse/product/plan.h"
 
 enum { PACK_BYTES = 16, LEAST_SPMM_PIECE = 32, MOST_SPMM_PIECE = 256, WANTED_THREADS = 1 << 19 };
+
+enum { USUAL_SPMV_STEPS = 7 };
 
 static unsigned power_of_two_from(uint64_t value) {
   return 1U << sbl_bit_width(sbl_max(value, 1) - 1);
@@ -28,25 +29,62 @@ sbl_status sbl_product_build_cuda_rows(sbl_product_plan *plan, sbl_product_opera
                                        sbl_pool *scratch) {
   (void)scratch;
   plan->args.work.items = operands.a.rows;
-  if (plan->args.width > 1) return plan_spmm(plan);
-  plan->args.lanes = power_of_two_from(sbl_min(operands.a.entries / operands.a.rows / 2, SBL_WARP));
+  uint32_t lanes = plan->options.lanes;
+  if (plan->args.width > 1)
+    return lanes ? sbl_fail(SBL_UNSUPPORTED, "lanes has no effect on SpMM") : plan_spmm(plan);
+  if (lanes & (lanes - 1))
+    return sbl_fail(SBL_ARGUMENT, "lanes must be a power of two, got %u", lanes);
+  plan->args.lanes =
+      lanes ? lanes
+            : power_of_two_from(sbl_min(operands.a.entries / operands.a.rows / 2, SBL_WARP));
   return find_kernel(plan, "spmv_rows");
+}
+
+static sbl_status plan_spmv(sbl_product_plan *plan, uint64_t *grain) {
+  *grain = plan->options.piece ? plan->options.piece : USUAL_SPMV_STEPS * SBL_PRODUCT_BLOCK;
+  plan->args.lanes = SBL_PRODUCT_BLOCK;
+  switch (*grain) {
+    case 3 * SBL_PRODUCT_BLOCK: return find_kernel(plan, "spmv_balanced_3");
+    case 7 * SBL_PRODUCT_BLOCK: return find_kernel(plan, "spmv_balanced_7");
+    case 11 * SBL_PRODUCT_BLOCK: return find_kernel(plan, "spmv_balanced_11");
+    default:
+      return sbl_fail(SBL_UNSUPPORTED, "an SpMV's piece is 768, 1792 or 2816, not %lu", *grain);
+  }
+}
+
+// Each level of groups costs a launch, so there are only as many as the longest row can fill.
+static sbl_status plan_carries(sbl_product_plan *plan, sbl_pool *scratch) {
+  sbl_product_args *args = &plan->args;
+  uint64_t pieces = sbl_piece_count(args->path);
+  uint64_t longest = sbl_min(args->a.columns, args->a.entries) / args->path.grain;
+  if (plan->form.type && longest >= SBL_CARRY_RADIX) { // a plan that is kept can afford to look
+    const uint32_t *rows = NULL;
+    SBL_TRY(sbl_clone(scratch, SBL_CPU, args->first_rows, SBL_CUDA, (pieces + 1) * sizeof *rows,
+                      &rows));
+    longest = 0;
+    for (uint64_t p = 1, run = 0; p <= pieces; p++) {
+      run = rows[p] == rows[p - 1] ? run + 1 : 1;
+      longest = sbl_max(longest, run);
+    }
+  }
+  for (args->group = 1; args->group * SBL_CARRY_RADIX <= longest;)
+    args->group *= SBL_CARRY_RADIX;
+  CUfunction unused = NULL; // finding one loads its code, which a timing should not pay for
+  SBL_TRY(sbl_cuda_find("product", "product_group_carries", NULL, &unused));
+  return sbl_cuda_find("product", "product_add_carries", NULL, &unused);
 }
 
 sbl_status sbl_product_build_cuda_pieces(sbl_product_plan *plan, sbl_product_operands operands,
                                          sbl_pool *scratch) {
-  (void)scratch;
   sbl_product_args *args = &plan->args;
-  uint64_t grain = SBL_BLOCK_STEPS;
-  args->lanes = SBL_PRODUCT_BLOCK;
-  SBL_TRY(args->width == 1 ? find_kernel(plan, "spmv_balanced") : plan_spmm(plan));
-  if (args->width > 1)
+  uint64_t grain = plan->options.piece;
+  SBL_TRY(args->width == 1 ? plan_spmv(plan, &grain) : plan_spmm(plan));
+  if (!grain)
     grain = sbl_clamp(sbl_path_length(&operands.a) / (WANTED_THREADS / args->lanes + 1),
                       LEAST_SPMM_PIECE, MOST_SPMM_PIECE);
   SBL_TRY(sbl_product_cut_path(plan, grain));
   args->work.items = sbl_piece_count(args->path);
-  CUfunction unused = NULL; // finding it loads its code, which a timing should not pay for
-  return sbl_cuda_find("product", "product_add_carries", NULL, &unused);
+  return plan_carries(plan, scratch);
 }
 
 sbl_status sbl_product_cuda(void *job) {
@@ -56,41 +94,4 @@ sbl_status sbl_product_cuda(void *job) {
   if (blocks > SBL_MAX_GRID) return sbl_fail(SBL_UNSUPPORTED, "the product exceeds one launch");
   SBL_TRY(sbl_cuda_launch(plan->function, (uint32_t)blocks, SBL_PRODUCT_BLOCK, args));
   return args->first_rows ? sbl_product_add_carries(plan) : SBL_OK;
-}
-
-static void free_cusparse(void *product) {
-  sbl_cusparse_product_free(product);
-}
-
-// cuSPARSE wants the offsets and the indices of one width.
-sbl_status sbl_plan_cusparse(sbl_pool *pool, sbl_product_operands operands,
-                             sbl_cusparse_product *product) {
-  const sbl_storage *a = &operands.a;
-  if (a->entries == 0) return SBL_OK;
-  SBL_TRY(sbl_defer(pool, free_cusparse, product));
-  sbl_cusparse_matrix matrix = {a->rows,    a->columns, a->entries, a->offsets,
-                                a->indices, a->values,  a->wide,    a->dtype == SBL_F64};
-  if (a->wide) {
-    sbl_indices_args widening = {.work = sbl_each(SBL_CUDA, a->entries), .from = a->indices};
-    SBL_TRY(SBL_NEW_ON(pool, SBL_CUDA, widening.wide, a->entries));
-    SBL_TRY(sparse_copy_indices(SBL_CUDA, widening));
-    matrix.indices = widening.wide;
-  }
-  return sbl_cusparse_product_prepare(product, &matrix, operands.b.columns, operands.b.values,
-                                      operands.out.values, pool);
-}
-
-sbl_status sbl_product_build_cusparse(sbl_product_plan *plan, sbl_product_operands operands,
-                                      sbl_pool *scratch) {
-  (void)scratch;
-  return sbl_plan_cusparse(&plan->form.pool, operands, &plan->cusparse);
-}
-
-sbl_status sbl_product_cusparse(void *job) {
-  const sbl_product_plan *plan = sbl_plan_of(job);
-  const sbl_product_args *args = &plan->args;
-  if (args->a.entries == 0)
-    return sbl_zero(args->out, SBL_CUDA,
-                    args->a.rows * args->width * sbl_dtype_bytes(args->a.dtype));
-  return sbl_cusparse_multiply(&plan->cusparse, (void *)args->b, args->out);
 }

@@ -9,6 +9,7 @@
 typedef struct sbl_product_plan {
   sbl_form form;
   int threads;
+  sbl_product_options options;
   sbl_product_args args; // with the operands of the call at hand
 
   CUfunction function;

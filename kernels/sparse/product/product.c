@@ -9,7 +9,8 @@ sbl_status sbl_product_cut_path(sbl_product_plan *plan, uint64_t grain) {
   size_t carry_bytes = args->width * sbl_dtype_bytes(args->a.dtype);
   uint64_t most_pieces = (sbl_storage_bytes(&args->a) / 16 + (1 << 19)) / carry_bytes + 1;
   uint64_t length = sbl_path_length(&args->a);
-  args->path = (sbl_work){length, sbl_max(grain, sbl_divide_up(length, most_pieces))};
+  args->path = (sbl_work){
+      length, plan->options.piece ? grain : sbl_max(grain, sbl_divide_up(length, most_pieces))};
   uint64_t pieces = sbl_piece_count(args->path);
   SBL_TRY(SBL_NEW_ON(&plan->form.pool, device, args->first_rows, pieces + 1));
   SBL_TRY(sbl_allocate(&plan->form.pool, device, pieces, carry_bytes, &args->carries));
@@ -20,6 +21,12 @@ sbl_status sbl_product_cut_path(sbl_product_plan *plan, uint64_t grain) {
 sbl_status sbl_product_add_carries(const sbl_product_plan *plan) {
   sbl_product_args args = plan->args;
   uint64_t pieces = sbl_piece_count(args.path);
+  for (args.group = SBL_CARRY_RADIX; args.group <= plan->args.group;
+       args.group *= SBL_CARRY_RADIX) {
+    args.work = sbl_each(args.a.device, pieces / args.group * args.width);
+    SBL_TRY(product_group_carries(args.a.device, args));
+  }
+  args.group = plan->args.group;
   args.work = sbl_each(args.a.device, pieces * args.width);
   return pieces > 1 ? product_add_carries(args.a.device, args) : SBL_OK;
 }
@@ -27,6 +34,7 @@ sbl_status sbl_product_add_carries(const sbl_product_plan *plan) {
 typedef struct {
   sbl_product_builder *build; // may be NULL
   sbl_product_operands on;
+  sbl_product_options options;
 } request;
 
 static sbl_status build_plan(void *form, const void *context, sbl_pool *scratch) {
@@ -34,6 +42,7 @@ static sbl_status build_plan(void *form, const void *context, sbl_pool *scratch)
   const request *wanted = context;
   sbl_product_operands on = wanted->on;
   plan->threads = sbl_threads();
+  plan->options = wanted->options;
   plan->args =
       (sbl_product_args){.a = on.a, .width = on.b.columns, .b = on.b.values, .out = on.out.values};
   return wanted->build ? wanted->build(plan, on, scratch) : SBL_OK;
@@ -42,8 +51,9 @@ static sbl_status build_plan(void *form, const void *context, sbl_pool *scratch)
 static sbl_status find_plan(sbl_product_job *job, sbl_product_builder *build) {
   static const sbl_form_type type = {sizeof(sbl_product_plan), build_plan};
   SBL_TRY(sbl_job_form(&job->base, &type,
-                       (sbl_form_key){{(uintptr_t)build, job->on.b.columns, sbl_threads()}},
-                       &(request){build, job->on}, &job->plan));
+                       (sbl_form_key){{(uintptr_t)build, job->on.b.columns, sbl_threads(),
+                                       job->options.piece, job->options.lanes}},
+                       &(request){build, job->on, job->options}, &job->plan));
   job->plan->args.b = job->on.b.values;
   job->plan->args.out = job->on.out.values;
   return SBL_OK;
@@ -63,7 +73,8 @@ PREPARE(cusparse, sbl_product_build_cusparse)
 
 static sbl_status for_vectors(const sbl_operation *operation) {
   if (operation == &sbl_spmv) return SBL_OK;
-  return sbl_fail(SBL_UNSUPPORTED, "there is no SpMM kernel of that name: it is for SpMV");
+  return sbl_fail(SBL_UNSUPPORTED,
+                  "there is no SpMM kernel \"tiled\" or \"diagonals\": they are for SpMV");
 }
 
 sbl_status sbl_has_cusparse(const sbl_operation *operation) {
@@ -80,8 +91,8 @@ static const sbl_kernel kernels[] = {
   {"balanced",  SBL_CPU,    "", prepare_cpu_pieces,  sbl_product_cpu_balanced},
   {"tiled",     SBL_CPU,    "", prepare_tiles,       sbl_product_cpu_tiled,     for_vectors},
   {"diagonals", SBL_CPU,    "", prepare_diagonals,   sbl_product_cpu_diagonals, for_vectors},
-  {"rows",      SBL_CUDA,   "", prepare_cuda_rows,   sbl_product_cuda},
-  {"balanced",  SBL_CUDA,   "", prepare_cuda_pieces, sbl_product_cuda},
+  {"rows",      SBL_CUDA,   "lanes", prepare_cuda_rows,   sbl_product_cuda},
+  {"balanced",  SBL_CUDA,   "piece", prepare_cuda_pieces, sbl_product_cuda},
   {"cusparse",  SBL_CUDA,   "", prepare_cusparse,    sbl_product_cusparse,      sbl_has_cusparse},
   {0}};
 // clang-format on
@@ -128,6 +139,11 @@ static sbl_status choose(void *context) {
   return SBL_OK;
 }
 
+static const sbl_kernel *leanest(const void *context) {
+  const sbl_job *job = context;
+  return sbl_find_kernel(job->operation, "balanced", job->device);
+}
+
 static sbl_status begin(void *context) {
   sbl_product_job *job = context;
   job->base.is_empty = job->on.out.entries == 0;
@@ -138,7 +154,11 @@ static sbl_status finish(void *job) {
   return sbl_is_reference(job) ? sbl_product_send_reference(job) : SBL_OK;
 }
 
-static const sbl_named_field option_table[] = {{"out"}, {0}};
+static const sbl_named_field option_table[] = {
+    {"out"},
+    {"piece", SBL_PLACE(sbl_product_job, options.piece), SBL_AN_INTEGER(0, 1, 1 << 20)},
+    {"lanes", SBL_PLACE(sbl_product_job, options.lanes), SBL_AN_INTEGER(0, 1, SBL_WARP)},
+    {0}};
 
 static const sbl_named_field result_table[] = {
     {"output", SBL_PLACE(sbl_product_job, on.out), SBL_ARRAY},
@@ -148,7 +168,8 @@ static const sbl_named_field result_table[] = {
 
 #define PRODUCT                                                                       \
   .options = option_table, .results = result_table, .kernels = kernels, .cost = cost, \
-  .begin = begin, .choose = choose, .finish = finish, .verify = sbl_product_verify
+  .begin = begin, .choose = choose, .leanest = leanest, .finish = finish,             \
+  .verify = sbl_product_verify
 
 const sbl_operation sbl_spmv = {.name = "spmv", .title = "SpMV", PRODUCT};
 const sbl_operation sbl_spmm = {.name = "spmm", .title = "SpMM", PRODUCT};

@@ -50,34 +50,35 @@ template <typename Real> __device__ Real carry_between_threads(Real &own, bool b
 }
 
 // SpMV `balanced`. A block brings its piece's terms and row ends to shared memory with coalesced
-// loads. Each thread then walks an equal share of the path there.
-template <typename Real> __device__ void spmv_balanced(const sbl_product_args &args) {
-  __shared__ Real terms[SBL_BLOCK_STEPS];
-  __shared__ unsigned short ends[SBL_BLOCK_STEPS + 1];
+// loads. Each thread then walks STEPS of the path there, an odd number to avoid bank conflicts.
+template <typename Real, unsigned STEPS>
+__device__ void spmv_balanced(const sbl_product_args &args) {
+  __shared__ Real terms[SBL_PRODUCT_BLOCK * STEPS];
+  __shared__ unsigned short ends[SBL_PRODUCT_BLOCK * STEPS + 1];
   sbl_place from = sbl_piece_start(&args, blockIdx.x);
   sbl_place to = sbl_piece_start(&args, blockIdx.x + 1);
   auto rows = static_cast<unsigned>(to.line - from.line);
   auto entries = static_cast<unsigned>(to.entry - from.entry);
 
   // All the loads of one kind are issued before any is waited for.
-  sbl_u32 columns[SBL_THREAD_STEPS];
-  Real values[SBL_THREAD_STEPS];
+  sbl_u32 columns[STEPS];
+  Real values[STEPS];
 #pragma unroll
-  for (unsigned k = 0, i = threadIdx.x; k < SBL_THREAD_STEPS; k++, i += SBL_PRODUCT_BLOCK) {
+  for (unsigned k = 0, i = threadIdx.x; k < STEPS; k++, i += SBL_PRODUCT_BLOCK) {
     columns[k] = i < entries ? __ldcs(args.a.indices + from.entry + i) : 0;
     values[k] = i < entries ? __ldcs(static_cast<const Real *>(args.a.values) + from.entry + i) : 0;
   }
 #pragma unroll
-  for (unsigned k = 0, i = threadIdx.x; k < SBL_THREAD_STEPS; k++, i += SBL_PRODUCT_BLOCK)
+  for (unsigned k = 0, i = threadIdx.x; k < STEPS; k++, i += SBL_PRODUCT_BLOCK)
     if (i < entries) values[k] *= __ldg(static_cast<const Real *>(args.b) + columns[k]);
   for (unsigned i = threadIdx.x; i <= rows; i += SBL_PRODUCT_BLOCK)
     ends[i] = i < rows ? sbl_offset(&args.a, from.line + i + 1) - from.entry : entries;
 #pragma unroll
-  for (unsigned k = 0, i = threadIdx.x; k < SBL_THREAD_STEPS; k++, i += SBL_PRODUCT_BLOCK)
+  for (unsigned k = 0, i = threadIdx.x; k < STEPS; k++, i += SBL_PRODUCT_BLOCK)
     terms[i] = values[k];
   __syncthreads();
 
-  unsigned position = min(threadIdx.x * SBL_THREAD_STEPS, rows + entries);
+  unsigned position = min(threadIdx.x * STEPS, rows + entries);
   unsigned row = 0;
   for (unsigned span = rows + 1; span > 1; span -= span / 2)
     if (row + span / 2 + ends[row + span / 2 - 1] <= position) row += span / 2;
@@ -86,7 +87,7 @@ template <typename Real> __device__ void spmv_balanced(const sbl_product_args &a
   Real first_sum = 0;
   Real sum = 0;
 #pragma unroll
-  for (unsigned k = 0, entry = position - row, end = ends[row]; k < SBL_THREAD_STEPS; k++) {
+  for (unsigned k = 0, entry = position - row, end = ends[row]; k < STEPS; k++) {
     if (entry < end) {
       sum += terms[entry++];
     } else if (row < rows) {
@@ -102,10 +103,6 @@ template <typename Real> __device__ void spmv_balanced(const sbl_product_args &a
   if (row > first_row) y[first_row] = before + first_sum;
   if (threadIdx.x == SBL_PRODUCT_BLOCK - 1) static_cast<Real *>(args.carries)[blockIdx.x] = sum;
 }
-
-template <typename Real, unsigned COUNT> struct alignas(sizeof(Real) * COUNT) Pack {
-  Real elements[COUNT];
-};
 
 // SpMM. A thread takes COUNT columns of one piece, or for `rows` of one row. Its neighbours take
 // the next columns, so each row of b is one coalesced read. Entries go in batches that ignore the
@@ -133,7 +130,7 @@ template <typename Real, unsigned COUNT> __device__ void spmm(const sbl_product_
   sbl_u64 row_end = at.line < to.line ? sbl_offset(&args.a, at.line + 1) : ~0UL;
   auto end_rows_before = [&](sbl_u64 entry) {
     while (row_end <= entry) {
-      out[at.line++ * packs] = sums;
+      store_whole(out + at.line++ * packs, sums);
       sums = {};
       row_end = at.line < to.line ? sbl_offset(&args.a, at.line + 1) : ~0UL;
     }
@@ -145,7 +142,7 @@ template <typename Real, unsigned COUNT> __device__ void spmm(const sbl_product_
     for (unsigned k = 0; k < BATCH; k++) {
       sbl_u64 e = min(at.entry + k, to.entry - 1);
       values[k] = __ldg(static_cast<const Real *>(args.a.values) + e);
-      rows[k] = b[__ldg(args.a.indices + e) * packs];
+      rows[k] = load_whole(b + __ldg(args.a.indices + e) * packs);
     }
 #pragma unroll
     for (unsigned k = 0; k < BATCH; k++) {
@@ -157,7 +154,7 @@ template <typename Real, unsigned COUNT> __device__ void spmm(const sbl_product_
     }
   }
   end_rows_before(to.entry);
-  if (args.first_rows) static_cast<Sums *>(args.carries)[piece * packs + pack] = sums;
+  if (args.first_rows) store_whole(static_cast<Sums *>(args.carries) + piece * packs + pack, sums);
 }
 
 template <typename Real> __device__ void spmm_single(const sbl_product_args &args) {
@@ -168,7 +165,15 @@ template <typename Real> __device__ void spmm_packed(const sbl_product_args &arg
   spmm<Real, 16 / sizeof(Real)>(args);
 }
 
+#define SPMV_BALANCED_KERNELS(steps)                                                             \
+  template <typename Real> __device__ void spmv_balanced_##steps(const sbl_product_args &args) { \
+    spmv_balanced<Real, steps>(args);                                                            \
+  }                                                                                              \
+  SBL_REAL_KERNELS(spmv_balanced_##steps, sbl_product_args)
+
 SBL_REAL_KERNELS(spmv_rows, sbl_product_args)
-SBL_REAL_KERNELS(spmv_balanced, sbl_product_args)
+SPMV_BALANCED_KERNELS(3)
+SPMV_BALANCED_KERNELS(7)
+SPMV_BALANCED_KERNELS(11)
 SBL_REAL_KERNELS(spmm_single, sbl_product_args)
 SBL_REAL_KERNELS(spmm_packed, sbl_product_args)

@@ -10,11 +10,17 @@ typedef struct {
   sbl_storage a, b, out;
 } sbl_product_operands;
 
+// For a GPU. 0 leaves either to the kernel.
+typedef struct {
+  uint32_t piece, lanes;
+} sbl_product_options;
+
 // The job's forms are those of `a`. Its error is the largest of any element, as a share of the sum
 // of its terms' magnitudes.
 typedef struct {
   sbl_job base;
   sbl_product_operands on;
+  sbl_product_options options;
   struct sbl_product_plan *plan;
   sbl_product_operands on_host; // for the reference
   double *row_sums;
@@ -29,6 +35,6 @@ sbl_status sbl_multiply(sbl_storage a, sbl_storage b, sbl_storage out);
 // The `available` of a kernel that needs cuSPARSE.
 sbl_status sbl_has_cusparse(const sbl_operation *operation);
 
-// Prepares cuSPARSE for operands on the GPU, and overwrites `out`. It lasts as long as the pool.
-sbl_status sbl_plan_cusparse(sbl_pool *pool, sbl_product_operands operands,
+// Prepares cuSPARSE for operands on the GPU, and overwrites `out`. It lasts as long as `pool`.
+sbl_status sbl_plan_cusparse(sbl_pool *pool, sbl_pool *scratch, sbl_storage a, sbl_storage out,
                              sbl_cusparse_product *product);

@@ -111,17 +111,14 @@ static sbl_status start_factor(solver *run, sbl_pool *pool, int mode) {
   const sbl_cpd_job *job = run->job;
   const sbl_tensor *tensor = run->tensor;
   sbl_storage *factor = &run->job->factors[mode];
-  if (job->init)
+  if (job->init) {
     *factor = job->init[mode];
-  else
+    SBL_TRY(sbl_clone(pool, tensor->device, factor->values, tensor->device,
+                      sbl_values_bytes(factor), &factor->values));
+  } else {
     SBL_TRY(sbl_dense_random(pool, (sbl_shape){2, tensor->dims[mode], run->rank}, tensor->dtype,
-                             (job->seed * SBL_MAX_ORDER + mode) & INT64_MAX, 0, factor));
-  if (job->init || tensor->device != SBL_CPU) {
-    const void *given = factor->values;
-    SBL_TRY(sbl_clone(pool, tensor->device, given, factor->device, sbl_values_bytes(factor),
-                      &factor->values));
-    sbl_release(pool, given);
-    factor->device = tensor->device;
+                             tensor->device, (job->seed * SBL_MAX_ORDER + mode) & INT64_MAX, 0,
+                             factor));
   }
   SBL_TRY(SBL_NEW(pool, run->grams[mode], run->rank * run->rank));
   return normalize(run, mode);
@@ -195,6 +192,7 @@ static sbl_status iterate(solver *run, bool verify, double *fit) {
     SBL_TRY(sbl_stopwatch_lap(&watch, &others));
   }
   SBL_TRY(sbl_stopwatch_settle(&watch));
+  sbl_add_counts(&job->base.counts, &(sbl_counts){0}, &watch.counts);
   job->mttkrp_seconds += products;
   job->base.seconds += products + others;
   return SBL_OK;

@@ -5,14 +5,15 @@
 #include "parallel/step.h"
 #include "tensor/blco.h"
 
-enum { SBL_MTTKRP_BLOCK = 256 };
+enum { SBL_MTTKRP_BLOCK = 256, SBL_PACK_BYTES = 16 };
 
 typedef struct {
-  sbl_blco x; // the entries of this launch
-  int mode;
+  sbl_blco x;               // the entries of this launch
+  int modes[SBL_MAX_ORDER]; // the output's, and then the others
   sbl_u32 rank;
-  sbl_u32 lanes; // that share an entry: a power of two, up to a warp
-  const void *factors[SBL_MAX_ORDER];
+  sbl_u32 lanes;                      // that share an entry: a power of two, up to a warp
+  int is_packed;                      // each takes SBL_PACK_BYTES of a row, and not one column
+  const void *factors[SBL_MAX_ORDER]; // in the order of `modes`
   void *out;
   sbl_u32 partitions, slots; // of `hierarchical`: copies of the output, and rows in a block's cache
   sbl_u64 copy_elements;

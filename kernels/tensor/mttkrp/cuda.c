@@ -7,6 +7,9 @@
 
 enum { LEAST_LANES = 4, CACHE_BYTES = 16 << 10, DEFAULT_PARTITIONS = 8, COPIES_BYTES = 16 << 20 };
 enum { WAVES = 4 }; // of blocks: enough to even out the end, and few enough to keep stretches long
+// With packs, a shorter row has so few lanes that a team sees too few entries to merge their
+// atomics.
+enum { LEAST_PACKED_BYTES = 256 };
 
 typedef struct {
   const sbl_mttkrp_job *job;
@@ -41,22 +44,33 @@ static size_t sum_row_bytes(const sbl_mttkrp_job *job) {
   return job->rank * sbl_dtype_bytes(sum_dtype(job));
 }
 
-static sbl_status plan_launches(const sbl_mttkrp_job *job, const char *name, launcher *run) {
+static bool takes_packs(const sbl_mttkrp_job *job) {
+  size_t bytes = sbl_mttkrp_row_bytes(job);
+  if (job->options.packed >= 0) return job->options.packed;
+  return bytes >= LEAST_PACKED_BYTES && bytes % SBL_PACK_BYTES == 0;
+}
+
+static sbl_status plan_launches(const sbl_mttkrp_job *job, const char *name, bool is_packed,
+                                int usual_waves, launcher *run) {
   *run = (launcher){.job = job,
                     .threads_an_entry = 1,
-                    .args = {.mode = job->mode,
+                    .args = {.modes = {job->mode},
+                             .is_packed = is_packed,
                              .rank = (uint32_t)job->rank,
                              .out = job->heavy_count ? job->wide_sums : job->out.values,
                              .partitions = 1}};
   run->args.copy_elements = job->tensor->dims[job->mode] * job->rank;
-  run->args.lanes = (uint32_t)sbl_clamp(1UL << sbl_bit_width(job->rank - 1), LEAST_LANES, SBL_WARP);
-  for (int m = 0; m < SBL_MAX_ORDER; m++)
-    run->args.factors[m] = job->factors[m];
+  uint64_t loads = is_packed ? sbl_mttkrp_row_bytes(job) / SBL_PACK_BYTES : job->rank;
+  run->args.lanes = (uint32_t)sbl_clamp(1UL << sbl_bit_width(loads - 1), LEAST_LANES, SBL_WARP);
+  for (int m = 1; m < job->tensor->blco.order; m++) {
+    run->args.modes[m] = m - (m <= job->mode);
+    run->args.factors[m] = job->factors[run->args.modes[m]];
+  }
   SBL_TRY(sbl_cuda_find("mttkrp", name,
                         job->heavy_count ? "mixed" : sbl_dtype_names[job->tensor->dtype],
                         &run->function));
   SBL_TRY(sbl_cuda_resident_blocks(run->function, SBL_MTTKRP_BLOCK, &run->most_blocks));
-  run->most_blocks *= WAVES;
+  run->most_blocks *= job->options.waves ? job->options.waves : usual_waves;
   return SBL_OK;
 }
 
@@ -79,14 +93,14 @@ sbl_status sbl_mttkrp_prepare_cuda(void *job) {
 sbl_status sbl_mttkrp_cuda_atomic(void *context) {
   sbl_mttkrp_job *job = context;
   launcher run;
-  SBL_TRY(plan_launches(job, "mttkrp_atomic", &run));
+  SBL_TRY(plan_launches(job, "mttkrp_atomic", false, WAVES, &run));
   run.threads_an_entry = run.args.lanes;
   return launch_all(job, &run);
 }
 
 static sbl_status add_in_registers(sbl_mttkrp_job *job, bool is_batched) {
   launcher run;
-  SBL_TRY(plan_launches(job, "mttkrp_register", &run));
+  SBL_TRY(plan_launches(job, "mttkrp_register", takes_packs(job), WAVES, &run));
   run.is_batched = is_batched;
   return launch_all(job, &run);
 }
@@ -117,9 +131,8 @@ sbl_status sbl_mttkrp_hierarchical(void *context) {
   launcher run;
   uint64_t rows = job->tensor->dims[job->mode];
   size_t slot_bytes = sum_row_bytes(job) + sizeof(uint32_t);
-  SBL_TRY(plan_launches(job, "mttkrp_hierarchical", &run));
+  SBL_TRY(plan_launches(job, "mttkrp_hierarchical", takes_packs(job), 1, &run));
   run.is_batched = true;
-  run.most_blocks /= WAVES;
   if (!job->heavy_count) run.args.out = job->copies;
   run.args.partitions = (uint32_t)job->partitions;
   run.args.slots = (uint32_t)sbl_min(rows, CACHE_BYTES / slot_bytes);
@@ -127,15 +140,16 @@ sbl_status sbl_mttkrp_hierarchical(void *context) {
   return launch_all(job, &run);
 }
 
-// The quicker of two runs, since the first finds the caches cold.
+// The quicker of two runs, since the first finds the caches cold. The emulator goes by sectors.
 static sbl_status time_candidate(sbl_mttkrp_job job, const sbl_kernel *kernel, double *seconds) {
   sbl_pool pool = {0};
   double second_run = INFINITY;
+  sbl_counts counts = {0};
   job.base.scratch = &pool;
   sbl_status status = kernel->prepare(&job);
-  if (status == SBL_OK) status = sbl_time(SBL_CUDA, kernel->run, &job, seconds);
-  if (status == SBL_OK) status = sbl_time(SBL_CUDA, kernel->run, &job, &second_run);
-  *seconds = fmin(*seconds, second_run);
+  if (status == SBL_OK) status = sbl_time(SBL_CUDA, kernel->run, &job, seconds, NULL);
+  if (status == SBL_OK) status = sbl_time(SBL_CUDA, kernel->run, &job, &second_run, &counts);
+  *seconds = sbl_cuda_gpu()->is_emulated ? (double)counts.sectors : fmin(*seconds, second_run);
   sbl_pool_free(&pool);
   return status;
 }

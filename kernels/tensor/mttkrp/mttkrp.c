@@ -1,5 +1,6 @@
 // The operation, and what its kernels have in common.
 #include "core/machine.h"
+#include "tensor/mttkrp/args.h"
 #include "tensor/mttkrp/layout.h"
 
 #define OPTION(name) SBL_FIELD_OF(sbl_mttkrp_options, name)
@@ -10,6 +11,8 @@ const sbl_named_field sbl_mttkrp_option_table[] = {
     {OPTION(streams), SBL_AN_INTEGER(0, 1, SBL_MAX_STREAMS)},
     {OPTION(max_block_size), SBL_AN_INTEGER(0, 1, 1LL << 48)},
     {OPTION(partitions), SBL_AN_INTEGER(0, 1, 1 << 16)},
+    {OPTION(waves), SBL_AN_INTEGER(0, 1, 1024)},
+    {OPTION(packed), SBL_A_BOOLEAN(-1)},
     {0}};
 
 static const sbl_named_field option_table[] = {
@@ -37,10 +40,10 @@ const sbl_kernel sbl_mttkrp_kernels[] = {
   {"atomic",       SBL_CPU,    BLOCKS, sbl_mttkrp_prepare_cpu_atomic,   sbl_mttkrp_cpu_atomic},
   {"privatized",   SBL_CPU,    PARTS,  sbl_mttkrp_prepare_privatized,   sbl_mttkrp_privatized},
   {"partitioned",  SBL_CPU,    PARTS,  sbl_mttkrp_prepare_partitioned,  sbl_mttkrp_partitioned},
-  {"atomic",       SBL_CUDA,   BLOCKS, sbl_mttkrp_prepare_cuda,         sbl_mttkrp_cuda_atomic},
-  {"register",     SBL_CUDA,   BLOCKS, sbl_mttkrp_prepare_cuda,         sbl_mttkrp_register},
-  {"batched",      SBL_CUDA,   BLOCKS, sbl_mttkrp_prepare_cuda,         sbl_mttkrp_batched},
-  {"hierarchical", SBL_CUDA,   PARTS,  sbl_mttkrp_prepare_hierarchical, sbl_mttkrp_hierarchical},
+  {"atomic",       SBL_CUDA,   BLOCKS " waves",        sbl_mttkrp_prepare_cuda,         sbl_mttkrp_cuda_atomic},
+  {"register",     SBL_CUDA,   BLOCKS " waves packed", sbl_mttkrp_prepare_cuda,         sbl_mttkrp_register},
+  {"batched",      SBL_CUDA,   BLOCKS " waves packed", sbl_mttkrp_prepare_cuda,         sbl_mttkrp_batched},
+  {"hierarchical", SBL_CUDA,   PARTS " waves packed",  sbl_mttkrp_prepare_hierarchical, sbl_mttkrp_hierarchical},
   {0}};
 // clang-format on
 
@@ -76,6 +79,10 @@ static sbl_status find_layout(sbl_mttkrp_job *job) {
 static sbl_status begin(void *context) {
   sbl_mttkrp_job *job = context;
   SBL_TRY(check_streaming(job));
+  if (job->options.packed > 0 && sbl_mttkrp_row_bytes(job) % SBL_PACK_BYTES)
+    return sbl_fail(SBL_UNSUPPORTED,
+                    "packed needs rows of a multiple of 16 bytes, but these have %zu",
+                    sbl_mttkrp_row_bytes(job));
   if (sbl_is_reference(&job->base)) return SBL_OK;
   if (!job->options.max_block_size) job->options.max_block_size = 1 << 24;
   job->partitions = job->options.partitions;

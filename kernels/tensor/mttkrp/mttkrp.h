@@ -11,8 +11,9 @@ enum { SBL_MAX_STREAMS = 64 };
 
 typedef struct {
   sbl_streaming stream;
-  uint64_t max_block_size; // 0 leaves this, and the next two, to the kernel
-  int streams, partitions;
+  uint64_t max_block_size; // 0 leaves this, and the next three, to the kernel
+  int streams, partitions, waves;
+  int packed; // -1 leaves it to the kernel
 } sbl_mttkrp_options;
 
 // One product, prepared once and run any number of times. The caller sets the first part. Preparing

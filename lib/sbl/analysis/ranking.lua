@@ -67,7 +67,7 @@ end
 ---@return sbl.Results
 local function over_inputs(rows, column, setting)
   local counted = rows:filter(function(row) return results.is_ok(row) and results.is_number(row[column]) end)
-  local inputs, is_geometric, means = count_values(counted, "input"), true, {}
+  local inputs, is_geometric, means = count_values(rows, "input"), true, {}
   for _, row in ipairs(counted) do is_geometric = is_geometric and row[column] > 0 end
   for _, group in ipairs((reshape.partition(counted, setting))) do
     local mean = {status = "ok", inputs = inputs}
@@ -76,10 +76,14 @@ local function over_inputs(rows, column, setting)
       mean[column .. ending] = mean_of(group, column .. ending, is_geometric)
     end
     reshape.keep_doubts(mean, group)
+    for _, row in ipairs(group) do
+      if mean.converged ~= false and type(row.converged) == "boolean" then mean.converged = row.converged end
+    end
     means[#means + 1] = count_values(group, "input") == inputs and mean or nil
   end
   if counted[1] and not means[1] then
-    check.fail('no setting has a number in %q on every input; within = "input" gives each input\'s best', column)
+    check.fail('no setting has a number in %q on every input; filter out those that failed, or pass ' ..
+      'within = "input" for each input\'s best', column)
   end
   return results.new(means, results.union(setting, {"status", column, column .. "_lo", column .. "_hi", "inputs"},
     results.fields_of(means)))
@@ -106,6 +110,20 @@ local function settings_of(source, column, options, rows)
   return setting[1] and over_inputs(table_of_full, column, setting)
 end
 
+---A run that stopped short of its answer is not quicker than one that reached it.
+---@param rows sbl.Row[]
+---@param column string
+---@return sbl.Row[]
+local function prefer_converged(rows, column)
+  if column ~= "seconds" and column ~= "relative" then return rows end
+  local kept, has_converged = {}, false
+  for _, row in ipairs(rows) do
+    kept[#kept + 1] = row.converged ~= false and row or nil
+    has_converged = has_converged or row.converged == true and results.is_ok(row)
+  end
+  return has_converged and kept or rows
+end
+
 ---@param source sbl.Results
 ---@param column string
 ---@param options sbl.BestOptions?
@@ -121,8 +139,9 @@ local function rank(source, column, options, call, choose)
   local chosen, columns = {}, nil
   for _, group in ipairs((reshape.partition(source, within))) do
     local settings = settings_of(source, column, options, group)
-    local best = reshape.extreme_row(settings or group, column, greatest)
-    for _, row in ipairs(best and choose(settings or group, best) or {}) do
+    local candidates = prefer_converged(settings or group, column)
+    local best = reshape.extreme_row(candidates, column, greatest)
+    for _, row in ipairs(best and choose(candidates, best) or {}) do
       for _, name in ipairs(within) do row[name] = group[1][name] end
       chosen[#chosen + 1] = row
     end

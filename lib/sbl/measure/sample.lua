@@ -85,7 +85,7 @@ local function merge_repeats(row, samples)
   local times = {}
   for _, taken in ipairs(samples) do
     for name, value in pairs(taken.values) do
-      if name == "disturbed" then
+      if name == "disturbed" or name == "throttled" then
         row[name] = row[name] or value
       elseif value == false then
         row[name] = false

@@ -17,17 +17,22 @@ local sample = require("sbl.measure.sample")
 ---@field limit integer on memory
 local Sampler = {
   disturbed_rows = 0, -- of the run so far
+  disturbance = "other work on this machine",
 }
 Sampler.__index = Sampler
 
 local RETAKES, RETAKE_SECONDS = 3, 10
 local WAKING_SECONDS = 1e-4 -- a thread waits this long for an idle processor
 local HARMLESS_SHARE = 0.05
+local LEAST_METERED_SECONDS = 1 -- a card's energy counter moves about ten times a second
 
 ---@param fields table
 ---@return sbl.Sampler
 function Sampler.new(fields)
-  if fields.options.isolate then isolation.check_possible(fields.call) end
+  if fields.options.isolate then
+    isolation.check_possible(fields.call)
+    fields.call.is_replayed = false -- a worker leaves nothing behind
+  end
   fields.limit = native.memory_limit()
   return setmetatable(fields, Sampler)
 end
@@ -54,6 +59,21 @@ local function judge_time(case, wall, ...)
   return sample.of((...), wall, case.work and {} or case.point)
 end
 
+---Adds what the GPU's driver says of a sample that has just been taken there.
+---@param values table
+---@param before table what it said beforehand
+---@param wall number
+---@param elapsed number with the untimed work
+local function add_gpu_state(values, before, wall, elapsed)
+  local after = tostring(values.device):find("^cuda") and native.gpu_state()
+  if not after then return end
+  values.sm_mhz, values.memory_mhz = values.sm_mhz or after.sm_mhz, values.memory_mhz or after.memory_mhz
+  values.throttled = before.is_throttled or after.is_throttled or nil
+  if before.joules and after.joules and wall >= LEAST_METERED_SECONDS and elapsed < wall * (1 + HARMLESS_SHARE) then
+    values.joules = values.joules or after.joules - before.joules
+  end
+end
+
 ---@param case sbl.Case
 ---@param index integer
 ---@return sbl.Sample
@@ -61,14 +81,17 @@ end
 function Sampler:try(case, index)
   self.call:reseed(case.seed or case.number or 0, index, case.key)
   if self.options.cold then native.flush_caches() end
+  local gpu_state, started = not self.judge and native.device_label() ~= "cpu" and native.gpu_state(), native.clock()
   local wall, ok, returned, reason, code, waited, has_laps = Settings.timed_call(self.options.timeout, self.work(case))
   if ok then ok, returned = pcall(self.judge or judge_time, case, wall, returned, reason, code) end
   local taken = ok and returned or self:failure(returned)
+  if gpu_state and taken.status == "ok" then add_gpu_state(taken.values, gpu_state, wall, native.clock() - started) end
+  if taken.values.throttled then return taken, 1 end
   local is_ours = taken.status == "ok" and not self.judge and (taken.values.timed_by == "wall" or has_laps)
   return taken, (is_ours or taken.status == "timeout") and (waited - WAKING_SECONDS) / wall or 0
 end
 
----A sample that was pre-empted is taken again, and the least disturbed is kept.
+---A sample that was pre-empted or throttled is taken again, and the least disturbed is kept.
 ---@param case sbl.Case
 ---@param index integer the repeat, or below 1 for a warm-up
 ---@param begin fun()? called before each try
@@ -150,6 +173,7 @@ end
 function Sampler:serve(find_case)
   local task = assert(self.call.task)
   isolation.serve(function(begin, report)
+    self.call:restore_inherited()
     local case, failure = find_case(task)
     case.key, case.seed = task.key, task.seed
     if failure then return report(0, failure) end
@@ -181,10 +205,13 @@ end
 ---@param rows sbl.Row[]
 function Sampler.note_disturbance(call, rows)
   local count = 0
-  for _, row in ipairs(not call.is_nested and rows or {}) do count = count + (row.disturbed and 1 or 0) end
+  for _, row in ipairs(not call.is_nested and rows or {}) do
+    count = count + (row.disturbed and 1 or 0)
+    if row.throttled then Sampler.disturbance = "the GPU's throttling" end
+  end
   Sampler.disturbed_rows = Sampler.disturbed_rows + count
   if count == 0 then return end
-  files.note("%s was disturbed by other work on this machine, in %d of its %d rows", call.name, count, #rows)
+  files.note("%s was disturbed by %s, in %d of its %d rows", call.name, Sampler.disturbance, count, #rows)
 end
 
 return Sampler

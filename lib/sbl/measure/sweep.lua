@@ -164,6 +164,21 @@ function InputSweep:measure(cases)
   end
 end
 
+---Runs each point once, in the order of the last round, for what that leaves behind.
+---@param cases sbl.Case[]
+function InputSweep:run_again(cases)
+  local _ <close> = Settings.hold()
+  local state = {seed = host.seed}
+  local is_shuffled = self.options.shuffle or self.options.shuffle == nil and self.repeats > 1
+  for _ = 1, is_shuffled and self.warmup + self.repeats or 0 do sample.shuffle(cases, state) end
+  self:check_input()
+  self:load()
+  for _, case in ipairs(not self.load_failure and cases or {}) do
+    if not sample.first_failure(case) then self.sampler:try(case, self.repeats) end
+  end
+  self:unload()
+end
+
 ---@return integer[] numbers of the points that `where` drops
 function InputSweep:dropped_points()
   local dropped, where = {}, self.options.where
@@ -269,7 +284,8 @@ local function define(call, options, repeats)
   end) --[[@as table]]
   definition.shown = has_objects and map_values(options, axes.label) or nil
   definition.repeats = repeats
-  call:define(definition, {run = options.run, load = options.load, cold = options.cold or nil})
+  call:define(definition, {run = options.run, load = options.load, cold = options.cold or nil,
+    warmup = options.warmup or 0})
   if not folder.lacks_fingerprints then return definition end
   definition = map_values(options, axes.label) --[[@as table]]
   definition.repeats = repeats
@@ -293,6 +309,10 @@ return function(options)
   local plan, count = Plan.new(definition, call.recorded, values), options.inputs and #options.inputs or 1
   local is_own = host.shard and not call.is_nested and require("sbl.run.shard").deal(definition.inputs, plan.points)
   local progress <close> = Progress.start(call, count * plan.points * repeats)
+  local parts = {}
+  function call.run_again()
+    for _, done in ipairs(parts) do done.part:run_again(done.cases) end
+  end
   for position = 1, count do
     local part = InputSweep.new{options = options, call = call, plan = plan, progress = progress, where = where,
       position = call.task and call.task.position or position, repeats = repeats, warmup = warmup}
@@ -304,6 +324,7 @@ return function(options)
     part:measure(own)
     part:unload() -- one input is in memory at a time
     plan:add_rows(cases)
+    parts[position] = {part = part, cases = own}
   end
   call:finish(true)
   progress:clear()

@@ -46,15 +46,18 @@ end
 local function take_rounds(call, contenders, settings, is_enough)
   local functions, names = {}, {}
   for i, contender in ipairs(contenders) do functions[i], names[i] = contender.work, contender.point.name end
-  call:define({names = names[1] and names}, {functions, names, cold = settings.cold or nil})
+  call:define({names = names[1] and names}, {functions, names, cold = settings.cold or nil, warmup = settings.warmup})
   for number, contender in ipairs(contenders) do
     contender.number, contender.key = number, journal.key(nil, contender.point)
     contender.samples = call.recorded.samples[contender.key] or {}
   end
   local sampler = Sampler.new{call = call, options = settings, work = function(case) return case.work end}
-  local progress <close> = Progress.start(call, settings.most * #contenders)
   local order, state = table.move(contenders, 1, #contenders, 1, {}), {seed = call.seed or host.seed}
   local rounds, spent, is_warm = 0, 0, false
+  function call.run_again()
+    for _, contender in ipairs(order) do sampler:try(contender, rounds) end
+  end
+  local progress <close> = Progress.start(call, settings.most * #contenders)
   repeat
     rounds = rounds + 1
     sample.shuffle(order, state)

@@ -24,6 +24,8 @@ local streams = require("sbl.run.streams")
 ---@field streams sbl.Streams the script's own
 ---@field fingerprint sbl.Fingerprint? unless it is nested
 ---@field has_run boolean? whether any of its functions has
+---@field is_replayed boolean? whether what its functions leave behind may be missing
+---@field run_again fun()? runs each of them once, and keeps no sample
 ---@field replaces boolean? whether the journal has other work under its name
 ---@field definition table? until the journal has it
 ---@field task table? in a worker, what to measure, once the replay has reached the call
@@ -69,6 +71,7 @@ function Call:define(definition, work, limits)
     Settings.chosen() .. journal.encode(limits))
   local holder = folder.recorded.named[self.name]
   self.recorded = matching.claim(self.name, definition)
+  self.fingerprint.call, self.is_replayed = self, next(self.recorded.samples) ~= nil or self.recorded.result ~= nil
   self.replaces = holder and not self.recorded.definition
   definition.call, definition.name = self.recorded.id, self.recorded.id ~= self.name and self.name or nil
   local is_known = holder == self.recorded and journal.encode(definition) == journal.encode(holder.definition)
@@ -93,7 +96,31 @@ function Call:__close()
   if self.is_nested then return end
   math.randomseed(self.seed, 0)
   streams.current = self.streams
-  self.fingerprint:finish(self.has_run)
+  if not self.fingerprint.call then return end
+  local changed = self.fingerprint:finish(self.has_run, self.recorded.changed)
+  if #changed > #(self.recorded.changed or {}) then self:write{type = "changed", arrays = changed} end
+end
+
+---A replay skips an earlier call's functions. If this call's use what those leave behind, they are run once now.
+function Call:restore_inherited()
+  for subject, writer in pairs(self.fingerprint and self.fingerprint.inherited or {}) do
+    local earlier = writer.call --[[@as sbl.Call]]
+    if earlier.is_replayed then
+      if not earlier.run_again or writer.reads[subject] or not writer:still_holds() then
+        folder.refuse(("%s uses %s, which the functions of %s set, and a replay cannot set it again; return the " ..
+          "value from them, or set it in sbl.remember"):format(self.name,
+          type(subject) == "string" and "the variable " .. subject:gsub("@[^.]*", ""):gsub("^_ENV%.", "") or "an array",
+          earlier.name))
+      end
+      earlier.is_replayed = false
+      earlier:restore_inherited()
+      local own_streams = streams.current
+      earlier.run_again()
+      logs.collect() -- the journal has what they write
+      writer:finish(true)
+      streams.current = own_streams
+    end
+  end
 end
 
 ---Call before each of the script's functions. Each sample has random numbers of its own, so none depends on which
@@ -124,6 +151,7 @@ function Call:check_can_add()
   end
   if self.replaces then files.note("%s is not the work that was recorded, so it is measured afresh", self.name) end
   self.replaces = false
+  self:restore_inherited()
 end
 
 ---The call's definition waits for its first record, so that a refused resume changes nothing.

@@ -1,7 +1,7 @@
 -- What tells one piece of work from another: its functions' code, and all the values that they can reach.
 --
 -- A replay skips the measured functions, and with them whatever they changed. So each change is noted, and a
--- later fingerprint is taken as if it had not been made.
+-- later fingerprint is taken as if it had not been made, but with the fingerprint of the call that made it.
 --
 -- A token stands for a value. Its parts between \1 and \2 count only in the exact fingerprint. Those between \3
 -- and \4 count only in the outline, which leaves out what another machine may compute otherwise: floats in arrays,
@@ -16,7 +16,11 @@ local secrets = require("sbl.secrets")
 ---@field roots any[]
 ---@field tokens table<any, string> of the objects and the variables that it has reached
 ---@field writes table<string, boolean> the variables that its functions may assign
----@field inherited table<string, string> those that they read, and that an earlier call may have assigned
+---@field reads table<string, boolean>
+---@field arrays table<userdata, boolean> the dense ones that it has reached
+---@field inherited table<any, sbl.Fingerprint> the earlier call that may have set each variable or array that they read
+---@field call sbl.Call?
+---@field own_token string
 ---@field depth integer
 ---@field earlier sbl.Fingerprint? of the same roots, before they were run
 local Fingerprint = {}
@@ -27,7 +31,7 @@ local WEAK_KEYS = {__mode = "k"}
 local STANDARD = {"_G", "coroutine", "debug", "io", "math", "os", "package", "string", "table", "utf8"}
 
 local changes = setmetatable({}, WEAK_KEYS) ---@type table<any, {before: string, after: string}>
-local writers = {} ---@type table<string, string> by variable, the token of the last call that may assign it
+local writers = setmetatable({}, WEAK_KEYS) ---@type table<any, sbl.Fingerprint> the last to set a variable or array
 local unchanging = setmetatable({}, WEAK_KEYS) ---@type table<userdata, string>
 
 ---@param exact string
@@ -81,8 +85,8 @@ end
 ---@return sbl.Fingerprint
 function Fingerprint.new()
   name_libraries()
-  return setmetatable({roots = {}, tokens = setmetatable({}, WEAK_KEYS), writes = {}, inherited = {}, depth = 0},
-    Fingerprint)
+  return setmetatable({roots = {}, tokens = setmetatable({}, WEAK_KEYS), writes = {}, reads = {}, arrays = {},
+    inherited = {}, depth = 0}, Fingerprint)
 end
 
 ---@param subject any an object, or a variable's key
@@ -146,7 +150,7 @@ function Fingerprint:function_text(work)
     if access.is_write then
       self.writes[key] = true
     else
-      parts[#parts + 1], self.inherited[key] = token, writers[key]
+      parts[#parts + 1], self.inherited[key], self.reads[key] = token, writers[key], true
     end
   end
   return table.concat(parts, ",")
@@ -172,7 +176,7 @@ function Fingerprint:object_text(object)
     return ("%s %d %s"):format(object.allocator, object.bytes, table.concat(counts, " "))
   end
   local text = kind .. token_of(native.object_checksums(object))
-  unchanging[object] = object.stype ~= "dense" and text or nil
+  if object.stype == "dense" then self.arrays[object] = true else unchanging[object] = text end
   return text
 end
 
@@ -213,20 +217,47 @@ end
 function Fingerprint:of_work(work, circumstances)
   self:add(work)
   local sources = {}
-  for key, writer in pairs(self.inherited) do sources[#sources + 1] = not self.writes[key] and writer or nil end
+  for key, writer in pairs(self.inherited) do
+    if self.writes[key] then self.inherited[key] = nil else sources[#sources + 1] = writer.own_token end
+  end
+  for array in pairs(self.arrays) do
+    local writer = writers[array]
+    if writer and writer.tokens[array] == self.tokens[array] then -- or the script has set it since
+      self.inherited[array], sources[#sources + 1] = writer, (writer.own_token:gsub("\3[^\4]*\4", ""))
+    end
+  end
   table.sort(sources)
   local exact, outline = checksums(self:token(work) .. table.concat(sources) .. token_of(circumstances, ""))
   self.own_token = token_of(exact, outline)
   return exact, outline
 end
 
+---@return boolean whether its functions would do now what they did when it was taken
+function Fingerprint:still_holds()
+  local now = Fingerprint.new()
+  for _, root in ipairs(self.roots) do
+    if now:token(root) ~= self:token(root) then return false end
+  end
+  return true
+end
+
 ---Call once the functions have run, or been skipped.
 ---@param have_run boolean
-function Fingerprint:finish(have_run)
-  local later = Fingerprint.new()
+---@param known string[]? what this gave when they last ran
+---@return string[] changed the checksums, as they were at first, of the arrays that the functions write to
+function Fingerprint:finish(have_run, known)
+  local later, is_changed = Fingerprint.new(), {}
   later.earlier = self
   for _, root in ipairs(have_run and self.roots or {}) do later:token(root) end
-  for key in pairs(self.writes) do writers[key] = self.own_token end
+  for _, checksum in ipairs(known or {}) do is_changed[checksum] = true end
+  for array in pairs(have_run and self.arrays or {}) do
+    if changes[array] then is_changed[checksums(self.tokens[array])] = true end
+  end
+  for array in pairs(self.arrays) do
+    if is_changed[checksums(self.tokens[array])] then writers[array] = self end
+  end
+  for key in pairs(self.writes) do writers[key] = self end
+  return display.sorted_keys(is_changed)
 end
 
 return Fingerprint

@@ -20,6 +20,7 @@ local secrets = require("sbl.secrets")
 ---@field points table[] the first record of each point, in the order of the journal
 ---@field measured table<string, boolean> the checksums of the inputs that some finding rests on
 ---@field logs sbl.LogText[]
+---@field changed string[]? the checksums of the script's arrays that its functions write to
 ---@field result any
 ---@field last integer the number of its last record
 ---@field is_stale boolean? whether code that it may have run has since been edited
@@ -95,6 +96,7 @@ local readers = {
     recorded.named[call.name] = call
   end,
   input = function(call, record) call.inputs[journal.encode(record.input)] = record end,
+  changed = function(call, record) call.changed = record.arrays end,
   result = function(call, record) call.result = record.value end,
   log = function(call, record)
     assert(type(record.path) == "string" and type(record.text) == "string")

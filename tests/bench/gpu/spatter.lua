@@ -1,30 +1,28 @@
 -- Gathers and scatters of stride 1, beside a copy within the device.
-local is_emulated = sbl.info().device:find("emulated")
-local COUNT, RUNS = is_emulated and 4 or 1 << 20, is_emulated and 1 or 10
-local PATTERN = "UNIFORM:256:1:NR"
+local gpu = dofile(arg[0]:match("^.*/") .. "../support/gpu.lua")
+
+local COUNT = gpu.is_emulated and 4 or 1 << 19
 
 -- With a dense buffer as long as the sparse one, a kernel reads and writes what a copy does.
-local copy = sbl.bandwidth{kind = "copy", bytes = 8 * 256 * COUNT, nruns = RUNS}.bandwidth
-local rows = {}
-for _, kernel in ipairs({"gather", "scatter"}) do
-  local best = {}
-  for _, wrap in ipairs({COUNT, 1}) do
-    for _, block in ipairs({128, 256, 1024}) do
-      local result = sbl.spatter.run{kernel = kernel, pattern = PATTERN, count = COUNT, wrap = wrap,
-        local_work_size = block,
-        nruns = RUNS, verify = block == 1024}
-      local share = (wrap == 1 and 1 or 2) * result.bandwidth / copy
-      rows[#rows + 1] = {kernel = kernel, wrap = wrap, block = block, seconds = result.seconds, of_copy = share,
-        device = result.device}
-      best[wrap] = share -- the default block comes last
-    end
-  end
-  local indexed = sbl.spatter.run{kernel = kernel, sparsity = 1, length = 256 * COUNT, nruns = RUNS, verify = true}
-  rows[#rows + 1] = {kernel = kernel, seconds = indexed.seconds, of_copy = indexed.actual_bandwidth / copy}
-  if not is_emulated then
-    print(("ratio: %s of stride 1: %.0f%% of a copy's %.0f GB/s (target 90); wrap 1 %.0f%%, indexed %.0f%%")
-      :format(kernel, 100 * best[COUNT], copy / 1e9, 100 * best[1], 100 * rows[#rows].of_copy))
-    sbl.results(rows):save(sbl.out("spatter.csv"))
-  end
+local function case(name, config, directions)
+  local is_checked = false
+  return {name = name, run = function()
+    config.nruns, config.verify, is_checked = 1, not is_checked, true
+    local result = sbl.spatter.run(config)
+    result.bandwidth = result.actual_bandwidth or directions * result.bandwidth
+    return result
+  end}
 end
-print(("%d cases checked%s"):format(#rows, is_emulated and "; emulated times are not kept" or ""))
+
+for _, kernel in ipairs({"gather", "scatter"}) do
+  local function pattern(wrap, block)
+    return {kernel = kernel, pattern = "UNIFORM:256:1:NR", count = COUNT, wrap = wrap, local_work_size = block}
+  end
+  local found = gpu.compare(kernel, {case("blocks of 1024", pattern(COUNT, 1024), 2),
+    case("blocks of 256", pattern(COUNT, 256), 2), case("wrap 1", pattern(1, 1024), 1),
+    case("indexed", {kernel = kernel, sparsity = 1, length = 256 * COUNT})})
+  local shares = {}
+  for name, row in pairs(found) do shares[#shares + 1] = ("%s %.0f%%"):format(name, 100 * row.of_copy) end
+  gpu.report("%s of stride 1, of a copy (target 90%%): %s", kernel, table.concat(shares, ", "))
+end
+gpu.finish()

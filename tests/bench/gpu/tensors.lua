@@ -1,58 +1,37 @@
--- MTTKRP: auto beside BLCO's own rule of choice, and streaming beside the link from the host.
-local is_emulated = sbl.info().device:find("emulated")
-local SHAPES = is_emulated and {"6x5x7"} or {"12092x9184x28818", "183x24x1140x1717", "1000000x1200000x900000"}
-local ENTRIES, RANKS, ROUNDS = is_emulated and 50 or 3e7, {16, 32}, is_emulated and 1 or 5
-local CASES = {{kernel = "auto"}, {kernel = "register"}, {kernel = "batched"}, {kernel = "atomic"},
-  {kernel = "hierarchical"}, {kernel = "hierarchical", partitions = 1}, {kernel = "hierarchical", partitions = 32}}
+-- MTTKRP: auto beside BLCO's own rule of choice and other settings, and streaming beside the link from the host.
+local gpu = dofile(arg[0]:match("^.*/") .. "../support/gpu.lua")
 
-local function best_of(tensor, factors, mode, options, expected)
-  local best
-  for _ = 1, ROUNDS do
-    local result = tensor:mttkrp(factors, mode, options)
-    local output <close> = result.output
-    assert(sbl.allclose(output, expected, {rtol = 1e-9}), tostring(options.kernel) .. " differs from the first result")
-    best = best and best.seconds < result.seconds and best or result
-  end
-  return best
-end
+local SHAPES = gpu.is_emulated and {"6x5x7"} or {"12092x9184x28818", "183x24x1140x1717", "1000000x1200000x900000"}
+local ENTRIES = gpu.is_emulated and 50 or 3e7
+local SETTINGS = {{kernel = "auto"}, {kernel = "register"}, {kernel = "hierarchical"}, {kernel = "atomic"},
+  {kernel = "batched", packed = false}, {kernel = "batched", packed = true}, {kernel = "batched", waves = 1},
+  {kernel = "batched", waves = 16}, {kernel = "hierarchical", partitions = 1}}
+local STREAMED = {{stream = true, streams = 2}, {stream = true, streams = 4}, {stream = true, streams = 8}}
 
-local rows, log_ratios, streamed = {}, {}, 0
+local ratios, shares = {}, {}
 for _, shape in ipairs(SHAPES) do
   local tensor <close> = sbl.tensor.load(("zipf:%s:%d"):format(shape, ENTRIES))
-  for _, rank in ipairs(RANKS) do
-    local factors, ours, theirs = tensor:random_factors(rank), 0, 0
+  for _, rank in ipairs({16, 32}) do
+    local factors, ours, theirs, winners = tensor:random_factors(rank), 0, 0, {}
     for mode, length in ipairs(tensor.dims) do
       local expected <close> = tensor:mttkrp(factors, mode, {kernel = "atomic"}).output
-      for _, case in ipairs(CASES) do
-        if not (case.partitions and length * case.partitions > 1e7) then
-          local best = best_of(tensor, factors, mode, case, expected)
-          rows[#rows + 1] = {input = shape, rank = rank, mode = mode, kernel = case.kernel,
-            partitions = case.partitions,
-            kernel_used = best.kernel_used, seconds = best.seconds, device = best.device}
-          local is_the_rule = not case.partitions and case.kernel == (length <= 100 and "hierarchical" or "register")
-          ours, theirs = ours + (case.kernel == "auto" and best.seconds or 0),
-            theirs + (is_the_rule and best.seconds or 0)
-        end
-      end
-      if shape == SHAPES[1] and rank == RANKS[1] and mode == tensor.order then
-        for _, streams in ipairs({2, 4, 8}) do
-          local best = best_of(tensor, factors, mode, {stream = true, streams = streams}, expected)
-          rows[#rows + 1] = {input = shape, rank = rank, mode = mode, kernel = "auto", streams = streams,
-            seconds = best.seconds}
-          streamed = best.bytes_streamed / best.seconds -- the default comes last
-        end
+      local function multiply(options) return tensor:mttkrp(factors, mode, options) end
+      local function check(result) assert(sbl.allclose(result.output, expected, {rtol = 1e-9}), "it differs") end
+      local label = ("%s, rank %d, mode %d"):format(shape, rank, mode)
+      local found = gpu.compare(label, gpu.cases(multiply, SETTINGS), check)
+      ours, theirs = ours + found.auto.seconds, theirs + found[length <= 100 and "hierarchical" or "register"].seconds
+      shares[#shares + 1], winners[mode] = found.auto.of_copy, gpu.best(found, "").name
+      if #ratios == 0 and mode == tensor.order then
+        local best = gpu.best(gpu.compare(label, gpu.cases(multiply, STREAMED), check), "")
+        local link = sbl.bandwidth{kind = "upload", bytes = gpu.is_emulated and "4KiB" or "512MiB"}.bandwidth
+        gpu.report("mttkrp: %s at %.0f%% of the host link (target 90)", best.name,
+          100 * best.bytes_streamed / best.seconds / link)
       end
     end
-    log_ratios[#log_ratios + 1] = math.log(theirs / ours)
+    ratios[#ratios + 1] = theirs / ours
+    gpu.report("%s, rank %d: the best by mode: %s", shape, rank, table.concat(winners, "; "))
   end
-  if not is_emulated then sbl.results(rows):save(sbl.out("tensors.csv")) end
 end
-
-local link = sbl.bandwidth{kind = "upload", bytes = is_emulated and "4KiB" or "512MiB"}.bandwidth
-if not is_emulated then
-  print(("ratio: mttkrp: auto is %.2f times BLCO's rule by the geometric mean (target 1.3)")
-    :format(math.exp(sbl.array(log_ratios):mean())))
-  print(("ratio: mttkrp: streaming at %.1f GB/s, %.0f%% of the host link (target 90)"):format(streamed / 1e9,
-    100 * streamed / link))
-end
-print(("%d cases checked%s"):format(#rows, is_emulated and "; emulated times are not kept" or ""))
+gpu.report("mttkrp: auto is %.2f times BLCO's rule (geometric mean), from %.2f to %.2f", gpu.geometric_mean(ratios))
+gpu.report("mttkrp: auto moves its least bytes at %.2f of a copy, from %.2f to %.2f", gpu.geometric_mean(shares))
+gpu.finish()

@@ -67,3 +67,16 @@ it("every measured operation takes threads on the CPU, and refuses it on a GPU",
     assert.equal(team, sbl.threads())
   end
 end)
+
+if not on_gpu then
+  it("auto takes a leaner kernel when its choice has no room", function()
+    local graph <close> = sbl.graph.load("kron:15")
+    local a, x = graph:matrix(), sbl.random{graph.vertices}
+    local function used() return {graph:pagerank{max_iterations = 1}.kernel_used, sbl.spmv(a, x).kernel_used} end
+    assert.same({"tiled", "tiled"}, used())
+    require("sbl.native").reclaim()
+    finally(function() sbl.memory.limit(nil) end)
+    sbl.memory.limit(sbl.memory.live() + 1500000)
+    assert.same({"direct", "balanced"}, used())
+  end)
+end

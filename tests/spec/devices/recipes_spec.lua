@@ -24,7 +24,9 @@ describe("the recipe", function()
 
       local measured = sbl.results.load(("%s/run/%s.csv"):format(project.folder, name))
       local summary = sbl.results.load(("%s/run/%s-summary.csv"):format(project.folder, name))
-      assert.same({2 * cases, cases}, {#measured, #summary})
+      local uncounted = support.is_emulated and name == "compare" and 2 or 0 -- the reference and cuSPARSE
+      assert.same({2 * cases, cases - uncounted}, {#measured, #summary})
+      assert.equal(support.is_emulated, out:find("sectors") ~= nil)
       for _, row in ipairs(measured) do
         assert.same({"ok", true, true}, {row.status, row.iterations > 0, row.error < 1e-4}, tostring(row))
       end

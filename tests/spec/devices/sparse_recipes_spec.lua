@@ -1,4 +1,5 @@
 local runs = require("runs")
+local support = require("support")
 
 describe("the recipe", function()
   it("sparse-memory has the four tables, each near its floor", function()
@@ -21,7 +22,9 @@ describe("the recipe", function()
     for operation, width in pairs({spmv = 1, spmm = 3}) do
       local rows = runs.recipe("spmv-compare", "kron:4 grid:4 --repeats 2 --width " .. width, "compare")
       assert.equal(2 * #sbl.kernels(operation), #rows)
-      for _, row in ipairs(rows) do assert.is_true(row.error < 1e-6 and row.of_ceiling > 0) end
+      for _, row in ipairs(rows) do
+        assert.is_true(row.error < 1e-6 and (support.is_emulated or row.of_ceiling > 0))
+      end
     end
   end)
 end)

@@ -238,3 +238,10 @@ describe("a sparse array", function()
     assert.equal(bytes, s.bytes)
   end)
 end)
+
+it("a copy of a sparse array's indices still counts from 0", function()
+  local indices = sbl.array{{0, 0}, {1, 1}}:tostype("row_sparse").indices
+  for _, copy in ipairs({indices:to(indices.device), indices:astype("i64"), indices:slice(1, 1)}) do
+    support.raises("argument", "count from 0", function() return sbl.zeros{2, 2}:retain(copy) end)
+  end
+end)
