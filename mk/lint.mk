@@ -2,20 +2,23 @@
 
 LINT_PACKAGES := clang-format clang-tidy libomp-dev lua-check shellcheck pyflakes3 libmimalloc-dev
 LUA_LANGUAGE_SERVER ?= $(or $(shell command -v lua-language-server),$(BUILD)/tools/bin/lua-language-server)
+DISASSEMBLER_PATH := $(PATH):$(dir $(NVCC)):$(abspath $(BUILD))/disassembler/nvidia/cu13/bin
 
 CODE_FOLDERS := kernels bindings runtime emulator tests
 C_FILES := $(shell find $(CODE_FOLDERS) -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name '*.cuh')
 TIDY_FILES := $(filter-out $(if $(NVCC),,tests/abi/%) %.h %.cuh,$(C_FILES))
 SHELL_FILES := $(wildcard mk/*.sh packaging/*.sh packaging/*.bash .ci/run tests/run tests/dist/*.sh tests/dist/check-gpu)
 
-.PHONY: lint lint-deps format lint-format lint-warnings lint-tidy lint-lua lint-types lint-scripts
-lint: lint-format lint-warnings lint-tidy lint-lua lint-types lint-scripts
+.PHONY: lint lint-deps format lint-format lint-warnings lint-loads lint-tidy lint-lua lint-types lint-scripts
+lint: lint-format lint-warnings lint-loads lint-tidy lint-lua lint-types lint-scripts
 
-# Debian has no lua-language-server, so it comes from conda-forge.
+# Debian has no lua-language-server, so it comes from conda-forge. A partial CUDA toolkit may lack the disassembler.
 lint-deps:
 	@sh mk/install-packages.sh $(LINT_PACKAGES)
 	@test -x $(LUA_LANGUAGE_SERVER) || \
 	  micromamba create -q -y -p $(abspath $(BUILD))/tools -c conda-forge lua-language-server
+	@test -z "$(NVCC)" || PATH="$(DISASSEMBLER_PATH)" command -v nvdisasm >/dev/null || \
+	  python3 -m pip install -q --target $(BUILD)/disassembler 'nvidia-cuda-cuobjdump==13.*' 'nvidia-cuda-nvdisasm==13.*'
 
 format:
 	clang-format -i $(C_FILES)
@@ -24,7 +27,11 @@ lint-format:
 	@clang-format --dry-run -Werror $(C_FILES)
 
 lint-warnings:
-	@$(MAKE) -s BUILD=$(BUILD)/lint WERROR=1 CUDA_ARCH=$(firstword $(CUDA_ARCH)) test-programs >/dev/null
+	@$(MAKE) -s BUILD=$(BUILD)/lint WERROR=1 CUDA_ARCH=90 test-programs >/dev/null
+
+lint-loads: lint-warnings
+	@$(if $(NVCC),PATH="$(DISASSEMBLER_PATH)" python3 tests/lint/loads_in_flight.py \
+	  $(CUDA_SOURCES:%.cu=$(BUILD)/lint/obj/%.fatbin),echo "lint-loads is skipped: it needs the CUDA toolkit")
 
 tidy_flags_.c = $(C_DIALECT) -DSBL_LEVEL=portable -DSBL_REAL_BITS=32 $(if $(filter tests/abi/%,$<),$(CUDA_INCLUDES))
 tidy_flags_.cpp = -std=c++17 $(NVRTC_STAND_IN_FLAGS)

@@ -46,6 +46,7 @@ blas=$(echo /usr/lib/*/openblas-openmp/libopenblas.so.0) # opened at run time, s
   cp -L "$library" "$dist/lib/"
   notice_for "$library"
 done
+gzip "$dist/lib/libopenblas.so.0" # it would be most of the folder; check-gpu unpacks it
 # What is compiled into sbl itself.
 notice_for "$modules/argparse.lua" "$modules/dkjson.lua" /usr/include/fast_float/fast_float.h \
   /usr/include/Random123/philox.h

@@ -12,6 +12,6 @@ for _, library in ipairs({
   end
 end
 if #faults == 0 then return print("cuSPARSE, cuBLAS and NVRTC work") end
-local is_optional = #faults == 1 and faults[1] == "NVRTC" and sbl.info().device:find("emulated")
+local is_optional = #faults == 1 and faults[1] == "NVRTC" and sbl.info().device:find("emulated") ~= nil
 print(("%s%s cannot be used"):format(is_optional and "skipped: " or "", table.concat(faults, " and ")))
-os.exit(is_optional ~= false and is_optional ~= nil, true)
+os.exit(is_optional, true)

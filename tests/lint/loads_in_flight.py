@@ -8,7 +8,11 @@ import subprocess
 import sys
 
 LEAST_IN_FLIGHT = {
-    "spatter_pattern": 4,
+    "spatter_pattern": 8, "spatter_index": 4, "spatter_ceiling": 4,
+    "pagerank_thread": 8, "pagerank_block": 8, "pagerank_pieces": 8, "pagerank_classes": 8, "pagerank_update": 4,
+    "spmv_balanced_7": 14, "spmm_single": 8, "spmm_packed": 8, "mttkrp_register": 12, "mttkrp_hierarchical": 12,
+    "sort_count_digits": 6, "sort_move_items": 6, "scan_tiles": 8, "reduce": 4, "dense_transpose": 4,
+    "nbody_attract_own": 12,
 }
 
 INSTRUCTION = re.compile(r"/\*[0-9a-f]{4,}\*/\s+(?:@!?U?P\w+\s+)?(\S+)([^;]*);")
@@ -43,8 +47,8 @@ def main(files):
         listing = subprocess.run(["cuobjdump", "-sass", "-arch", "sm_90", file], check=True, stdout=subprocess.PIPE,
                                  text=True).stdout
         for function in listing.split("Function : ")[1:]:
-            found[function.split()[0]] = most_in_flight(function)
-    print(found)
+            name, most = re.sub(r"_(f32|f64|mixed)$", "", function.split()[0]), most_in_flight(function)
+            found[name] = min(most, found.get(name, most))
     faults = [f"{name} has {found.get(name, 0)} loads in flight, and should have {least}"
               for name, least in LEAST_IN_FLIGHT.items() if found.get(name, 0) < least]
     return "\n".join(faults) or None

@@ -129,3 +129,11 @@ it_compiles("kernels with known counts give them exactly", function()
     "64\t256\t32.0\t0\t0\t0", "64\t1152\t32.0\t0\t0\t0", "64\t160\t16.0\t0\t0\t0", "64\t256\t32.0\t1984\t0\t0",
     "64\t256\t32.0\t0\t0\t0", "32\t32\t32.0\t0\t1024\t1024", ""}, "\n"), out)
 end)
+
+local it_opens = can_compile and runs.has_program("ld.so") and it or pending
+it_opens("NVRTC compiles although the loader does not know its folder", function()
+  local ran = support.shell([[LD_LIBRARY_PATH="$SBL_TEST_BUILD/emulator" SBL_CACHE=. ld.so --inhibit-cache "$SBL" \
+    --device cuda -e 'local y = sbl.zeros{1}; sbl.kernel{params = "f64 *y", each = "y[i] = 7;"}{over = 1, y = y}
+      print(y:sum())']])
+  assert.same({"7.0\n", ""}, {ran.out, ran.err})
+end)

@@ -2,6 +2,7 @@
 #include "core/integers.h"
 #include "core/simd.h"
 #include "graph/load.h"
+#include "graph/pagerank/layout.h"
 #include "graph/pagerank/pagerank.h"
 #include "tests/support/unit_test.h"
 
@@ -66,11 +67,30 @@ static void verification_catches_wrong_answers(void **state) {
   sbl_graph_free(&graph);
 }
 
+static uint32_t column_block_of(const char *name, size_t cache_bytes) {
+  sbl_graph graph = {0};
+  assert_ok(sbl_graph_generate(&graph, name, &(sbl_graph_options){.seed = 1}));
+  sbl_pagerank_layout layout = {.graph = &graph, .key.dtype = SBL_F32};
+  assert_ok(sbl_pagerank_order_rows(&layout, SBL_DESCENDING));
+  uint32_t width = sbl_pagerank_column_block(&layout, cache_bytes);
+  sbl_pool_free(&layout.form.pool);
+  sbl_graph_free(&graph);
+  return width;
+}
+
+static void columns_are_blocked_only_for_scattered_edges_past_the_cache(void **state) {
+  (void)state;
+  assert_int_equal(column_block_of("uniform:17", 1 << 19), 1 << 16);
+  assert_int_equal(column_block_of("uniform:17", 1 << 20), 1 << 17);
+  assert_int_equal(column_block_of("grid:360", 1 << 19), 360 * 360);
+}
+
 int main(void) {
-  struct CMUnitTest tests[1 + SBL_SIMD_COUNT] = {
-      cmocka_unit_test(verification_catches_wrong_answers)};
+  struct CMUnitTest tests[2 + SBL_SIMD_COUNT] = {
+      cmocka_unit_test(verification_catches_wrong_answers),
+      cmocka_unit_test(columns_are_blocked_only_for_scattered_edges_past_the_cache)};
   for (int level = 0; level < SBL_SIMD_COUNT; level++)
-    tests[1 + level] = (struct CMUnitTest){.name = sbl_simd_names[level],
+    tests[2 + level] = (struct CMUnitTest){.name = sbl_simd_names[level],
                                            .test_func = matches_the_reference,
                                            .initial_state = (void *)sbl_simd_names[level]};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -48,6 +48,20 @@ describe("the degree classes", function()
     support.raises("unsupported", 'kernel "classes" has it', graph.pagerank, graph, {hub_degree = 9})
   end)
 
+  it("give the same ranks in blocks of columns, and with any size of a hub's pieces", function()
+    local irregular = graphs.irregular(150)
+    for _, weighted in ipairs({false, true}) do
+      local graph <close> = graphs.from_edges(irregular, {weighted = weighted})
+      local expected = graphs.pagerank(irregular, 3, 0.85, weighted)
+      for _, sizes in ipairs({{3, 32}, {31, 33}, {graph.vertices - 1, 50}, {1000, 4096}}) do
+        local r = graph:pagerank{kernel = "classes", column_block = sizes[1], hub_piece = sizes[2], switch_degree = 2,
+          hub_degree = 8, dtype = "f64", max_iterations = 3}
+        assert.near(0, graphs.distance(graph, r.ranks, expected), 1e-12)
+      end
+      support.raises("unsupported", "over 64 blocks", graph.pagerank, graph, {kernel = "classes", column_block = 1})
+    end
+  end)
+
   it("give the same bits on every run", function()
     local graph <close> = sbl.graph.load(support.is_emulated and "kron:9" or "kron:18")
     assert.is_true(sbl.allclose(graph:pagerank().ranks, graph:pagerank().ranks, {rtol = 0}))
