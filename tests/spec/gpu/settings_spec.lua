@@ -20,7 +20,7 @@ describe("the sparse products", function()
       local output = sbl.spmm(a, sbl.array{ramp, ramp}:transpose(), {kernel = "balanced", piece = piece}).output
       assert.same({expected, expected}, output:transpose():totable())
     end
-    support.raises("argument", "768", sbl.spmv, a, x, {kernel = "balanced", piece = 5})
+    support.raises("unsupported", "768", sbl.spmv, a, x, {kernel = "balanced", piece = 5})
   end)
 
   it("with any lanes to a row", function()
