@@ -13,6 +13,7 @@ local report = {}
 local escape = tables.escape_html
 
 local MAX_ROWS = 2000 -- of one table; a browser is slow with many more
+local MAX_OPEN_ROWS = 20
 local MAX_FOLDER_DEPTH = 4
 local IMAGE_TYPES = {svg = "image/svg+xml", png = "image/png"}
 local HEAD = [[
@@ -30,6 +31,8 @@ h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccc }
 h3 { margin-bottom: .3rem }
 .note, figcaption { color: #555; font-size: .9rem; margin: .3rem 0 }
 .finding { border-left: 4px solid #0072b2; background: #f2f7fb; padding: .7rem 1rem; white-space: pre-line }
+summary { cursor: pointer; color: #0072b2 }
+code { font-size: .85rem }
 figure { margin: 1.5rem 0 }
 img { max-width: 100% }
 .scroll { overflow: auto; max-height: 30rem }
@@ -82,6 +85,13 @@ local function reading_order(columns)
   return leading[1] and results.union(leading, times, columns) or columns
 end
 
+---@param summary string
+---@param html string
+---@return string
+local function folded(summary, html)
+  return ("<details><summary>%s</summary>\n%s</details>"):format(escape(summary), html)
+end
+
 ---@param title string
 ---@param rows sbl.Results
 ---@param note string?
@@ -93,8 +103,9 @@ local function table_html(title, rows, note)
   notes[#notes + 1] = #rows > MAX_ROWS and ("the first %d are shown"):format(MAX_ROWS) or nil
   notes[#notes + 1] = note
   local shown = results.copy(rows, table.move(rows, 1, math.min(#rows, MAX_ROWS), 1, {}), reading_order(rows.columns))
-  return ('<h3>%s</h3>\n<p class="note">%s.</p>\n<div class="scroll">%s</div>')
-    :format(escape(title), escape(table.concat(notes, "; ")), tables.html(shown))
+  local about, html = table.concat(notes, "; ") .. ".", '<div class="scroll">' .. tables.html(shown) .. "</div>"
+  return ("<h3>%s</h3>\n%s"):format(escape(title), #rows > MAX_OPEN_ROWS and folded(about, html) or
+    ('<p class="note">%s</p>\n%s'):format(escape(about), html))
 end
 
 ---@param path string
@@ -114,7 +125,24 @@ local function machine_html(run)
     local is_size = name:find("memory") and math.type(facts[name]) == "integer"
     rows[i] = {setting = name, value = is_size and native.size_text(facts[name]) or display.cell(facts[name])}
   end
-  return '<div class="scroll">' .. tables.html(results.new(rows, {"setting", "value"})) .. "</div>"
+  return folded(#rows .. " settings.",
+    '<div class="scroll">' .. tables.html(results.new(rows, {"setting", "value"})) .. "</div>")
+end
+
+---Only the rows that the page shows are compared, since writing a large table out again takes seconds.
+---@param text string of a CSV file
+---@param shown sbl.Results[]
+---@return boolean whether it is one of these tables, saved
+local function is_among(text, shown)
+  for _, rows in ipairs(shown) do
+    local start = tables.csv(rows, MAX_ROWS)
+    if text:sub(1, #start) == start then
+      local lines, position = 0, text:find("\n", #start + 1, true)
+      while position do lines, position = lines + 1, text:find("\n", position + 1, true) end
+      if text == start and #rows <= MAX_ROWS or lines > 0 and lines == #rows - MAX_ROWS then return true end
+    end
+  end
+  return false
 end
 
 ---@param folder string
@@ -123,11 +151,11 @@ function report.write(folder)
   folder = folder:gsub("(.)/+$", "%1")
   local run = archive.open(folder)
   local findings, figures, saved, measured, code = {}, {}, {}, {}, {}
-  local is_shown = {} -- by CSV text, so that a table which was also saved appears once
+  local shown = {} -- so that a table which was also saved appears once
   for i, call in ipairs(run.calls) do
     local rows = call.results()
     local note = call.kind == "bisect" and archive.boundary(call) or not call.result and "unfinished" or nil
-    measured[i], is_shown[tables.csv(rows)] = table_html(call.name, rows, note), true
+    measured[i], shown[i] = table_html(call.name, rows, note), rows
   end
   local is_script = {}
   for _, file in pairs(run.files) do is_script[file.copy or ""] = true end
@@ -139,18 +167,20 @@ function report.write(folder)
       table.insert(figures, figure_html(path, name))
     elseif extension == "pdf" then
       table.insert(figures, ('<p class="note">%s is a PDF file, which this page cannot show.</p>'):format(escape(name)))
-    elseif extension == "csv" and not is_shown[files.read(path)] then
+    elseif extension == "csv" and not is_among(files.read(path), shown) then
       table.insert(saved, saved_table_html(path, name))
     elseif is_script[name] or name:find("^script[%d-]*%.lua$") then
-      table.insert(code, ("<h3>%s</h3>\n<pre>%s</pre>"):format(escape(name), escape(files.read(path))))
+      table.insert(code, folded(name, "<pre>" .. escape(files.read(path)) .. "</pre>"))
     end
   end
 
   local about = run.provenance
-  local title = escape(table.concat({tostring(about.name), table.unpack(about.arguments)}, " "))
+  local command = table.concat({tostring(about.name), table.unpack(about.arguments)}, " ")
+  local title = escape((tostring(about.name):gsub("^.*/", ""):gsub("%.lua$", "")))
   local page = {HEAD .. "<title>" .. title .. "</title>\n</head>\n<body>\n<h1>" .. title .. "</h1>",
-    ('<p class="note">%s</p>'):format(escape(("Started %s, with sbl %s on %s.")
-      :format(about.started, about.info.version, about.info.gpu or about.info.processor))), table.concat(findings)}
+    table.concat(findings), ('<p class="note"><code>%s</code><br>%s</p>'):format(escape(command),
+      escape(("Started %s, with sbl %s on %s."):format(about.started, about.info.version,
+        about.info.gpu or about.info.processor)))}
   for _, section in ipairs({{"Figures", figures}, {"Saved tables", saved}, {"Measurements", measured},
     {"Script", code}, {"Machine", {machine_html(run)}}}) do
     if section[2][1] then page[#page + 1] = "<h2>" .. section[1] .. "</h2>\n" .. table.concat(section[2], "\n") end

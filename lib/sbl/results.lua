@@ -18,6 +18,27 @@ local results = {}
 ---@type table<sbl.Results, {keys: string[], cases: table<sbl.Row, sbl.Case>}>
 local origins = setmetatable({}, {__mode = "k"})
 
+---What a column's name does not say. `rewritten` has those whose values are no longer their samples', and `pivoted`
+---gives for each of a wide table's columns the one that its cells came from.
+---@type table<sbl.Results, {rewritten: table<string, boolean>, pivoted: table<string, string>}>
+local histories = setmetatable({}, {__mode = "k"})
+
+---@param rows sbl.Results
+---@return {rewritten: table<string, boolean>, pivoted: table<string, string>} history which the caller may add to
+function results.history(rows)
+  histories[rows] = histories[rows] or {rewritten = {}, pivoted = {}}
+  return histories[rows]
+end
+
+---@param made sbl.Results
+---@param source sbl.Results
+---@param renamed table<string, string>
+local function inherit_history(made, source, renamed)
+  for part, columns in pairs(histories[source] or {}) do
+    for name, value in pairs(columns) do results.history(made)[part][renamed[name] or name] = value end
+  end
+end
+
 ---Takes over the list and its rows.
 ---@param rows sbl.Row[]
 ---@param columns string[]
@@ -89,6 +110,19 @@ function results.point_of(measured, row)
   return case and case.point or row
 end
 
+---@param measured sbl.Results
+---@param row sbl.Row
+---@param column string
+---@return table<string, any>[]? values of the row's ok samples that have this column; nil if it has none
+function results.samples_of(measured, row, column)
+  local case, found = origins[measured] and origins[measured].cases[row], {}
+  if not case or results.history(measured).rewritten[column] then return nil end
+  for _, taken in pairs(case.samples) do
+    if results.is_ok(taken) and taken.values[column] ~= nil then found[#found + 1] = taken.values end
+  end
+  return found[1] and found
+end
+
 ---@param row sbl.Row
 ---@return boolean
 function results.is_ok(row)
@@ -131,10 +165,12 @@ function results.copy(source, rows, columns)
   for i, row in ipairs(rows) do
     local copy = {}
     for name, value in pairs(row) do copy[name] = value end
-    copies[i], cases[copy] = copy, origin and origin.cases[row]
+    copies[i] = copy
+    if origin then cases[copy] = origin.cases[row] end
   end
   local made = results.new(copies, results.union(columns or source.columns))
   origins[made] = origin and {keys = origin.keys, cases = cases}
+  inherit_history(made, source, {})
   return made
 end
 
@@ -186,6 +222,37 @@ function Results:filter(keep)
   return results.copy(self, kept)
 end
 
+---One stable pass. Only the distinct values are compared, and by Lua's own order, which needs no callback.
+---@param rows sbl.Row[]
+---@param column string
+---@param descending boolean
+---@return sbl.Row[]
+local function sorted_by(rows, column, descending)
+  local numbers, texts, empty, first, following = {}, {}, {}, {}, {}
+  for i = #rows, 1, -1 do
+    local value, distinct = rows[i][column], numbers
+    if value == nil or value ~= value then
+      value, distinct = empty, empty
+    elseif type(value) ~= "number" then
+      value, distinct = display.show(value), texts
+    end
+    if not first[value] then distinct[#distinct + 1] = value end
+    following[i], first[value] = first[value], i
+  end
+  local sorted, count = {}, 0
+  for _, distinct in ipairs({numbers, texts, empty}) do
+    table.sort(distinct)
+    for place = 1, #distinct do
+      local i = first[distinct[descending and #distinct + 1 - place or place]]
+      while i do
+        count = count + 1
+        sorted[count], i = rows[i], following[i]
+      end
+    end
+  end
+  return sorted
+end
+
 ---Stable. Numbers come before text, and rows with no value come last in either direction.
 ---@param by string|string[]
 ---@param options {descending: boolean?}?
@@ -194,21 +261,81 @@ function Results:sort(by, options)
   local columns = results.check_columns(self, by, "the column")
   check.options(options, "sort", {"descending"})
   local descending = check.optional(options and options.descending, "descending", "boolean") or false
-  local function rank(value) return results.is_number(value) and 1 or (value == nil or value ~= value) and 3 or 2 end
-  local order = {}
-  for i = 1, #self do order[i] = i end
-  table.sort(order, function(i, j)
-    for _, column in ipairs(columns) do
-      local a, b = self[i][column], self[j][column]
-      local kind = rank(a)
-      if kind ~= rank(b) then return kind < rank(b) end
-      if kind == 2 then a, b = display.show(a), display.show(b) end
-      if kind ~= 3 and a ~= b then return (a < b) ~= descending end
-    end
-    return i < j
-  end)
-  for place, i in ipairs(order) do order[place] = self[i] end
+  local order = self --[[@as sbl.Row[] ]]
+  for i = #columns, 1, -1 do order = sorted_by(order, columns[i], descending) end
   return results.copy(self, order)
+end
+
+---The rows of both. They keep their samples if both tables were measured.
+---@param other sbl.Results
+---@return sbl.Results
+function Results:concat(other)
+  if getmetatable(other) ~= Results then check.fail("concat takes another table of results") end
+  local columns = results.union(self.columns, other.columns)
+  local made, rest = results.copy(self, self, columns), results.copy(other, other)
+  for _, row in ipairs(rest) do made[#made + 1] = row end
+  local origin, other_origin = origins[made], origins[rest]
+  if origin and other_origin then
+    origin.keys = results.union(origin.keys, other_origin.keys)
+    for row, case in pairs(other_origin.cases) do origin.cases[row] = case end
+  else
+    origins[made] = nil
+  end
+  inherit_history(made, other, {})
+  return results.new(made, columns)
+end
+
+---@param source sbl.Results
+---@param names table<string, string>
+---@return table<string, string> renamed with the intervals of those columns
+local function with_intervals(source, names)
+  local renamed = {}
+  for old, new in pairs(check.type(names, "the new names", "table")) do
+    if type(old) ~= "string" then check.fail('rename takes pairs of names, as in rename{old = "new"}') end
+    renamed[check.choice(old, "the column", source.columns)] = check.type(new, "a column's name", "string")
+    if new == "" then check.fail("a column's name must not be empty") end
+    if old == "status" or new == "status" then check.fail("status marks the failed rows, so it keeps its name") end
+  end
+  for _, column in ipairs(source.columns) do
+    local stem = column:match("^(.+)_lo$") or column:match("^(.+)_hi$")
+    renamed[column] = renamed[column] or names[stem] and names[stem] .. column:sub(-3)
+  end
+  return renamed
+end
+
+---@param names table<string, string> the new name of each
+---@return sbl.Results
+function Results:rename(names)
+  local renamed = with_intervals(self, names)
+  local function list(old)
+    local new, is_taken = {}, {}
+    for i, name in ipairs(old) do
+      new[i] = renamed[name] or name
+      if is_taken[new[i]] then check.fail("two columns would be called %q", new[i]) end
+      is_taken[new[i]] = true
+    end
+    return new
+  end
+  local function fields(old)
+    local new = {}
+    for name, value in pairs(old) do
+      if renamed[name] then new[renamed[name]] = value elseif new[name] == nil then new[name] = value end
+    end
+    return new
+  end
+  local origin, rows, cases = origins[self], {}, {}
+  for i, row in ipairs(self) do
+    local case, samples = origin and origin.cases[row], {}
+    for index, taken in pairs(case and case.samples or {}) do
+      samples[index] = setmetatable({values = fields(taken.values)}, {__index = taken})
+    end
+    rows[i] = fields(row)
+    cases[rows[i]] = case and setmetatable({point = fields(case.point), samples = samples}, {__index = case})
+  end
+  local made = results.new(rows, list(self.columns))
+  origins[made] = origin and {keys = list(origin.keys), cases = cases}
+  inherit_history(made, self, renamed)
+  return made
 end
 
 ---A failed row keeps its status, even when that column is not among those shown.
@@ -257,6 +384,7 @@ function Results:derive(name, compute)
       if ok then row[name] = value else row[name] = nil end
     end
   end
+  results.history(derived).rewritten[name] = true
   if #derived.columns == #self.columns then results.drop_interval(derived, name) end
   return derived
 end
@@ -274,12 +402,17 @@ local function with_status(rows)
 end
 
 ---@param path string ending in .csv, .json, .md or .tex
-function Results:save(path)
+---@param options sbl.SaveOptions?
+function Results:save(path, options)
   local formats = {"csv", "json", "md", "tex"}
   local format = check.choice(files.extension(check.type(path, "the path", "string")), "the file's extension", formats)
-  if host.is_catching_up then return end
   local is_data = format == "csv" or format == "json"
-  native.write_file(path, tables[format](is_data and with_status(self) or self))
+  if is_data and next(check.optional(options, "the options of save", "table") or {}) then
+    check.fail("%s has no effect on a .%s file, which holds the exact values", next(options or {}), format)
+  end
+  if host.is_catching_up then return end
+  native.write_file(path, is_data and tables[format](with_status(self)) or
+    require("sbl.analysis.typeset")(self, format, options))
 end
 
 ---@param options sbl.PlotOptions

@@ -1,16 +1,13 @@
 -- Reading a CSV file, as sbl wrote it or as a spreadsheet saved it again.
 local native = require("sbl.native")
-
----@class sbl.CsvRecord
----@field line integer
----@field quoted table<integer, boolean>
----@field [integer] string
+local split = require("sbl.analysis.csv_split")
 
 local csv = {
   FORMULA = "^'* *[=+%-@\t\r#%%]", -- text that would be run, or be a comment, and so gets one more apostrophe
 }
 
 local SEPARATORS = {",", ";", "\t"}
+local REMEMBERED_ROWS = 2000 -- a number that is new after these is a measurement, and will not come again
 local STATUSES = {oom = true, timeout = true, unsupported = true, error = true, unfinished = true}
 local DECIMAL_COMMA = "^[+-]?%d+,%d+[eE]?[+-]?%d*$"
 local WORDS = {["true"] = true, ["false"] = false, nan = 0 / 0, ["-nan"] = 0 / 0, inf = math.huge,
@@ -25,6 +22,14 @@ function csv.value(text)
     tonumber((text:gsub("^([+-]?%d*%.%d*)[dD]", "%1e"))) or text
 end
 
+---@param field string with no comma
+---@return number? nil unless it is plainly a finite number, and not negative
+local function plain_number(field)
+  local first, second = field:byte(1, 2)
+  local value = (first > 48 and first <= 57 or first == 48 and second == 46) and tonumber(field) -- 1 to 9, or "0."
+  return value and value < math.huge and value or nil
+end
+
 local ROLES = {["-"] = "units"}
 for word in ("s ms us µs ns sec seconds b bytes kb mb gb kib mib gib b/s mb/s gb/s %"):gmatch("%S+") do
   ROLES[word], ROLES["(" .. word .. ")"], ROLES["[" .. word .. "]"] = "units", "units", "units"
@@ -36,56 +41,6 @@ ROLES.s, ROLES.b = nil, nil -- too often a label
 ---@return "units"|"totals"|nil role of a row that this text suggests
 function csv.role(text)
   return ROLES[text:lower():gsub(":$", "")]
-end
-
----@param text string whose lines end in a newline or a carriage return
----@param position integer of the opening quote
----@return string? field
----@return integer after
-local function quoted_field(text, position)
-  local from = position + 1
-  while true do
-    local quote = text:find('"', from, true)
-    if not quote then return nil, position end
-    if text:sub(quote + 1, quote + 1) ~= '"' then
-      return text:sub(position + 1, quote - 1):gsub('""', '"'), quote + 1
-    end
-    from = quote + 2
-  end
-end
-
----Blank rows and comments are left out.
----@param text string ending in a newline
----@param separator string
----@param limit number of records
----@return sbl.CsvRecord[]
----@return string? fault as "LINE: cause"
-local function split(text, separator, limit)
-  local records, position, line = {}, 1, 1
-  local spaces, field_end = separator == "\t" and "^ *()" or "^[ \t]*()", "[" .. separator .. "\r\n]"
-  while position <= #text and #records < limit do
-    local record, is_blank = {line = line, quoted = {}}, true
-    local is_comment = text:find("^[ \t]*[#%%][#%%]*[ \r\n]", position) -- #N/A is a value
-    repeat
-      local start = text:match(spaces, position)
-      local field, stop
-      if not is_comment and text:sub(start, start) == '"' then
-        field, stop = quoted_field(text, start)
-        if not field then return records, line .. ": a quote is never closed" end
-        stop, line = text:match(spaces, stop), line + select(2, field:gsub("\n", ""))
-        if not text:find("^" .. field_end, stop) then return records, line .. ": text follows a closing quote" end
-        record.quoted[#record + 1] = true
-      else
-        stop = text:find(is_comment and "[\r\n]" or field_end, start)
-        field = text:sub(start, stop - 1):match("^.*%S") or ""
-      end
-      record[#record + 1], is_blank = field, is_blank and field == ""
-      position = stop + (text:sub(stop, stop + 1) == "\r\n" and 2 or 1)
-    until text:sub(stop, stop) ~= separator
-    line = line + 1
-    if not is_comment and (not is_blank or (#record == 1 and record.quoted[1])) then records[#records + 1] = record end
-  end
-  return records
 end
 
 ---@param record sbl.CsvRecord
@@ -220,34 +175,46 @@ local function read_rows(records, first, dialect, fail)
     end
     return has_points
   end
-  local rows = {}
+  local function value_of(record, i, is_text)
+    local field = record[i]
+    if (header[i] or "") == "" and field ~= "" and i > 1 then -- an unnamed first column numbers the rows
+      fail(record.line, "field %d holds %q, but the header names no such column", i, field)
+    end
+    if has_thousands_mark(field, dialect.separator, dialect.uses_decimal_comma) and holds_numbers(i) then
+      fail(record.line, "%s may have a thousands mark; save the numbers without those", field)
+    end
+    if dialect.separator == "," and field:find(DECIMAL_COMMA) and holds_numbers(i) and not shows_points() then
+      fail(record.line, "%s has a decimal comma; save the numbers with points, or the file with semicolons", field)
+    end
+    if not is_text and dialect.separator ~= "," and field:find(DECIMAL_COMMA) then field = field:gsub(",", ".") end
+    if (header[i] or "") == "" or (field == "" and not is_text) then return nil end
+    local value = is_text and field or csv.value(field)
+    if (value == math.huge or value == -math.huge) and field:find("%d") then
+      fail(record.line, "%s is too large for a 64-bit float", field)
+    end
+    return type(value) == "string" and without_guard(value) or value
+  end
+  -- A field that has passed those checks passes again, and between commas a bare number needs none of them.
+  local rows, known, width, has_commas = {}, {}, filled(header), dialect.separator == ","
+  for i, name in ipairs(header) do known[i] = name ~= "" and {} end
   for position = first + 1, #records do
     local record, row = records[position], {}
-    if #record < filled(header) then
-      fail(record.line, "the row has %d fields, but the header has %d", #record, filled(header))
-    end
-    for i, field in ipairs(record) do
-      local name, is_text = header[i] or "", record.quoted[i] and quotes_mark_text
-      if name == "" and field ~= "" and i > 1 then -- an unnamed first column numbers the rows
-        fail(record.line, "field %d holds %q, but the header names no such column", i, field)
-      end
-      if has_thousands_mark(field, dialect.separator, dialect.uses_decimal_comma) and holds_numbers(i) then
-        fail(record.line, "%s may have a thousands mark; save the numbers without those", field)
-      end
-      if dialect.separator == "," and field:find(DECIMAL_COMMA) and holds_numbers(i) and not shows_points() then
-        fail(record.line, "%s has a decimal comma; save the numbers with points, or the file with semicolons", field)
-      end
-      if not is_text and dialect.separator ~= "," and field:find(DECIMAL_COMMA) then field = field:gsub(",", ".") end
-      if name ~= "" and (field ~= "" or is_text) then
-        local value = is_text and field or csv.value(field)
-        if (value == math.huge or value == -math.huge) and field:find("%d") then
-          fail(record.line, "%s is too large for a 64-bit float", field)
+    if #record < width then fail(record.line, "the row has %d fields, but the header has %d", #record, width) end
+    for i = 1, #record do
+      local field, is_quoted, seen = record[i], record.quoted[i], known[i]
+      local value
+      if is_quoted or not seen then
+        value = value_of(record, i, is_quoted and quotes_mark_text)
+      elseif field ~= "" then
+        value = seen[field]
+        if value == nil then
+          value = has_commas and plain_number(field) or value_of(record, i, false)
+          if position <= REMEMBERED_ROWS or type(value) == "string" then seen[field] = value end
         end
-        if type(value) == "string" then value = without_guard(value) end
-        row[name] = value
       end
+      if value ~= nil then row[header[i]] = value end
     end
-    rows[#rows + 1] = row
+    rows[position - first] = row
   end
   return rows
 end
@@ -258,13 +225,13 @@ end
 ---@param quotes_mark_text boolean
 ---@return string? what it is instead
 local function added_row(record, is_first, quotes_mark_text)
-  local units, others = 0, 0
+  local units = 0
   for i, field in ipairs(record) do
     local role = not (record.quoted[i] and quotes_mark_text) and csv.role(field)
-    if role == "totals" and not is_first and units + others == 0 then return role end
-    if role == "units" then units = units + 1 elseif field ~= "" then others = others + 1 end
+    if role == "totals" and not is_first and units == 0 then return role end
+    if role == "units" then units = units + 1 elseif field ~= "" then return nil end
   end
-  return is_first and units > 0 and others == 0 and "units" or nil
+  return is_first and units > 0 and "units" or nil
 end
 
 ---@param text string
@@ -300,7 +267,8 @@ function csv.parse(text, path)
   local line, header_fault = check_header(records, first, quotes_mark_text)
   if line then fail(line, "%s", header_fault) end
   -- With semicolons, 1.024 is a thousand unless another number shows that the point is a decimal one.
-  local shows_points = text:gsub("%f[%d.][1-9]%d?%d?%.%d%d%d%f[%D]", ""):find("%d%.%d") and not text:find("%d,%d")
+  local shows_points = separator == ";" and
+    text:gsub("%f[%d.][1-9]%d?%d?%.%d%d%d%f[%D]", ""):find("%d%.%d") and not text:find("%d,%d")
   local dialect = {quotes_mark_text = quotes_mark_text, separator = separator,
     uses_decimal_comma = separator == ";" and not shows_points}
   return read_rows(records, first, dialect, fail), columns

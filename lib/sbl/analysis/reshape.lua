@@ -9,17 +9,30 @@ local tables = require("sbl.analysis.tables")
 
 local reshape = {}
 
+local OTHER_END = {_lo = "_hi", _hi = "_lo"}
+
+---@param value any
+---@return string
+local function key_of(value)
+  local kind = type(value)
+  if kind == "string" then return #value .. ":" .. value end
+  if kind == "number" then
+    local whole = math.tointeger(value)
+    return whole and ("%d"):format(whole) or value ~= value and "nan" or "f" .. ("d"):pack(value)
+  end
+  if kind == "nil" or kind == "function" or kind == "userdata" then return ("%s %p"):format(kind, value) end
+  local label = axes.label(value, 0)
+  return type(label) == "string" and key_of(label) or json.encode(label)
+end
+
 ---Equal for rows whose values are equal in these columns.
 ---@param row sbl.Row
 ---@param columns string[]
 ---@return string
 function reshape.key(row, columns)
+  if #columns == 1 then return key_of(row[columns[1]]) end
   local parts = {}
-  for i, column in ipairs(columns) do
-    local value = row[column]
-    local has_label = value ~= nil and type(value) ~= "function" and type(value) ~= "userdata"
-    parts[i] = has_label and json.encode(axes.label(value, 0)) or ("%s %p"):format(type(value), value)
-  end
+  for i = 1, #columns do parts[i] = key_of(row[columns[i]]) end
   return table.concat(parts, ",")
 end
 
@@ -28,14 +41,25 @@ end
 ---@return sbl.Row[][] groups in order of first appearance
 ---@return table<string, sbl.Row[]> by_key
 function reshape.partition(rows, columns)
-  local groups, by_key = {}, {}
+  local groups, by_key, known, parts, count = {}, {}, {}, {}, #columns
   for _, row in ipairs(rows) do
-    local key = reshape.key(row, columns)
-    if not by_key[key] then
-      by_key[key] = {}
-      groups[#groups + 1] = by_key[key]
+    for i = 1, count do
+      local value = row[columns[i]]
+      local part = known[value]
+      if not part then
+        part = key_of(value)
+        if value ~= nil and value == value then known[value] = part end
+      end
+      parts[i] = part
     end
-    table.insert(by_key[key], row)
+    local key = count == 1 and parts[1] or table.concat(parts, ",")
+    local group = by_key[key]
+    if group then
+      group[#group + 1] = row
+    else
+      group = {row}
+      groups[#groups + 1], by_key[key] = group, group
+    end
   end
   return groups, by_key
 end
@@ -167,12 +191,12 @@ local function find_baseline(group, options, within)
 end
 
 ---Divides a column, and its interval, by the value in each group's baseline row. Where that row
----failed, the others get the status "no baseline".
+---failed, the others get the status "no baseline". A speed-up is the inverse, so its interval's ends change places.
 ---@param source sbl.Results
----@param options {column: string, within: string|string[]|nil, baseline: table|"best"|nil, as: string?, max: boolean?}
+---@param options sbl.NormalizeOptions
 ---@return sbl.Results
 function reshape.normalize(source, options)
-  local names = {"column", "within", "baseline", "as", "max"}
+  local names = {"column", "within", "baseline", "as", "max", "speedup"}
   check.options(check.type(options, "the options of normalize", "table"), "normalize", names)
   local settings = {column = check.choice(options.column or "seconds", "column", source.columns),
     baseline = options.baseline or "best", max = check.optional(options.max, "max", "boolean")}
@@ -184,14 +208,19 @@ function reshape.normalize(source, options)
   else
     results.check_columns(source, display.sorted_keys(settings.baseline --[[@as table]]), "a column of baseline")
   end
-  local column, name = settings.column, check.optional(options.as, "as", "string") or "relative"
-  local has_column, endings, added = set_of(source.columns), {}, {}
+  local speedup = check.optional(options.speedup, "speedup", "boolean")
+  if speedup and settings.max then check.fail("speedup is for times; the plain ratio of a rate is its speed-up") end
+  local column = settings.column
+  local name = check.optional(options.as, "as", "string") or speedup and "speedup" or "relative"
+  local has_column, sources, added = set_of(source.columns), {}, {}
   for _, ending in ipairs({"", "_lo", "_hi"}) do
-    if has_column[column .. ending] then endings[#endings + 1], added[#added + 1] = ending, name .. ending end
+    local from = column .. (speedup and OTHER_END[ending] or ending)
+    if has_column[from] then sources[#sources + 1], added[#added + 1] = from, name .. ending end
   end
 
-  local copy = results.copy(source, source, results.union(source.columns, added))
-  if #endings == 1 and has_column[name] then results.drop_interval(copy, name) end
+  local copy, values = results.copy(source, source, results.union(source.columns, added)), {}
+  results.history(copy).rewritten[name] = true
+  if #added == 1 and has_column[name] then results.drop_interval(copy, name) end
   for _, group in ipairs((reshape.partition(copy, within))) do
     local baseline = find_baseline(group, settings, within)
     local divisor = baseline and results.is_ok(baseline) and baseline[column]
@@ -201,9 +230,10 @@ function reshape.normalize(source, options)
         row.status = "no baseline"
         if not has_column.status then has_column.status, copy.columns[#copy.columns + 1] = true, "status" end
       end
-      for _, ending in ipairs(endings) do
-        local value = row[column .. ending]
-        row[name .. ending] = results.is_ok(row) and type(value) == "number" and value / divisor or nil
+      for i, from in ipairs(sources) do values[i] = results.is_ok(row) and row[from] end -- `as` may be the column
+      for i, to in ipairs(added) do
+        local value = values[i]
+        row[to] = type(value) == "number" and (speedup and divisor / math.max(value, 0) or value / divisor) or nil
       end
     end
   end
@@ -235,11 +265,12 @@ local AGGREGATES = {
   sum = sum,
 }
 
----An aggregate keeps its column's name, unless that would stand for two things.
+---An aggregate keeps its column's name, unless that would stand for two things. Each rises with its values,
+---so the same aggregate of their bounds is a bound on it.
 ---@param source sbl.Results
 ---@param options table
 ---@param by string[]
----@return {column: string, how: string, name: string}[]
+---@return {column: string, how: string, name: string, is_bound: boolean?}[]
 local function wanted_aggregates(source, options, by)
   local wanted, uses = {}, {n = 1, status = 1, failed = 1}
   for _, column in ipairs(by) do uses[column] = 1 end
@@ -251,17 +282,29 @@ local function wanted_aggregates(source, options, by)
   for _, aggregate in ipairs(wanted) do
     aggregate.name = aggregate.column .. (uses[aggregate.column] > 1 and "_" .. aggregate.how or "")
   end
-  return wanted
+  local all, has_column = {}, set_of(source.columns)
+  for _, aggregate in ipairs(wanted) do
+    local column, name = aggregate.column, aggregate.name
+    all[#all + 1] = aggregate
+    if has_column[column .. "_lo"] and has_column[column .. "_hi"] and not (uses[name .. "_lo"] or uses[name .. "_hi"])
+    then
+      for _, ending in ipairs({"_lo", "_hi"}) do
+        all[#all + 1] = {column = column .. ending, how = aggregate.how, name = name .. ending, is_bound = true}
+      end
+    end
+  end
+  return all
 end
 
 ---@param rows sbl.Row[]
 ---@param column string
+---@param is_bound boolean? one that was not asked for raises no error
 ---@return number[]? sorted nil unless every row has a number
-local function numbers_in(rows, column)
+local function numbers_in(rows, column, is_bound)
   local values = {}
   for i, row in ipairs(rows) do
     local value = row[column]
-    if value ~= nil and type(value) ~= "number" then
+    if value ~= nil and type(value) ~= "number" and not is_bound then
       check.fail("the column %q holds %q, which is not a number", column, display.cell(value))
     end
     if not results.is_number(value) then return nil end
@@ -292,7 +335,8 @@ function reshape.group(source, options)
     end
     if skip_failed and ok_rows[1] then status = nil end
     for _, aggregate in ipairs(status and {} or wanted) do
-      local values = numbers_in(ok_rows, aggregate.column)
+      local values = numbers_in(ok_rows, aggregate.column, aggregate.is_bound)
+      if values and aggregate.is_bound and aggregate.how == "geomean" and values[1] < 0 then values = nil end
       row[aggregate.name] = values and AGGREGATES[aggregate.how](values, aggregate.column)
     end
     local doubt = {}
@@ -334,7 +378,9 @@ function reshape.pivot(source, options)
     end
     rows[i] = row
   end
-  return results.new(rows, results.union(down, names))
+  local wide = results.new(rows, results.union(down, names))
+  for _, name in ipairs(names) do results.history(wide).pivoted[name] = values end
+  return wide
 end
 
 return reshape

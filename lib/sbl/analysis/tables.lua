@@ -1,4 +1,4 @@
--- Results as text: an aligned table, CSV, JSON, Markdown, LaTeX and HTML. In each, a user's text stays text.
+-- Results as text: an aligned table, CSV, JSON and HTML. In each, a user's text stays text.
 local csv = require("sbl.analysis.csv")
 local display = require("sbl.display")
 local numbers = require("sbl.numbers")
@@ -10,6 +10,14 @@ local tables = {}
 ---@return integer
 function tables.width(text)
   return utf8.len(text) or #text
+end
+
+---@param texts string[]
+---@return integer
+function tables.widest(texts)
+  local width = 0
+  for _, text in ipairs(texts) do width = math.max(width, tables.width(text)) end
+  return width
 end
 
 ---@param results sbl.Results
@@ -25,10 +33,9 @@ end
 ---The header and then the rows, for reading, with each column padded to one width.
 ---@param results sbl.Results
 ---@param escape fun(text: string): string for what is not a number
----@param number (fun(text: string): string)?
 ---@return string[][] lines
 ---@return boolean[] is_numeric by column
-local function aligned_cells(results, escape, number)
+local function aligned_cells(results, escape)
   local lines, numeric = {}, {}
   for line = 1, #results + 1 do lines[line] = {} end
   for index, column in ipairs(results.columns) do
@@ -36,7 +43,7 @@ local function aligned_cells(results, escape, number)
     local widest = tables.width(cells[1])
     numeric[index] = is_numeric(results, column)
     for i, row in ipairs(results) do
-      local convert = type(row[column]) ~= "number" and escape or number or tostring
+      local convert = type(row[column]) ~= "number" and escape or tostring
       cells[i + 1] = convert(display.cell(row[column]))
       widest = math.max(widest, tables.width(cells[i + 1]))
     end
@@ -84,22 +91,36 @@ local function csv_cell(value, place, has_points)
 end
 
 ---@param results sbl.Results
+---@param most integer? rows to give
 ---@return string
-function tables.csv(results)
-  local lines, cells = {}, {}
-  local places, has_points = {}, false
-  for i, column in ipairs(results.columns) do
-    cells[i] = csv_cell(column, "name")
+function tables.csv(results, most)
+  local lines, cells, columns = {}, {}, results.columns
+  local places, known, has_points = {}, {}, false
+  for i, column in ipairs(columns) do
+    cells[i], known[i] = csv_cell(column, "name"), {}
     for _, row in ipairs(results) do
-      local is_number = type(row[column]) == "number"
-      places[i] = places[i] or is_number and "among numbers" or nil
-      has_points = has_points or is_number and numbers.exact(row[column]):find(".", 1, true) ~= nil
+      if type(row[column]) == "number" then
+        places[i] = "among numbers"
+        has_points = has_points or math.type(row[column]) == "float" and numbers.exact(row[column]):find("%.") ~= nil
+        if has_points then break end
+      end
     end
   end
   lines[1] = table.concat(cells, ",")
-  for _, row in ipairs(results) do
-    for i, column in ipairs(results.columns) do cells[i] = csv_cell(row[column], places[i], has_points) end
-    lines[#lines + 1] = table.concat(cells, ",")
+  for line = 1, math.min(#results, most or #results) do
+    local row = results[line]
+    for i = 1, #columns do
+      local value = row[columns[i]]
+      local cell = known[i][value]
+      if type(value) == "number" then
+        cell = numbers.exact(value)
+      elseif not cell then
+        cell = csv_cell(value, places[i], has_points)
+        if value ~= nil then known[i][value] = cell end
+      end
+      cells[i] = cell
+    end
+    lines[line + 1] = table.concat(cells, ",")
   end
   return table.concat(lines, "\n") .. "\n"
 end
@@ -127,50 +148,6 @@ local ENTITIES = {["<"] = "&lt;", [">"] = "&gt;", ["&"] = "&amp;", ['"'] = "&quo
 ---@return string
 function tables.escape_html(text)
   return (secrets.redact(text):gsub("[<>&\"']", ENTITIES))
-end
-
----@param results sbl.Results
----@return string
-function tables.md(results)
-  local lines, numeric = aligned_cells(results, function(text)
-    return (text:gsub("[\\`*_{}%[%]|~$!#]", "\\%0"):gsub("[<>&]", ENTITIES))
-  end)
-  local rule, texts = {}, {}
-  for i, cell in ipairs(lines[1]) do
-    rule[i] = ("-"):rep(math.max(tables.width(cell) - 1, 2)) .. (numeric[i] and ":" or "-")
-  end
-  table.insert(lines, 2, rule)
-  for line, cells in ipairs(lines) do texts[line] = "| " .. table.concat(cells, " | ") .. " |\n" end
-  return table.concat(texts)
-end
-
-local LATEX = {
-  ["\\"] = "\\textbackslash{}", ["~"] = "\\textasciitilde{}", ["^"] = "\\textasciicircum{}",
-  ["<"] = "\\textless{}", [">"] = "\\textgreater{}", ["|"] = "\\textbar{}", ["`"] = "\\textasciigrave{}",
-  ["'"] = "\\textquotesingle{}", ['"'] = '\\texttt{"}', ["["] = "{[}", ["]"] = "{]}", ["*"] = "{*}",
-  ["#"] = "\\#", ["$"] = "\\$", ["%"] = "\\%", ["&"] = "\\&", ["_"] = "\\_", ["{"] = "\\{", ["}"] = "\\}",
-}
-
----@param text string
----@return string
-local function latex_number(text)
-  local digits, exponent = text:match("^(.-)e(.*)$")
-  if digits then return ("$%s \\times 10^{%d}$"):format(digits, tonumber(exponent)) end
-  return text:find("^%-%d") and "$" .. text .. "$" or text
-end
-
----A tabular that needs no package.
----@param results sbl.Results
----@return string
-function tables.tex(results)
-  local lines, numeric = aligned_cells(results, function(text)
-    return (text:gsub("%p", LATEX):gsub("%-%-+", function(run) return (run:gsub("%-", "-{}")) end))
-  end, latex_number)
-  local alignments, texts = {}, {}
-  for i, flag in ipairs(numeric) do alignments[i] = flag and "r" or "l" end
-  for line, cells in ipairs(lines) do texts[line] = table.concat(cells, " & ") .. " \\\\\n" end
-  return ("\\begin{tabular}{%s}\n\\hline\n%s\\hline\n%s\\hline\n\\end{tabular}\n")
-    :format(table.concat(alignments), texts[1], table.concat(texts, "", 2))
 end
 
 ---@param results sbl.Results

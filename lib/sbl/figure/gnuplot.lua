@@ -2,16 +2,15 @@
 local Script = require("sbl.figure.script")
 local check = require("sbl.check")
 local files = require("sbl.files")
+local layout_of = require("sbl.figure.layout")
 local native = require("sbl.native")
 local processes = require("sbl.processes")
 local secrets = require("sbl.secrets")
-local tables = require("sbl.analysis.tables")
 
 local gnuplot = {}
 
 local PNG_DPI = 200
 local SVG_DPI = 96
-local CHARACTER_WIDTH = 0.56 -- of the font's size
 
 ---@param format string
 ---@param width number in inches
@@ -28,35 +27,6 @@ local function terminal(format, width, height, points)
       :format(pixels, points, PNG_DPI / 96),
   }
   return ("set terminal %s noenhanced\nset key spacing %g\n"):format(settings[format], format == "svg" and 1 or 1.3)
-end
-
----@class sbl.Layout
----@field rows integer of panels
----@field columns integer
----@field width number in inches
----@field height number
----@field legend number its width
----@field points number the font's size
----@field line_height number as a share of the height
----@field room number for this many characters across one panel
-
----@param figure sbl.Figure
----@return sbl.Layout
-local function layout_of(figure)
-  local count, options = #figure.panels, figure.options
-  local columns = count <= 3 and count or count == 4 and 2 or count <= 9 and 3 or math.ceil(math.sqrt(count))
-  local rows, points = math.ceil(count / columns), options.font_size or 10
-  local character, longest = points * CHARACTER_WIDTH / 72, tables.width(figure.legend or "") - 4
-  for _, name in ipairs(figure.series_names) do longest = math.max(longest, tables.width(name)) end
-  local legend = figure.legend and (longest + 8) * character or 0
-  local colour_bar = figure.kind == "heatmap" and 14 * character or 0
-  local size = options.size or {
-    columns * ((count == 1 and 5.4 or 3.8) + colour_bar) + legend,
-    math.max(rows * (count == 1 and 3.8 or 3.2), (#figure.series_names + 4) * points / 48),
-  }
-  legend = math.min(legend, size[1] / 2)
-  return {rows = rows, columns = columns, width = size[1], height = size[2], legend = legend, points = points,
-    line_height = points / 72 * 1.2 / size[2], room = ((size[1] - legend) / columns - colour_bar) / character - 9}
 end
 
 ---NAME.gp, unless that belongs to something else, such as NAME.pdf beside NAME.svg.
@@ -132,7 +102,8 @@ end
 ---@return string? path
 function gnuplot.write(figure, path)
   local layout = layout_of(figure)
-  return gnuplot.draw(path, layout, function(source) return Script.build(figure, source, layout) end)
+  local font_scale = files.extension(path) == "svg" and SVG_DPI / 72 or 1
+  return gnuplot.draw(path, layout, function(source) return Script.build(figure, source, layout, font_scale) end)
 end
 
 return gnuplot

@@ -10,7 +10,9 @@ local ticks = require("sbl.figure.ticks")
 ---@field source string where gnuplot finds the data, quoted
 ---@field lines string[]
 ---@field blocks string[] of data
----@field room number for this many characters across one panel
+---@field layout sbl.Layout
+---@field font_size number as the terminal counts it
+---@field has_colour_bar boolean?
 local Script = {}
 Script.__index = Script
 
@@ -62,6 +64,7 @@ local function appearance(kind, style)
     line = ("linespoints linewidth 1.5 dashtype %d %s"):format(cycle + 1, point),
     scatter = "points " .. point,
     bar = "boxxyerror fillstyle " .. (cycle == 0 and "solid 1 noborder" or "pattern " .. cycle),
+    box = "boxxyerror fillstyle " .. (cycle == 0 and "solid 0.45" or "pattern " .. cycle),
   }
   return ("with %s %s"):format(shapes[kind], colour(style))
 end
@@ -80,123 +83,142 @@ function Script:data(heading, rows)
   return ("%s index %d"):format(self.source, #self.blocks - 1)
 end
 
+---@param x number in inches
+---@param y number
+---@return string
+function Script:screen(x, y)
+  return ("screen %.4f, %.4f"):format(x / self.layout.width, y / self.layout.height)
+end
+
+---Centred text, in smaller type if it would overrun its room.
+---@param text string
+---@param x number
+---@param y number
+---@param room number in inches
+---@param is_upright boolean?
+function Script:caption(text, x, y, room, is_upright)
+  local scale = math.max(0.6, room / (tables.width(text) * self.layout.character * 0.92))
+  self:add("set label %s at %s center front%s%s", quote(text), self:screen(x, y), is_upright and " rotate by 90" or "",
+    scale < 1 and (" font ',%.1f'"):format(scale * self.font_size) or "")
+end
+
 ---A tick's label is also a format, in which % is special.
 ---@param name string
----@param places number[]
----@param labels string[]?
-function Script:set_ticks(name, places, labels)
-  local items = {}
-  for i, place in ipairs(places) do
-    items[i] = quote(((labels and labels[i] or ticks.label(place)):gsub("%%", "%%%%"))) .. " " .. number(place)
-  end
-  self:add("set %stics (%s)", name, table.concat(items, ", "))
-end
-
----@param name "x"|"y"
----@param labels string[]
-function Script:set_categories(name, labels)
-  local places, shown, widest_pair = {}, {}, 0
-  for i = 1, #labels, math.ceil(#labels / 40) do
-    widest_pair = math.max(widest_pair, tables.width(labels[i]) + tables.width(shown[#shown] or ""))
-    places[#places + 1], shown[#shown + 1] = i, labels[i]
-  end
-  self:add("set %srange [0.5:%s]", name, number(#labels + 0.5))
-  self:set_ticks(name, places, shown)
-  self:add("set %stics scale 0", name)
-  if name == "x" and (widest_pair / 2 + 0.3) * #shown > self.room then self:add("set xtics rotate by 45 right") end
-end
-
----@param name string
 ---@param axis sbl.Axis
----@param least number
----@param most number
-function Script:set_range(name, axis, least, most)
-  self:add("set %srange [%s:%s]", name, number(least), number(most))
-  if not axis.log then return end
-  self:add("set logscale %s %d", name, axis.log)
-  local is_x = name == "x"
-  local places = is_x and axis.is_doubling and axis.values or ticks.logarithmic(axis.log, least, most)
-  local widest = math.max(#ticks.label(places[1]), #ticks.label(places[#places]))
-  self:set_ticks(name, ticks.thinned(places, is_x and math.max(3, math.floor(self.room / (widest + 0.3))) or 11))
+---@param marks sbl.Ticks
+---@param is_labelled boolean
+function Script:set_axis(name, axis, marks, is_labelled)
+  local items = {}
+  for i, place in ipairs(marks.places) do
+    items[i] = quote(is_labelled and marks.labels[i]:gsub("%%", "%%%%") or "") .. " " .. number(place)
+  end
+  self:add("set %srange [%s:%s]", name, number(marks.least), number(marks.most))
+  if axis.log then self:add("set logscale %s %d", name, axis.log) end
+  self:add("set %stics (%s)", name, table.concat(items, ", "))
+  if marks.angle then self:add("set %stics rotate by %d right", name, marks.angle) end
 end
 
----@param panel {title: string?, series: sbl.Series[]}
+---@param panel sbl.Panel
 ---@return string[] plots
 function Script:heatmap(panel)
-  local figure, cells, failed = self.figure, {}, {}
+  local cells, failed = {}, {}
   for _, mark in ipairs(panel.series[1].marks) do
     table.insert(mark.value and cells or failed, ("%d %d %s"):format(mark.x, mark.y, number(mark.value)))
   end
-  local least, most = ticks.extent(self.figure, panel)
-  if least == most then least, most = ticks.padded(most, most, figure.measure.log) end
-  if least then self:set_range("cb", figure.measure, least, most) end
-  local heading = ("%s: column, row, %s"):format(panel.title or "cells", figure.measure.title)
+  local heading = ("%s: column, row, %s"):format(panel.title or "cells", self.figure.measure.title)
   local plots = {}
   plots[1] = cells[1] and self:data(heading, cells) ..
     " using 1:2:(0.5):(0.5):3 with boxxyerror fillstyle solid 1 noborder linecolor palette notitle"
   plots[#plots + 1] = failed[1] and self:data("cells with no value: column, row", failed) ..
     " using 1:2 with points pointtype 2 linecolor rgb '#555555' notitle"
+  if panel.best then -- a white disc with a black rim shows on any colour
+    local source = self:data("the best cell: column, row", {("%d %d"):format(panel.best.x, panel.best.y)})
+    for _, style in ipairs({"7 linecolor rgb 'white'", "6 linecolor rgb 'black'"}) do
+      plots[#plots + 1] = ("%s using 1:2 with points pointsize 0.8 pointtype %s notitle"):format(source, style)
+    end
+  end
   return plots
 end
 
----@param panel {title: string?, series: sbl.Series[]}
----@return number floor where a bar starts
-function Script:set_value_range(panel)
-  local axis = self.figure.y
-  local least, most = ticks.extent(self.figure, panel)
-  if not least then least, most = 1, 1 end
-  local from_zero = not axis.log and (self.figure.kind == "bar" or (least >= 0 and least < most / 2))
-  if from_zero then least, most = math.min(least, 0), math.max(most, 0) end
-  local bottom, top = ticks.padded(least, most, axis.log)
-  if from_zero and least == 0 then bottom = 0 end
-  if axis.log and self.figure.kind == "bar" then bottom = least / 2 end
-  self:set_range("y", axis, bottom, top)
-  return axis.log and bottom or 0
+---@param series sbl.Series
+---@param heading string
+---@param shift number from the middle of each category
+---@param half number of a box's width
+---@param plots string[]
+function Script:boxes(series, heading, shift, half, plots)
+  local rows, outliers, ink = {}, {}, colour(series.style)
+  for _, mark in ipairs(series.marks) do
+    if mark.box then
+      rows[#rows + 1] = table.concat({number(mark.x + shift), number(mark.value), number(mark.lo), number(mark.hi),
+        number(mark.box.q1), number(mark.box.q3)}, " ")
+      for _, value in ipairs(mark.box.outliers) do
+        outliers[#outliers + 1] = number(mark.x + shift) .. " " .. number(value)
+      end
+    end
+  end
+  local source = self:data(heading .. ", first quartile, third quartile", rows[1] and rows or {("NaN "):rep(6)})
+  for _, layer in ipairs({"1:2:3:4 with yerrorbars pointtype -1 " .. ink,
+    ("1:2:($1-%.4g):($1+%.4g):5:6 %s"):format(half, half, appearance("box", series.style)),
+    ("1:2:($1-%.4g):($1+%.4g):2:2 with boxxyerror fillstyle empty linewidth 1.5 linecolor rgb '#222222'")
+      :format(half, half)}) do
+    plots[#plots + 1] = ("%s using %s notitle"):format(source, layer)
+  end
+  plots[#plots + 1] = outliers[1] and
+    ("%s using 1:2 with points pointtype 6 pointsize 0.5 %s notitle"):format(self:data("outliers", outliers), ink)
 end
 
----@param panel {title: string?, series: sbl.Series[]}
+---Beyond the end of the bar, and of its error bar.
+---@param mark sbl.Mark
+---@param shift number
+function Script:label_bar(mark, shift)
+  local value = mark.value --[[@as number]]
+  local sign = value < 0 and -1 or 1
+  local tip = sign * math.max(sign * value, sign * ((value < 0 and mark.lo or mark.hi) or value))
+  local is_turned = self.layout.turns_labels
+  self:add("set label %s at first %s, %s %s offset 0, %g front font ',%.1f'", quote(ticks.brief(value)),
+    number(mark.x + shift), number(tip), is_turned and "rotate by 90 " .. (value < 0 and "right" or "left") or "center",
+    sign * (is_turned and 0.25 or 0.55), 0.9 * self.font_size)
+end
+
+---@param panel sbl.Panel
+---@param floor number where a bar starts
 ---@return string[] plots
-function Script:marks(panel)
-  local figure, plots, floor = self.figure, {}, self:set_value_range(panel)
-  local is_bar = figure.kind == "bar"
-  local width = 0.8 / #figure.series_names
+function Script:marks(panel, floor)
+  local figure, plots = self.figure, {}
+  local is_bar, width = figure.kind == "bar", 0.8 / #figure.series_names
   for _, series in ipairs(panel.series) do
-    local rows, has_interval = {}, false
-    local shift = is_bar and (series.style - 0.5) * width - 0.4 or 0
-    for i, mark in ipairs(series.marks) do
-      rows[i] = table.concat({number(mark.x + shift), number(mark.value), number(mark.lo), number(mark.hi)}, " ")
-      has_interval = has_interval or (mark.lo and mark.hi) ~= nil
-    end
+    local shift = (is_bar or figure.kind == "box") and (series.style - 0.5) * width - 0.4 or 0
     local heading = ("%s %s: %s, %s, low, high"):format(panel.title or "", series.name, figure.x.title, figure.y.title)
-    local source = self:data(heading:match("%S.*"), rows[1] and rows or {"NaN NaN NaN NaN"})
-    local columns = not is_bar and "1:2" or
-      ("1:2:($1-%.4g):($1+%.4g):(%s):2"):format(width * 0.46, width * 0.46, number(floor))
-    plots[#plots + 1] = ("%s using %s %s notitle"):format(source, columns, appearance(figure.kind, series.style))
-    if has_interval then
-      plots[#plots + 1] = ("%s using 1:2:3:4 with yerrorbars pointtype -1 %s notitle")
-        :format(source, is_bar and "linecolor rgb '#222222'" or colour(series.style))
+      :match("%S.*")
+    if figure.kind == "box" then
+      self:boxes(series, heading, shift, width * 0.4, plots)
+    else
+      local rows, has_interval = {}, false
+      for i, mark in ipairs(series.marks) do
+        rows[i] = table.concat({number(mark.x + shift), number(mark.value), number(mark.lo), number(mark.hi)}, " ")
+        has_interval = has_interval or (mark.lo and mark.hi) ~= nil
+        if figure.options.labels and mark.value then self:label_bar(mark, shift) end
+      end
+      local source = self:data(heading, rows[1] and rows or {"NaN NaN NaN NaN"})
+      local columns = not is_bar and "1:2" or
+        ("1:2:($1-%.4g):($1+%.4g):(%s):2"):format(width * 0.46, width * 0.46, number(floor))
+      plots[#plots + 1] = ("%s using %s %s notitle"):format(source, columns, appearance(figure.kind, series.style))
+      plots[#plots + 1] = has_interval and ("%s using 1:2:3:4 with yerrorbars pointtype -1 %s notitle")
+        :format(source, is_bar and "linecolor rgb '#222222'" or colour(series.style)) or nil
     end
   end
   return plots
 end
 
-function Script:set_axes()
+function Script:set_style()
   local figure = self.figure
-  self:add("set xlabel %s offset 0, 0.3", quote(figure.x.title))
-  self:add("set ylabel %s offset 1, 0", quote(figure.y.title))
-  self:add("set tics nomirror out scale 0.6")
-  self:add("set xtics offset 0, 0.25")
-  self:add("set ytics offset 0.5, 0")
-  if figure.x.labels then
-    self:set_categories("x", figure.x.labels)
-  else
-    self:set_range("x", figure.x, ticks.padded(figure.x.values[1], figure.x.values[#figure.x.values], figure.x.log))
-  end
+  self:add("set encoding utf8")
+  self:add("set tics nomirror out scale %g", figure.kind == "heatmap" and 0.3 or 0.5)
+  self:add("set xtics offset 0, 0.3")
+  self:add("set ytics offset 0.6, 0")
   if figure.kind == "heatmap" then
-    self:set_categories("y", figure.y.labels)
-    self:add("set cblabel %s offset 0.8, 0", quote(figure.measure.title))
+    self:add("set cbtics offset -0.7, 0")
     self:add("set palette defined (%s)", VIRIDIS)
-    self:add("set rmargin 14") -- gnuplot leaves too little room for the colour bar's label
     self:add("set border front")
   else
     self:add("set border 3 front")
@@ -204,46 +226,107 @@ function Script:set_axes()
     self:add("set errorbars 0.6")
     self:add("set pointintervalbox 0.001") -- or each error bar starts with a white spot
   end
+  if figure.reference then
+    self:add("set arrow from graph 0, first %s to graph 1, first %s nohead front dashtype (3, 2) linecolor black",
+      number(figure.reference), number(figure.reference))
+  end
   self:add("unset key")
 end
 
----One legend serves every panel. It is a plot of its own, or gnuplot would cut it to a panel's height.
----@param left number its place across the figure
----@param top number
-function Script:add_legend(left, top)
-  local entries = {"NaN notitle"}
-  for style, name in ipairs(self.figure.series_names) do
-    entries[style + 1] = ("keyentry %s title %s"):format(appearance(self.figure.kind, style), quote(name))
+---@param right number the edge that it stands beside
+---@param bottom number
+---@param height number
+function Script:set_colour_bar(right, bottom, height)
+  local em = self.layout.em
+  self:add("set colorbox vertical user origin %s size %s", self:screen(right + 0.5 * em, bottom),
+    self:screen(0.8 * em, height))
+end
+
+---Tick labels that would repeat a neighbour's are left out.
+---@param index integer
+function Script:add_panel(index)
+  local figure, layout = self.figure, self.layout
+  local panel, scale, column = figure.panels[index], layout.scales[index], (index - 1) % layout.columns
+  local left = layout.left + column * (layout.panel_width + layout.column_gap)
+  local top = layout.height - layout.top - (index - 1) // layout.columns * (layout.panel_height + layout.row_gap)
+  local right, bottom = left + layout.panel_width, top - layout.panel_height
+  self:add("unset label")
+  self:add("set margins at screen %.4f, at screen %.4f, at screen %.4f, at screen %.4f", left / layout.width,
+    right / layout.width, bottom / layout.height, top / layout.height)
+  if panel.title then
+    self:caption(panel.title, (left + right) / 2, top + 0.75 * layout.em, layout.panel_width + layout.em)
   end
-  self:add("unset title; unset xlabel; unset ylabel; unset tics; unset border; unset grid; unset logscale")
-  self:add("set margins at screen %.4g, at screen 1, at screen 0, at screen %.4g", left, top)
-  self:add("set key left top Left reverse samplen 1.5 title %s", quote(self.figure.legend))
-  self:add("plot [0:1] [0:1] %s", table.concat(entries, ", \\\n     "))
+  self:set_axis("x", figure.x, layout.x_ticks, not figure.panels[index + layout.columns])
+  local plots
+  if layout.row_ticks then
+    self:set_axis("y", figure.y, layout.row_ticks, column == 0)
+    self:set_axis("cb", figure.measure, scale, true)
+    if not figure.shares_scale then
+      self:set_colour_bar(right, bottom, layout.panel_height)
+    elseif self.has_colour_bar then
+      self:add("unset colorbox")
+    else
+      self:set_colour_bar(layout.width - layout.right, layout.bottom, layout.height - layout.top - layout.bottom)
+    end
+    plots = self:heatmap(panel)
+    self.has_colour_bar = self.has_colour_bar or plots[1]:find("palette notitle$") ~= nil
+  else
+    self:set_axis("y", figure.y, scale, column == 0 or not figure.shares_scale)
+    plots = self:marks(panel, figure.y.log and scale.least or 0)
+  end
+  self:add("plot %s", table.concat(plots, ", \\\n     "))
+end
+
+---The title and the axes' labels serve every panel.
+function Script:add_captions()
+  local figure, layout = self.figure, self.layout
+  local em, width, height = layout.em, layout.width, layout.height
+  local function middle(text, from, to, total) -- of the panels, or as near to it as keeps the text whole
+    local half = math.min(total, tables.width(text) * layout.character) / 2
+    return math.max(half, math.min(total - half, (from + to) / 2))
+  end
+  local function upright(text, x)
+    self:caption(text, x, middle(text, layout.bottom, height - layout.top, height), height, true)
+  end
+  local below = layout.legend.at == "bottom" and layout.legend.height + 0.2 * em or 0
+  self:add("unset label; unset arrow; unset tics; unset border; unset grid; unset logscale; unset colorbox")
+  if figure.heading then self:caption(figure.heading, width / 2, height - 0.9 * em, width) end
+  local across = middle(figure.x.title, layout.left, width - layout.right, width)
+  self:caption(figure.x.title, across, below + 0.8 * em, width)
+  upright(figure.y.title, 0.75 * em)
+  if figure.kind == "heatmap" then upright(figure.measure.title, width - 0.8 * em) end
+  self:add("plot [0:1] [0:1] NaN notitle")
+end
+
+---Each entry is a plot of its own, since the size of gnuplot's whole key cannot be known beforehand.
+function Script:add_legend()
+  local figure, layout, legend = self.figure, self.layout, self.layout.legend
+  local left = legend.at == "right" and layout.width - layout.right + layout.em or (layout.width - legend.width) / 2
+  local top = ({right = layout.height - layout.top, bottom = legend.height + 0.2 * layout.em,
+    top = layout.height - (figure.heading and 1.7 or 0.2) * layout.em})[legend.at]
+  local function place(index) return self:screen(left + legend.cells[index].x, top - legend.cells[index].y) end
+  self:add("unset label; set label %s at %s left", quote(figure.legend), place(1))
+  for style, name in ipairs(figure.series_names) do
+    self:add("set key at %s left center Left reverse samplen 1.5", place(style + 1))
+    self:add("plot [0:1] [0:1] NaN notitle, keyentry %s title %s", appearance(figure.kind, style), quote(name))
+    if style == 1 then self:add("unset label") end
+  end
 end
 
 ---@param figure sbl.Figure
 ---@param source string where gnuplot finds the data, quoted
 ---@param layout sbl.Layout
+---@param font_scale number the terminal's units in a point
 ---@return string commands
 ---@return string data
-function Script.build(figure, source, layout)
-  local script = setmetatable({figure = figure, source = source, lines = {}, blocks = {}, room = layout.room}, Script)
-  local title = figure.options.title
-  script:add("set encoding utf8")
-  script:set_axes()
-  local heading = title and figure.note and ("%s (%s)"):format(title, figure.note) or title or figure.note
-  script:add("set multiplot%s", heading and " title " .. quote(heading) or "")
-  local right, top = 1 - layout.legend / layout.width, heading and 1 - 1.8 * layout.line_height or 1
-  local width, height = right / layout.columns, top / layout.rows
-  script:add("set size %.4g, %.4g", width, height)
-  for i, panel in ipairs(figure.panels) do
-    script:add("set origin %.4g, %.4g", (i - 1) % layout.columns * width,
-      (layout.rows - 1 - (i - 1) // layout.columns) * height)
-    if panel.title then script:add("set title %s offset 0, -0.5", quote(panel.title)) end
-    local plots = figure.kind == "heatmap" and script:heatmap(panel) or script:marks(panel)
-    script:add("plot %s", table.concat(plots, ", \\\n     "))
-  end
-  if figure.legend then script:add_legend(right - 0.01, top - layout.line_height) end
+function Script.build(figure, source, layout, font_scale)
+  local script = setmetatable({figure = figure, source = source, lines = {}, blocks = {}, layout = layout,
+    font_size = layout.points * font_scale}, Script)
+  script:set_style()
+  script:add("set multiplot")
+  for index = 1, #figure.panels do script:add_panel(index) end
+  script:add_captions()
+  if figure.legend then script:add_legend() end
   script:add("unset multiplot")
   return table.concat(script.lines, "\n") .. "\n", table.concat(script.blocks, "\n\n")
 end
