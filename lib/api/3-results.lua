@@ -99,6 +99,22 @@ function Results:sort(by, options) end
 ---@return sbl.Results
 function Results:derive(name, compute) end
 
+---The rows of both tables, with the columns of both. They keep their samples if both were measured.
+---```lua
+---print(sbl.results{{n = 1, seconds = 4}}:concat(sbl.results{{n = 2, seconds = 3}}))
+---```
+---@param other sbl.Results
+---@return sbl.Results
+function Results:concat(other) end
+
+---New names for some columns. A column's `_lo`, `_hi` and samples follow it. `status` keeps its name.
+---```lua
+---print(sbl.results{{n = 1, seconds = 4}}:rename{n = "threads"})
+---```
+---@param names table<string, string> # `{old = "new"}`
+---@return sbl.Results
+function Results:rename(names) end
+
 ---A row for each pair of rows that agree on some columns.
 ---```lua
 ---print(sbl.results{{n = 1, seconds = 4}, {n = 2, seconds = 3}}:join(sbl.results{{n = 2, bytes = 8}}, {on = {"n"}}))
@@ -127,9 +143,10 @@ function Results:normalize(options) end
 ---@field baseline table|"best" # or the values that match one row
 ---@field max boolean? # the best is the greatest
 ---@field as string? # the new column; `relative` by default
+---@field speedup boolean? # divide the baseline's value by the row's; the new column is `speedup` by default
 
 ---A row for each combination of `by`, with the count `n`. An aggregate keeps its column's name, or becomes
----`seconds_min` and so on if the column is used twice.
+---`seconds_min` and so on if the column is used twice. Its `_lo` and `_hi` are aggregated in the same way.
 ---```lua
 ---print(sbl.results{{k = "a", seconds = 4}, {k = "a", seconds = 9}}:group{by = {"k"}, geomean = "seconds"})
 ---```
@@ -162,10 +179,18 @@ function Results:pivot(options) end
 
 ---Writes the [file](results.md#files), whole or not at all.
 ---```lua
----sbl.results{{n = 1, seconds = 4}, {n = 2, seconds = 3}}:save(sbl.out("r.md"))
+---sbl.results{{n = 1, seconds = 4}, {n = 2, seconds = 3}}:save(sbl.out("r.md"), {digits = 3, bold = "min"})
 ---```
 ---@param path string # ending in .csv, .json, .md or .tex
-function Results:save(path) end
+---@param options sbl.SaveOptions? # for [.md and .tex](results.md#tables-for-a-paper)
+function Results:save(path, options) end
+
+---@class sbl.SaveOptions
+---@field digits integer? # significant digits of each column's smallest value; 4 by default
+---@field unit string|string[]|nil # such as `"ms"` or `{"ms", "GB/s"}`; by default each column gets one that fits
+---@field bold "min"|"max"|table<string, string>|nil # the best values; `{bandwidth = "max"}` names the columns
+---@field booktabs boolean? # the rules of LaTeX's booktabs package
+---@field intervals boolean? # shown beside their values unless `false`
 
 ---Draws a [figure](results.md#figures).
 ---```lua
@@ -176,23 +201,28 @@ function Results:save(path) end
 function Results:plot(options) end
 
 ---@class sbl.PlotOptions
----@field kind "line"|"bar"|"scatter"|"heatmap"|nil # a line by default
+---@field kind "line"|"bar"|"scatter"|"heatmap"|"box"|nil # a line by default
 ---@field x string
 ---@field y string
 ---@field z string? # a heat map's colour
 ---@field by string|string[]|nil # a series for each value
 ---@field panel string|string[]|nil # a panel for each value
----An `x` whose values double gets base 2 by itself; not for bars and heat-map cells, which are evenly spaced.
+---An `x` whose values double gets base 2 by itself; bars, boxes and heat-map cells are evenly spaced.
 ---@field logx boolean|2|10|nil
 ---@field logy boolean|2|10|nil
 ---@field logz boolean|2|10|nil
----@field xlabel string? # plain text, as are the other labels
+---@field xlabel string? # plain text, as are the other labels; the unit is added unless it names one
 ---@field ylabel string?
 ---@field zlabel string?
 ---@field title string?
 ---@field legend string? # its title
+---@field legend_at "right"|"top"|"bottom"|"none"|nil # by default at the right, or on top if there is no room
+---@field columns integer? # of the grid of panels; by default chosen to fit `size`
+---@field best "min"|"max"|nil # marks the best cell in each panel of a heat map
+---@field reference number? # a dashed line at this `y`, in the column's own unit
+---@field labels boolean? # writes each bar's value on it
 ---@field errorbars boolean? # drawn from `Y_lo` and `Y_hi` unless `false`
----@field same_scale boolean? # in every panel; the default, unless the panels are inputs
----@field size number[]? # width and height, in inches
----@field font_size number? # in points; 10 by default
+---@field same_scale boolean? # in every panel; the default, unless panels are inputs and values are not ratios
+---@field size number[]? # width and height, in inches; with only a width, the height is chosen
+---@field font_size number? # in points; 10 by default, and 8 or less in a narrow figure
 ---@field file string? # `.svg`, `.pdf` or `.png`; without it, the figure is printed as text

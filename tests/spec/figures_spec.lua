@@ -1,6 +1,7 @@
 local native = require("sbl.native")
 local runs = require("runs")
 local support = require("support")
+runs.keep_no_folder()
 
 local it_draws = runs.has_program("gnuplot") and it or pending
 
@@ -37,10 +38,107 @@ describe("a figure", function()
     support.contains(support.read(folder .. "/f.dat"), "\n64 62.5 31.25 125\n")
   end)
 
-  it_draws("does not rescale under a label of the user's own", function()
+  it_draws("does not rescale under a label that names its unit", function()
     local _, folder = draw(timings(), "f.svg",
       {x = "size", y = "seconds", by = "kernel", ylabel = "t (s)", errorbars = false})
     support.contains(support.read(folder .. "/f.dat"), "\n64 0.0625 NaN NaN\n")
+  end)
+
+  it("keeps the unit under any other label", function()
+    local units = require("sbl.figure.units")
+    assert.same({"time per iteration (ms)", 1e-3}, {units.of("seconds", 0.05, "time per iteration")})
+    for _, label in ipairs({"time (ms)", "Seconds", "time, ms", "t [s]", "Zeit in Sekunden", "relative time", "GB/s",
+      "speed-up", ""}) do
+      assert.same({label, 1}, {units.of("seconds", 0.05, label)})
+    end
+  end)
+
+  it("has one style of tick on a log axis", function()
+    local ticks = require("sbl.figure.ticks")
+    assert.same({"0.01", "1", "100"}, ticks.labels({0.01, 1, 100}, 10))
+    assert.same({"10⁻⁶", "10⁻³", "10⁰"}, ticks.labels({1e-6, 1e-3, 1}, 10))
+    assert.same({"2¹⁰", "2¹⁹", "2²⁰"}, ticks.labels({1024, 2 ^ 19, 2 ^ 20}, 2))
+  end)
+
+  it_draws("keeps three heat maps readable in one column, with one scale and their best cells", function()
+    local rows = {}
+    for input = 1, 3 do
+      for _, x in ipairs(sbl.pow2(2, 1024)) do
+        for y = 1, 2 do rows[#rows + 1] = {input = input, x = x, y = y, seconds = math.abs(x - 2 ^ input) + 3 - y} end
+      end
+    end
+    local svg, folder = draw(sbl.results(rows):normalize{within = "input"}, "f.svg", {kind = "heatmap", x = "x",
+      y = "y", z = "relative", panel = "input", best = "min", size = {3.3, 2.6}, xlabel = "across"})
+    local script, data, panels = support.read(folder .. "/f.gp"), support.read(folder .. "/f.dat"), 0
+    for left, right in script:gmatch("set margins at screen (%S+), at screen (%S+),") do
+      assert.is_true((right - left) * 3.3 > 1)
+      panels = panels + 1
+    end
+    local function count(text, pattern) return select(2, text:gsub(pattern, "")) end
+    assert.same({3, 1, 3, 1}, {panels, count(script, "set colorbox"), count(script, "set cbrange %[1:1024%]"),
+      count(shown_text(svg), "across")})
+    support.contains(script, "set xtics ('2' 1, '16' 4, '128' 7, '1024' 10)")
+    assert.matches("best cell[^\n]*\n1 2\n.*best cell[^\n]*\n2 2\n.*best cell[^\n]*\n3 2\n", data)
+  end)
+
+  it_draws("has the grid of panels and the legend's place that were asked for", function()
+    local function script(options)
+      options.x, options.y = "size", "seconds"
+      return support.read(select(2, draw(timings(), "f.svg", options)) .. "/f.gp")
+    end
+    for columns, is_stacked in ipairs({true, false}) do
+      local first, second = script{panel = "kernel", columns = columns, size = {7}}
+        :match("set margins at screen (%S+),.*set margins at screen (%S+),")
+      assert.equal(is_stacked, first == second)
+    end
+    local function key(at)
+      local x, y = script{by = "kernel", legend_at = at}:match("set key at screen (%S+), (%S+)")
+      return {x = tonumber(x), y = tonumber(y)}
+    end
+    assert.same({true, true, true, {}}, {key("right").x > 0.8, key("top").y > 0.9, key("bottom").y < 0.1, key("none")})
+  end)
+
+  it_draws("has values on its bars, and a reference line in the column's unit", function()
+    local svg, folder = draw(timings(), "f.svg",
+      {kind = "bar", x = "size", y = "seconds", by = "kernel", labels = true, reference = 0.5})
+    support.contains(shown_text(svg), "\n62.5\n")
+    assert.matches("graph 0, first 500 to.*set yrange %[0:5%d%d", support.read(folder .. "/f.gp"))
+  end)
+
+  it_draws("has boxes of the samples, or else of the rows", function()
+    local TIMES, taken = {1, 2, 3, 4, 50}, 0
+    local rows = sbl.sweep{axes = {{k = {"a"}}}, repeats = 5, run = function()
+      taken = taken + 1
+      return {seconds = TIMES[taken % 5 + 1]}
+    end}
+    local function data(source)
+      return support.read(select(2, draw(source, "f.svg", {kind = "box", x = "k", y = "seconds"})) .. "/f.dat")
+    end
+    assert.matches("\n1 3 1 4 2 4\n.*outliers\n1 50\n", data(rows))
+    assert.equal(data(rows), data(rows:samples()))
+    support.contains(data(rows:derive("seconds", function() return 7 end)), "\n1 7 7 7 7 7\n")
+  end)
+
+  it("refuses an option that is wrong or has no effect", function()
+    for wanted, options in pairs({["best has no"] = {best = "min"}, ["labels has no"] = {labels = true},
+      ["without by"] = {legend_at = "top"}, ["without panel"] = {columns = 2},
+      left = {by = "kernel", legend_at = "left"},
+      ["whole number"] = {panel = "kernel", columns = 0}, ["a reference of 0"] = {reference = 0, logy = true},
+      ["reference has no"] = {kind = "heatmap", reference = 1}, ["finite"] = {reference = "1"}}) do
+      options.x, options.y = "size", "seconds"
+      support.raises("argument", wanted, timings().plot, timings(), options)
+    end
+  end)
+
+  it("shows the best cell, boxes and a reference line in the terminal", function()
+    local text = runs.project [[
+      local rows = sbl.results{{x = 1, y = "a", z = 2}, {x = 2, y = "a", z = 4}}
+      rows:plot{kind = "heatmap", x = "x", y = "y", z = "z", best = "max"}
+      rows:plot{kind = "bar", x = "x", y = "z", reference = 1}
+      rows:plot{kind = "box", x = "y", y = "z"}]].output("x.lua")
+    support.contains(text, "██4*\n")
+    support.contains(text, "1 |" .. ("█"):rep(10) .. "┊" .. ("█"):rep(11) .. " 2\n")
+    support.contains(text, "- 3 (2.5 to 3.5, n = 2)\n")
   end)
 
   it("gives a unit only to a column that is known to have it", function()
@@ -76,6 +174,7 @@ describe("a figure", function()
     for _, options in ipairs({
       {kind = "bar", x = "label", y = "value"},
       {kind = "line", x = "value", y = "value", by = "label"},
+      {kind = "box", x = "other", y = "value", by = "label", legend_at = "top"},
       {kind = "scatter", x = "value", y = "value", panel = "label"},
       {kind = "heatmap", x = "other", y = "label", z = "value"},
       {kind = "line", x = "value", y = "value", title = everywhere},
@@ -145,6 +244,23 @@ describe("sbl report", function()
     for _, tag in ipairs({"<script", "<b>", "<i>", "<u>", "<em>", " href="}) do assert.is_nil(page:find(tag, 1,
       true)) end
     project.refuses("report .", "no run.json")
+  end)
+
+  it("has a plain title, then the finding, and folds a long table, which it shows once", function()
+    local project = runs.project [[
+      local rows = sbl.sweep{axes = {{n = sbl.range(1, 2001)}}, repeats = 1, run = function() end}
+      rows:save(sbl.out("all.csv"))
+      rows:concat(rows):save(sbl.out("twice.csv"))
+      sbl.results{{n = 1}}:save(sbl.out("short.csv"))
+      io.open(sbl.out("finding.txt"), "w"):write("n matters"):close()]]
+    project.output("--out run ./x.lua word")
+    project.output("report run")
+    local page = project.read("run/report.html")
+    support.contains(page, '<h1>x</h1>\n<p class="finding">n matters</p>')
+    support.contains(page, "<details><summary>2001 rows; the first 2000 are shown.")
+    support.contains(page, '<h3>short.csv</h3>\n<p class="note">1 row.')
+    support.contains(page, "<h3>twice.csv</h3>")
+    assert.not_matches("<h3>all.csv", page)
   end)
 end)
 

@@ -107,11 +107,66 @@ describe("results", function()
     local relative = timings():normalize{column = "seconds", within = "input", baseline = {kernel = "x"}, as = "r"}
     assert.same({{1, 0.5, 1, 0.125}, 0.25}, {column(relative, "r"), relative[2].r_lo})
     local grouped = relative:group{by = {"kernel"}, geomean = "r"}
-    assert.same({"kernel", "r", "n"}, grouped.columns)
+    assert.same({"kernel", "r", "r_lo", "r_hi", "n"}, grouped.columns)
     assert.near(0.25, grouped[2].r, 1e-15)
     assert.same({2, 1, 8, 1}, column(timings():normalize{within = "input", baseline = "best"}, "relative"))
     support.raises("argument", "matches 2", relative.normalize, relative, {baseline = {kernel = "x"}})
     support.raises("argument", "matches 0", relative.normalize, relative, {baseline = {kernel = "z"}})
+  end)
+
+  it("give a speed-up, with its interval the right way round", function()
+    local row = timings():normalize{within = "input", baseline = {kernel = "x"}, speedup = true}[2]
+    assert.same({2, 2 / 1.5, 4}, {row.speedup, row.speedup_lo, row.speedup_hi})
+    row = timings():normalize{within = "input", baseline = {kernel = "x"}, speedup = true, as = "seconds"}[2]
+    assert.same({2, 2 / 1.5, 4}, {row.seconds, row.seconds_lo, row.seconds_hi})
+    support.raises("argument", "speedup is for times", timings().normalize, timings(), {speedup = true, max = true})
+  end)
+
+  it("keep intervals through group, whether or not they are listed", function()
+    local implicit = timings():group{by = "kernel", mean = "seconds"}
+    assert.same({41, 35.75, 46.5}, {implicit[1].seconds, implicit[1].seconds_lo, implicit[1].seconds_hi})
+    assert.same(implicit, timings():group{by = "kernel", mean = {"seconds", "seconds_lo", "seconds_hi"}})
+    local both = timings():group{min = "seconds", max = "seconds"}[1]
+    assert.same({0.5, 1.5, 70, 90},
+      {both.seconds_min_lo, both.seconds_min_hi, both.seconds_max_lo, both.seconds_max_hi})
+    assert.is_nil(sbl.results{{t = 1, t_lo = -1, t_hi = 2}}:group{geomean = "t"}[1].t_lo)
+  end)
+
+  it("group equal values together, and no others", function()
+    local rows = {}
+    for i, value in ipairs({1, 1.0, "1", 0 / 0, -(0 / 0), true, "true", 0.5, {1, 2}, {1, 2}, false}) do
+      rows[i] = {k = value}
+    end
+    assert.same({2, 1, 2, 1, 1, 1, 2, 1}, column(sbl.results(rows):group{by = "k"}, "n"))
+    assert.equal(2, #sbl.results{{a = "x,1:y", b = "z"}, {a = "x", b = "y,1:z"}}:group{by = {"a", "b"}})
+  end)
+
+  it("sort stably in either direction, with empty cells last", function()
+    local rows = sbl.results{{i = 1, v = 0 / 0}, {i = 2, v = 2}, {i = 3, v = "a"}, {i = 4}, {i = 5, v = 2.0},
+      {i = 6, v = 10}, {i = 7, v = false}}
+    assert.same({2, 5, 6, 3, 7, 1, 4}, column(rows:sort("v"), "i"))
+    assert.same({6, 2, 5, 7, 3, 1, 4}, column(rows:sort("v", {descending = true}), "i"))
+  end)
+
+  it("rename columns, with their intervals and samples", function()
+    local rows = sbl.sweep{axes = {{n = {1, 2}}}, repeats = 2, run = function(p) return {seconds = 3 * p.n} end}
+    local renamed = rows:rename{seconds = "t", n = "size"}
+    assert.same({2, 6, 6, 6}, {renamed[2].size, renamed[2].t, renamed[2].t_lo, renamed[2].t_hi, renamed[2].seconds})
+    assert.same({{1, 1, 2, 2}, {3, 3, 6, 6}}, {column(renamed:samples(), "size"), column(renamed:samples(), "t")})
+    assert.same({3, 3, 6, 6}, column(rows:samples(), "seconds"))
+    assert.same({a = 2, b = false}, sbl.results{{a = false, b = 2}}:rename{a = "b", b = "a"}[1])
+    support.raises("argument", "two columns", rows.rename, rows, {n = "seconds"})
+    support.raises("argument", "keeps its name", rows.rename, rows, {status = "s"})
+    support.raises("argument", "secnds", rows.rename, rows, {secnds = "t"})
+  end)
+
+  it("concatenate, and keep samples if both have them", function()
+    local function sweep(n) return sbl.sweep{axes = {{n = {n}}}, repeats = 2, run = function() end} end
+    assert.same({1, 1, 2, 2}, column(sweep(1):concat(sweep(2)):samples(), "n"))
+    local mixed = sbl.results{{a = 1}}:concat(sbl.results{{a = 2, b = 3}})
+    assert.same({{"a", "b"}, "a = 1", "a = 2, b = 3"}, {mixed.columns, tostring(mixed[1]), tostring(mixed[2])})
+    support.raises("argument", "no samples", mixed.samples, sweep(3):concat(mixed))
+    support.raises("argument", "another table", mixed.concat, mixed, {})
   end)
 
   it("aggregate in every way", function()
@@ -141,9 +196,9 @@ describe("results", function()
 end)
 
 describe("saved results", function()
-  local function saved(rows, extension)
+  local function saved(rows, extension, options)
     local path = support.folder() .. "/table." .. extension
-    rows:save(path)
+    rows:save(path, options)
     return support.read(path), path
   end
   local function label_table(label) return sbl.results{{label = label}} end
@@ -185,6 +240,36 @@ describe("saved results", function()
       (saved(rows, "tex")))
     support.raises("argument", "extension", rows.save, rows, support.folder() .. "/table.xlsx")
     support.raises("io", "cannot write", rows.save, rows, support.folder() .. "/missing/table.csv")
+  end)
+
+  it("are typeset with units, aligned digits, intervals, short names and a bold best", function()
+    local rows = timings():derive("input", function(row) return "data/" .. row.input end)
+      :select{"input", "seconds", "seconds_lo", "seconds_hi"}
+    rows[1].seconds = 2.0123
+    local function squeezed(...) return (saved(rows, ...):gsub("  +", " "):gsub("%-%-+", "-")) end
+    assert.equal("| input | time (s) | interval |\n| - | -: | - |\n| a | 2.01 | [1.50, 3.00] |\n" ..
+      "| a | **1.00** | [0.50, 1.50] |\n| b | 80.00 | [70.00, 90.00] |\n| b | **10.00** | [9.00, 11.00] |\n",
+      squeezed("md", {digits = 3, bold = "min"}))
+    assert.equal("\\begin{tabular}{lr}\n\\toprule\ninput & time (ms) \\\\\n\\midrule\n" ..
+      "a & {\\fontseries{b}\\selectfont 2012} \\\\\na & 1000 \\\\\nb & {\\fontseries{b}\\selectfont 80000} \\\\\n" ..
+      "b & 10000 \\\\\n\\bottomrule\n\\end{tabular}\n",
+      squeezed("tex", {unit = "ms", bold = {seconds = "max"}, booktabs = true, intervals = false}))
+  end)
+
+  it("have one unit in a wide table, and the best of each row in bold", function()
+    local wide = with_failure(4):pivot{rows = "input", columns = "kernel", values = "seconds"}
+    assert.matches("x %(ms%) | +y %(ms%) |.* 2000 | %*%*1000%*%* |.* %*%*80000%*%* | +oom |",
+      (saved(wide, "md", {bold = "min", unit = "ms"})))
+  end)
+
+  it("refuse options that are wrong or have no effect", function()
+    for wanted, case in pairs({["digits must"] = {"md", {digits = 0}}, ["booktabs has no"] = {"md", {booktabs = true}},
+      ["digits has no"] = {"csv", {digits = 3}}, ["GiB has no"] = {"tex", {unit = "GiB"}},
+      furlongs = {"tex", {unit = "furlongs"}}, least = {"tex", {bold = "least"}},
+      ["holds no numbers"] = {"md", {bold = {kernel = "min"}}}}) do
+      support.raises("argument", wanted, saved, timings(), case[1], case[2])
+    end
+  end)
   end)
 
   it("load as spreadsheets save them", function()
