@@ -125,7 +125,7 @@ local function machine_html(run)
     local is_size = name:find("memory") and math.type(facts[name]) == "integer"
     rows[i] = {setting = name, value = is_size and native.size_text(facts[name]) or display.cell(facts[name])}
   end
-  return folded(#rows .. " settings.",
+  return folded(#rows .. " settings",
     '<div class="scroll">' .. tables.html(results.new(rows, {"setting", "value"})) .. "</div>")
 end
 
@@ -176,7 +176,7 @@ function report.write(folder)
 
   local about = run.provenance
   local command = table.concat({tostring(about.name), table.unpack(about.arguments)}, " ")
-  local title = escape((tostring(about.name):gsub("^.*/", ""):gsub("%.lua$", "")))
+  local title = escape(tostring(about.name))
   local page = {HEAD .. "<title>" .. title .. "</title>\n</head>\n<body>\n<h1>" .. title .. "</h1>",
     table.concat(findings), ('<p class="note"><code>%s</code><br>%s</p>'):format(escape(command),
       escape(("Started %s, with sbl %s on %s."):format(about.started, about.info.version,

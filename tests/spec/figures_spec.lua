@@ -75,7 +75,7 @@ describe("a figure", function()
       panels = panels + 1
     end
     local function count(text, pattern) return select(2, text:gsub(pattern, "")) end
-    assert.same({3, 1, 3, 1}, {panels, count(script, "set colorbox"), count(script, "set cbrange %[1:1024%]"),
+    assert.same({3, 1, 3, 1}, {panels, count(script, "\nset colorbox"), count(script, "set cbrange %[1:1024%]"),
       count(shown_text(svg), "across")})
     support.contains(script, "set xtics ('2' 1, '16' 4, '128' 7, '1024' 10)")
     assert.matches("best cell[^\n]*\n1 2\n.*best cell[^\n]*\n2 2\n.*best cell[^\n]*\n3 2\n", data)
@@ -102,7 +102,7 @@ describe("a figure", function()
     local svg, folder = draw(timings(), "f.svg",
       {kind = "bar", x = "size", y = "seconds", by = "kernel", labels = true, reference = 0.5})
     support.contains(shown_text(svg), "\n62.5\n")
-    assert.matches("graph 0, first 500 to.*set yrange %[0:5%d%d", support.read(folder .. "/f.gp"))
+    assert.matches("graph 0, first 500 to.*set yrange %[0:[56]%d%d", support.read(folder .. "/f.gp"))
   end)
 
   it_draws("has boxes of the samples, or else of the rows", function()

@@ -270,7 +270,6 @@ describe("saved results", function()
       support.raises("argument", wanted, saved, timings(), case[1], case[2])
     end
   end)
-  end)
 
   it("load as spreadsheets save them", function()
     local clean = sbl.results({{name = "a b", seconds = 1.5, done = true}, {name = "c", seconds = 2}},

@@ -5,6 +5,7 @@
 ---@field quoted table<integer, boolean>
 ---@field [integer] string
 
+local MOST_CAPTURES = 32 -- in a Lua pattern
 local NONE_QUOTED = {}
 
 ---@param text string whose lines end in a newline or a carriage return
@@ -26,14 +27,16 @@ end
 ---Most lines have no quotes, no comment and no spaces to trim, and need only be cut at the separators.
 ---@param line string with no quote and no white space but spaces and separators
 ---@param separator string
+---@param pattern string? that captures the fields of a line as wide as the first ones, in one call
 ---@return sbl.CsvRecord? nil if the line needs more care
-local function plain_record(line, separator)
+local function plain_record(line, separator, pattern)
   local find, sub = string.find, string.sub
   if find(line, "^[ #%%\t,;|]") or line == "" or line:byte(-1) == 32 or find(line, " " .. separator, 1, true) or
     find(line, separator .. " ", 1, true) then
     return nil
   end
-  local record, count, from = {quoted = NONE_QUOTED, line = 0}, 1, 1
+  local record, count, from = {quoted = NONE_QUOTED, line = 0, line:match(pattern or "^$")}, 1, 1
+  if record[1] then return record end
   local stop = find(line, separator, 1, true)
   while stop do
     record[count], count, from = sub(line, from, stop - 1), count + 1, stop + 1
@@ -53,12 +56,16 @@ return function(text, separator, limit)
   local records, position, line = {}, 1, 1
   local spaces, field_end = separator == "\t" and "^ *()" or "^[ \t]*()", "[" .. separator .. "\r\n]"
   local plain_run = separator == "\t" and '^[^\n-\r"]*()' or '^[^\t-\r"]*()'
+  local pattern
   while position <= #text and #records < limit do
     local plain_end = text:match(plain_run, position)
     local after = text:match("^\r?\n()", plain_end)
-    local plain = after and plain_record(text:sub(position, plain_end - 1), separator)
+    local plain = after and plain_record(text:sub(position, plain_end - 1), separator, pattern)
     if plain then
       plain.line, records[#records + 1], position, line = line, plain, after, line + 1
+      if #records <= 8 and #plain <= MOST_CAPTURES then
+        pattern = "^" .. ("([^" .. separator .. "]*)"):rep(#plain, separator) .. "$"
+      end
     else
       local record, is_blank = {line = line, quoted = {}}, true
       local is_comment = text:find("^[ \t]*[#%%][#%%]*[ \r\n]", position) -- #N/A is a value

@@ -7,8 +7,6 @@ local json = require("sbl.json")
 local native = require("sbl.native")
 local results = require("sbl.results")
 
-local LARGEST_UNCOLLECTED = 32 << 20 -- bytes of CSV
-
 ---@param path string
 ---@param name string?
 ---@return sbl.Results
@@ -43,18 +41,6 @@ local function parse_json(text, path)
   return rows, columns
 end
 
----Nearly all that the reader makes stays in use until it returns, so collecting meanwhile only costs time.
----@param text string
----@param path string
----@return sbl.Row[] rows
----@return string[] columns
-local function parse_csv(text, path)
-  local was_running = collectgarbage("isrunning")
-  local _ <close> = setmetatable({}, {__close = function() collectgarbage(was_running and "restart" or "stop") end})
-  if #text < LARGEST_UNCOLLECTED then collectgarbage("stop") end
-  return csv.parse(text, path)
-end
-
 ---@param path string
 ---@param name string? of a call, when the path is a run's folder
 ---@return sbl.Results
@@ -74,7 +60,7 @@ return function(path, name)
     local line = select(2, text:sub(1, at or text:find("\0", 1, true)):gsub("\r\n?", "\n"):gsub("\n", "")) + 1
     native.raise("input", ("%s:%d: the file is not UTF-8 text; save it as CSV in UTF-8"):format(path, line))
   end
-  local rows, columns = (extension == "json" and parse_json or parse_csv)(text, path)
+  local rows, columns = (extension == "json" and parse_json or csv.parse)(text, path)
   for _, row in ipairs(rows) do row.status = row.status and results.is_ok(row) and "ok" or row.status end
   return results.new(rows, columns)
 end

@@ -111,7 +111,7 @@ local function fit_margins(figure, layout)
   end
   local labels, angle = layout.x_ticks.labels, math.rad(layout.x_ticks.angle or 0)
   local title_height = figure.panels[1].title and 1.4 * em or 0
-  layout.bottom = (angle == 0 and 3.1 or 2.8) * em + tables.widest(labels) * character * math.sin(angle)
+  layout.bottom = (angle == 0 and 3.4 or 2.8) * em + tables.widest(labels) * character * math.sin(angle)
   layout.top, layout.row_gap = 0.6 * em + title_height + (figure.heading and 1.5 * em or 0), 0.7 * em + title_height
   for i, place in ipairs(angle > 0 and layout.x_ticks.places or {}) do -- a slanted name reaches to the left
     local reach = tables.width(labels[i]) * character * math.cos(angle) + em / 2

@@ -227,7 +227,7 @@ function Script:set_style()
     self:add("set pointintervalbox 0.001") -- or each error bar starts with a white spot
   end
   if figure.reference then
-    self:add("set arrow from graph 0, first %s to graph 1, first %s nohead front dashtype (3, 2) linecolor black",
+    self:add("set arrow from graph 0, first %s to graph 1, first %s nohead front dashtype (7, 5) linecolor black",
       number(figure.reference), number(figure.reference))
   end
   self:add("unset key")
