@@ -15,6 +15,7 @@ int sbl_open_native(lua_State *L) {
   sbl_open_unpacking(L);
   sbl_open_journal(L);
   sbl_open_processes(L);
+  sbl_open_surrogate(L);
   sbl_open_arrays(L);
   sbl_open_graphs(L);
   sbl_open_tensors(L);

@@ -20,3 +20,4 @@ void sbl_open_checksums(lua_State *L);
 void sbl_open_unpacking(lua_State *L);
 void sbl_open_journal(lua_State *L);
 void sbl_open_processes(lua_State *L);
+void sbl_open_surrogate(lua_State *L);

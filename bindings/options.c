@@ -23,28 +23,35 @@ bool sbl_is_key(lua_State *L, int index, const char *name) {
   return lua_type(L, index) == LUA_TSTRING && strcmp(lua_tostring(L, index), name) == 0;
 }
 
+// Swapping two neighbours counts as one edit.
 static size_t edit_distance(const char *a, const char *b) {
   size_t length = strnlen(b, MAX_WORD);
-  size_t row[MAX_WORD + 1];
+  size_t rows[3][MAX_WORD + 1] = {0};
+  size_t *row = rows[0];
   for (size_t j = 0; j <= length; j++)
     row[j] = j;
   for (size_t i = 0; a[i] && i < MAX_WORD; i++) {
-    size_t diagonal = row[0]++;
+    const size_t *above = row;
+    row = rows[(i + 1) % 3];
+    row[0] = i + 1;
     for (size_t j = 0; j < length; j++) {
-      size_t replaced = diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j]));
-      diagonal = row[j + 1];
-      row[j + 1] = sbl_min(replaced, sbl_min(row[j], row[j + 1]) + 1);
+      size_t replaced = above[j] + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j]));
+      if (i && j && a[i] == b[j - 1] && a[i - 1] == b[j])
+        replaced = sbl_min(replaced, rows[(i + 2) % 3][j - 1] + 1);
+      row[j + 1] = sbl_min(replaced, sbl_min(row[j], above[j + 1]) + 1);
     }
   }
   return row[length];
 }
 
+// A name is close if a quarter of the word's letters or fewer differ, or if it holds the word.
 const char *sbl_nearest(const char *word, const char *const *names) {
   const char *nearest = NULL;
-  size_t least = strlen(word) / 2 + 2;
+  size_t most = sbl_max(strlen(word) / 4, strlen(word) > 2);
+  size_t least = most + 2;
   for (; *names; names++) {
     size_t distance = edit_distance(word, *names);
-    if (strlen(word) > 2 && strstr(*names, word)) distance = sbl_min(distance, 2);
+    if (distance > most) distance = strlen(word) > 2 && strstr(*names, word) ? most + 1 : least;
     if (distance < least) {
       least = distance;
       nearest = *names;

@@ -31,6 +31,7 @@ enum { POLL_MILLISECONDS = 100 }; // another thread may take the signal that wou
 typedef struct {
   pid_t id; // 0 once it has been waited for
   int files[FILES];
+  bool is_command; // it leads a group of processes, and its messages join its output
 } process;
 
 static void close_file(process *child, int which) {
@@ -49,7 +50,7 @@ static int reap(process *child) {
 static int close_process(lua_State *L) {
   process *child = luaL_checkudata(L, 1, metatable);
   if (child->id) {
-    kill(child->id, SIGKILL);
+    kill(child->is_command ? -child->id : child->id, SIGKILL);
     reap(child);
   }
   for (int which = 0; which < FILES; which++)
@@ -79,10 +80,14 @@ static int spawn(process *child, char **words, const char *folder, bool is_worke
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, child->files[INPUT], STDIN_FILENO);
   if (!shows_messages)
-    posix_spawn_file_actions_adddup2(&actions, child->files[MESSAGES], STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(
+        &actions, child->files[child->is_command ? OUTPUT_WRITE : MESSAGES], STDERR_FILENO);
   posix_spawn_file_actions_adddup2(&actions, child->files[OUTPUT_WRITE],
                                    is_worker ? SBL_WORKER_REPLIES : STDOUT_FILENO);
   if (folder) posix_spawn_file_actions_addchdir_np(&actions, folder);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  if (child->is_command) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   char parent[16];
   snprintf(parent, sizeof parent, "%d", (int)getpid());
   if (is_worker) setenv(SBL_WORKER_VARIABLE, parent, 1);
@@ -90,11 +95,12 @@ static int spawn(process *child, char **words, const char *folder, bool is_worke
   bool knows_own = sched_getaffinity(0, sizeof own, &own) == 0;
   if (knows_own) allow_every_place();
   fflush(stdout);
-  int error = posix_spawnp(&child->id, is_worker ? "/proc/self/exe" : words[0], &actions, NULL,
-                           words, environ);
+  int error = posix_spawnp(&child->id, is_worker ? "/proc/self/exe" : words[0], &actions,
+                           &attributes, words, environ);
   if (knows_own) sched_setaffinity(0, sizeof own, &own);
   unsetenv(SBL_WORKER_VARIABLE);
   posix_spawn_file_actions_destroy(&actions);
+  posix_spawnattr_destroy(&attributes);
   if (error) child->id = 0;
   return error;
 }
@@ -112,13 +118,14 @@ static int open_files(process *child, const char *input, size_t length) {
 
 // Gives the process, or nil and the reason.
 static int start_process(lua_State *L) {
-  static const char *const names[] = {"folder", "worker", "shows_messages", NULL};
+  static const char *const names[] = {"folder", "worker", "shows_messages", "command", NULL};
   luaL_checktype(L, 1, LUA_TTABLE);
   size_t length = 0;
   const char *input = luaL_checklstring(L, 2, &length);
   sbl_options given = sbl_check_options(L, 3, "start_process", names);
   bool is_worker = sbl_boolean_option(given, "worker", false);
   bool shows_messages = sbl_boolean_option(given, "shows_messages", is_worker);
+  bool is_command = sbl_boolean_option(given, "command", false);
   const char *folder = sbl_push_option(given, "folder") ? sbl_check_string(L, -1, "folder") : NULL;
   size_t count = lua_rawlen(L, 1);
   if (count == 0) sbl_argument_error(L, "a process needs a program's name");
@@ -131,7 +138,7 @@ static int start_process(lua_State *L) {
   words[count] = NULL;
 
   process *child = lua_newuserdatauv(L, sizeof *child, 0);
-  *child = (process){0, {-1, -1, -1, -1}};
+  *child = (process){0, {-1, -1, -1, -1}, is_command};
   luaL_setmetatable(L, metatable);
   int error = open_files(child, input, length);
   if (!error) error = spawn(child, words, folder, is_worker, shows_messages);
@@ -162,6 +169,17 @@ static int read_output(lua_State *L) {
 static int wait_for_end(lua_State *L) {
   process *child = luaL_checkudata(L, 1, metatable);
   if (!child->id) sbl_argument_error(L, "the process has ended already");
+  double start = sbl_now();
+  double timeout = luaL_optnumber(L, 2, INFINITY);
+  siginfo_t ended = {0}; // a command may close its output and go on
+  while (child->is_command && waitid(P_PID, child->id, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+         !ended.si_pid) {
+    sbl_check(L, sbl_cancel_status());
+    lua_pushboolean(L, false);
+    if (sbl_now() - start >= timeout) return 1;
+    lua_pop(L, 1);
+    usleep((useconds_t)fmin(20 + (sbl_now() - start) * 1e4, 1e4));
+  }
   int status = reap(child);
   if (WIFSIGNALED(status)) {
     lua_pushnil(L);

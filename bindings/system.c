@@ -155,6 +155,11 @@ static int info(lua_State *L) {
   return 1;
 }
 
+static int set_seed(lua_State *L) {
+  sbl_run.seed = sbl_check_integer(L, 1, "the seed", 0, INT64_MAX);
+  return 0;
+}
+
 void sbl_open_system(lua_State *L) {
   static const luaL_Reg functions[] = {{"memory_live", memory_live},
                                        {"memory_peak", memory_peak},
@@ -172,6 +177,7 @@ void sbl_open_system(lua_State *L) {
                                        {"device_label", device_label},
                                        {"stderr_is_terminal", stderr_is_terminal},
                                        {"info", info},
+                                       {"set_seed", set_seed},
                                        {0}};
   luaL_setfuncs(L, functions, 0);
 }

@@ -31,7 +31,7 @@ private:
     std::vector<Request> requests;
   };
 
-  Request &request_for(const void *site, unsigned lane);
+  Request &request_for(const void *instruction, unsigned lane);
   bool add_unit(Request &request, uint32_t number);
 
   std::vector<Site> sites; // the first `sites_used`; the rest keep their room

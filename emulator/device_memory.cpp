@@ -87,7 +87,8 @@ bool release(void *address) {
 }
 
 const char *use(const void *address, size_t bytes, Use use) {
-  if (!contains(address)) return "that is not device memory (a host pointer?)";
+  if (!contains(address))
+    return "that is not device memory (a host pointer, or past the end of a shared array?)";
   size_t offset = static_cast<const char *>(address) - base;
   if (bytes > SPAN - offset) return "out of bounds";
   unsigned char *state = states + offset;

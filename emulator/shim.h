@@ -68,17 +68,34 @@ inline float quick_rsqrt(float x) { return rsqrtf(x); }
 template <typename T> T rsqrt(T x) { return 1 / sqrt(x); }
 inline float __fdividef(float a, float b) { return a / b; }
 
-#define EMULATED_VECTOR(T, name, bytes, ...) \
-  struct alignas(bytes) name { T __VA_ARGS__; }; \
-  template <typename... Parts> name make_##name(Parts... parts) { return {static_cast<T>(parts)...}; }
-EMULATED_VECTOR(float, float2, 8, x, y)
-EMULATED_VECTOR(float, float4, 16, x, y, z, w)
-EMULATED_VECTOR(double, double2, 16, x, y)
-EMULATED_VECTOR(int, int2, 8, x, y)
-EMULATED_VECTOR(int, int4, 16, x, y, z, w)
+// g++ would cut a struct's load into one for each member, and drop a load that repeats another. Without noipa it would
+// move a scalar's load to the caller, where it would count again.
+template <typename T> __attribute__((noipa, no_sanitize("thread"))) void emulated_copy(T *to, const T *from) {
+  __builtin_memcpy(static_cast<void *>(to), from, sizeof(T));
+}
+template <typename T> EMULATED_INSTRUCTION void copy_whole(T *to, const T *from) {
+  emulator_before_load(from, sizeof(T));
+  emulator_before_store(to, sizeof(T));
+  emulated_copy(to, from);
+}
 
-// g++ would cut a struct's load into one for each member, and drop a load that repeats another.
-template <typename T> __attribute__((noinline, no_sanitize("thread"))) void emulated_copy(T *to, const T *from) { *to = *from; }
+#define EMULATED_VECTOR(T, name, bytes, parameters, ...) \
+  struct alignas(bytes) name { \
+    T __VA_ARGS__; \
+    name() = default; \
+    EMULATED_INSTRUCTION name parameters {} \
+    EMULATED_INSTRUCTION name(const name &other) { copy_whole(this, &other); } \
+    EMULATED_INSTRUCTION name &operator=(const name &other) { copy_whole(this, &other); return *this; } \
+  }; \
+  template <typename... Parts> name make_##name(Parts... parts) { return {static_cast<T>(parts)...}; }
+#define EMULATED_PAIR(T) (T a, T b = 0) : x(a), y(b)
+#define EMULATED_QUAD(T) (T a, T b = 0, T c = 0, T d = 0) : x(a), y(b), z(c), w(d)
+EMULATED_VECTOR(float, float2, 8, EMULATED_PAIR(float), x, y)
+EMULATED_VECTOR(float, float4, 16, EMULATED_QUAD(float), x, y, z, w)
+EMULATED_VECTOR(double, double2, 16, EMULATED_PAIR(double), x, y)
+EMULATED_VECTOR(int, int2, 8, EMULATED_PAIR(int), x, y)
+EMULATED_VECTOR(int, int4, 16, EMULATED_QUAD(int), x, y, z, w)
+
 template <typename T> EMULATED_INSTRUCTION T load_whole(const T *address) {
   T value;
   emulator_before_load(address, sizeof(T));
@@ -102,6 +119,8 @@ inline void __nanosleep(unsigned) { emulator_sleep(); }
 [[noreturn]] inline void __trap() { emulator_trap(); }
 // clang-format on
 
+#undef assert
+#define assert(condition) ((condition) ? static_cast<void>(0) : __trap())
 #define __syncthreads() static_cast<void>(emulator_barrier(__COUNTER__, false))
 #define __syncthreads_count(predicate) static_cast<int>(emulator_barrier(__COUNTER__, predicate))
 #define __syncthreads_or(predicate) (emulator_barrier(__COUNTER__, predicate) != 0)

@@ -18,7 +18,7 @@ _sbl() {
     ,--huge-pages,*) choices='on off' ;;
     ,--shard,*) choices='mpi slurm:' && compopt -o nospace 2>/dev/null ;;
     ,,-*) choices=$("$program" --help | grep -o -- '--[a-z][a-z-]*') ;;
-    ,,*) choices="$recipes recipes new info report diff merge help" ;;
+    ,,*) choices="$recipes recipes new info report diff rerun merge help" ;;
     new,*) [ "${COMP_WORDS[COMP_CWORD - 1]}" != new ] || choices=$recipes ;;
     *,,-*) grep -qxF -- "$first" <<<"$recipes" && choices=$("$program" "$first" --help | grep -o -- '--[a-z][a-z-]*') ;;
   esac

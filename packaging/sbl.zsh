@@ -14,5 +14,5 @@ case $first,$words[CURRENT-1],$PREFIX in
   ,--huge-pages,*) compadd on off ;;
   new,new,*) compadd $recipes ;;
   *,*,-*) [[ -z $first ]] || (($recipes[(Ie)$first])) && compadd -- $($program $first --help | grep -o -- '--[a-z][a-z-]*') ;;
-  *) [[ -n $first ]] || ((i > CURRENT)) || compadd $recipes recipes new info report diff merge help; _files ;;
+  *) [[ -n $first ]] || ((i > CURRENT)) || compadd $recipes recipes new info report diff rerun merge help; _files ;;
 esac

@@ -26,6 +26,7 @@ static const char usage[] =
     "       sbl info                          describe this build and this machine\n"
     "       sbl report DIR                    write a run as one HTML page, DIR/report.html\n"
     "       sbl diff OLD NEW                  set two runs side by side\n"
+    "       sbl rerun DIR                     measure a run's script afresh\n"
     "       sbl merge DIR                     join the shards of a run\n"
     "       sbl help [NAME]                   describe a function of the Lua API\n"
     "\n"
@@ -146,7 +147,10 @@ static void apply_option(int option, const char *value, sbl_command *command) {
     case 'i': command->interactive = true; break;
     case THREADS: sbl_set_threads((int)whole_number("--threads", value, 1, SBL_MAX_THREADS)); break;
     case BIND: sbl_run.bind = true; break;
-    case SEED: sbl_run.seed = whole_number("--seed", value, 0, INT64_MAX); break;
+    case SEED:
+      sbl_run.seed = whole_number("--seed", value, 0, INT64_MAX);
+      command->has_seed = true;
+      break;
     case SHARD: read_shard(value, command); break;
     case QUIET: command->quiet = true; break;
     case RESUME: command->resume = true; break;

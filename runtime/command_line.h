@@ -10,7 +10,7 @@ typedef struct {
   int script; // its index in argv, or argc when there is none
   const char **snippets;
   int snippet_count;
-  bool interactive, quiet, resume, allow_edit;
+  bool interactive, quiet, resume, allow_edit, has_seed;
   const char *out;
   long shard, shards; // from 1; 0 without --shard
 } sbl_command;

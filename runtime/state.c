@@ -72,6 +72,7 @@ static void preload_host(lua_State *L, const sbl_command *command) {
   sbl_set_string(L, "out", command->out);
   sbl_set_boolean(L, "quiet", command->quiet);
   sbl_set_boolean(L, "asks_for_emulator", sbl_run.device.ordinal == SBL_EMULATOR);
+  sbl_set_boolean(L, "has_seed", command->has_seed);
   sbl_set_boolean(L, "resume", command->resume);
   sbl_set_boolean(L, "allow_edit", command->allow_edit);
   sbl_set_boolean(L, "is_worker", sbl_become_worker());

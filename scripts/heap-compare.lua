@@ -9,7 +9,7 @@ local options = sbl.options{
   {"nbody_steps", 5, "of nbody"},
   {"width", 512, "of wa-tor, with a height of 1.25 times that"},
   {"wator_steps", 80, "of wa-tor"},
-  {"repeats", 5, "runs of each case"},
+  study.repeats(),
 }
 
 local problems = {
@@ -20,8 +20,9 @@ local first = options.allocators[1]
 local with_baselines = table.move({"plain-soa", "plain-aos"}, 1, 2, #options.allocators + 1,
   table.move(options.allocators, 1, #options.allocators, 1, {}))
 
-local measured = sbl.sweep{
+local measured = study.sweep{
   axes = {{workload = {"nbody", "wator"}}, {allocator = with_baselines}}, repeats = options.repeats,
+  within = "workload",
   where = function(p) return p.workload == "nbody" or not p.allocator:find("^plain") end,
   run = function(p) return study.run(p.allocator, options.bytes, problems[p.workload]) end,
 }:normalize{column = "seconds", within = "workload", baseline = {allocator = first}, as = "relative"}
@@ -39,5 +40,5 @@ study.report{
   shown = measured:select{"workload", "allocator", "status", "seconds", "enumerate_seconds", "relative"},
   finding = ("relative to %s, %s"):format(first, table.concat(clauses, "; ")),
   plot = {kind = "bar", x = "allocator", y = "relative", by = "workload", ylabel = "time relative to " .. first,
-    size = {7, 3.8}},
+    reference = 1, size = {7, 3.8}},
 }

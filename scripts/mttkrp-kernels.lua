@@ -4,7 +4,7 @@ local options = sbl.options{
   description = "How do the MTTKRP kernels compare, on each mode and at each rank?",
   inputs = {default = {"zipf:12092x9184x28818:1e6", "zipf:183x24x1140x1717:1e6"}, help = study.TENSORS_HELP},
   {"ranks", {16, 32}, "the ranks"},
-  {"repeats", 5, "runs of each case"},
+  study.repeats(),
 }
 
 local kernels = sbl.remember("kernels", function()
@@ -12,8 +12,8 @@ local kernels = sbl.remember("kernels", function()
   for _, name in ipairs(sbl.kernels("mttkrp")) do names[#names + 1] = name ~= "reference" and name or nil end
   return names
 end)
-local measured = sbl.sweep{
-  inputs = options.inputs, repeats = options.repeats,
+local measured = study.sweep{
+  inputs = options.inputs, repeats = options.repeats, within = {"rank", "mode"},
   axes = {{rank = options.ranks}, {mode = sbl.range(1, 8)}, {kernel = kernels}},
   load = function(path) return {tensor = sbl.tensor.load(path), factors = {}, errors = {}} end,
   where = function(p, on) return p.mode <= on.tensor.order end,

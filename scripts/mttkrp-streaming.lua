@@ -8,10 +8,10 @@ local options = sbl.options{
   {"streams", 4, "buffers, each with its stream"},
   {"rank", 16, "of the factors"},
   {"mode", 1, "from 1"},
-  {"repeats", 5, "runs of each case"},
+  study.repeats(),
 }
 
-local measured = sbl.sweep{
+local measured = study.sweep{
   inputs = options.inputs, axes = {{max_block_size = options.sizes}},
   repeats = options.repeats, warmup = 1,
   load = function(path)

@@ -4,11 +4,11 @@ local study = require("sbl.study")
 local options = sbl.options{
   description = "How do the PageRank kernels compare with the serial reference, and with cuSPARSE?",
   inputs = study.graphs{"kron:18", "uniform:18", "grid:700"},
-  {"repeats", study.default(5, 1), "runs of each case"},
+  study.repeats(),
 }
 
 local kernels = sbl.remember("kernels", function() return sbl.kernels("pagerank") end)
-local measured = sbl.sweep{
+local measured = study.sweep{
   inputs = options.inputs, load = sbl.graph.load, repeats = options.repeats,
   axes = {{kernel = kernels}},
   run = function(p, graph) return graph:pagerank{kernel = p.kernel, verify = true} end,
@@ -20,5 +20,6 @@ local summary = study.summarize(measured, {baseline = {kernel = baseline}})
 study.conclude{
   name = "compare", measured = measured, summary = summary:sort("relative", {descending = true}),
   finding = study.fastest(summary, {"kernel"}, baseline == "thread" and baseline or "the reference"),
-  plot = {kind = "bar", x = "kernel", y = "relative", ylabel = "time relative to " .. baseline, size = {6, 3.6}},
+  plot = {kind = "bar", x = "kernel", y = "relative", ylabel = "time relative to " .. baseline, labels = true,
+    size = {6, 3.6}},
 }

@@ -5,11 +5,11 @@ local options = sbl.options{
   inputs = study.graphs{"kron:15", "grid:200"},
   {"dampings", {0.5, 0.75, 0.85, 0.95}, "the damping factors"},
   {"tolerances", {1e-4, 1e-6, 1e-8, 1e-10}, "the tolerances"},
-  {"repeats", study.default(5, 1), "runs of each case"},
+  study.repeats(),
 }
 
-local measured = sbl.sweep{
-  inputs = options.inputs, load = sbl.graph.load, repeats = options.repeats,
+local measured = study.sweep{
+  inputs = options.inputs, load = sbl.graph.load, repeats = options.repeats, within = {"damping", "tolerance"},
   axes = {{norm = {"l1", "l2", "linf"}}, {damping = options.dampings}, {tolerance = options.tolerances}},
   run = function(p, graph)
     return graph:pagerank{
@@ -29,7 +29,7 @@ if by_norm[2].relative and by_norm[3].relative then
       #measured:filter(function(row) return row.converged end), #measured)
 end
 study.conclude{
-  name = "convergence", measured = measured, summary = summary, finding = finding,
+  name = "convergence", measured = measured, summary = summary, effects = study.effects(measured), finding = finding,
   plot = {kind = "line", x = "tolerance", y = "iterations", by = "damping", panel = "norm", logx = 10, logy = 10,
     size = {7, 2.3}, font_size = 8},
 }

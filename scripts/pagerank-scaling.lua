@@ -4,11 +4,11 @@ local options = sbl.options{
   description = "Does rescaling the ranks after each iteration make PageRank converge sooner?",
   inputs = study.graphs{"kron:18", "uniform:18", "grid:500"},
   {"kernel", "auto", "the kernel"},
-  {"repeats", study.default(5, 1), "runs of each case"},
+  study.repeats(),
 }
 
-local measured = sbl.sweep{
-  inputs = options.inputs, load = sbl.graph.load, repeats = options.repeats,
+local measured = study.sweep{
+  inputs = options.inputs, load = sbl.graph.load, repeats = options.repeats, within = "norm",
   axes = {{norm = {"l1", "l2", "linf"}}, {scaling = {"none", "l1", "l2"}}},
   run = function(p, graph)
     return graph:pagerank{kernel = options.kernel, norm = p.norm, scaling = p.scaling, verify = true}
@@ -18,7 +18,7 @@ local measured = sbl.sweep{
 local summary = study.summarize(measured, {within = {"norm"}, baseline = {scaling = "none"}})
 study.conclude{
   name = "scaling", measured = measured, summary = summary,
-  finding = study.fastest_of_each(summary, "norm", {"scaling"}, "no scaling"),
-  plot = {kind = "bar", x = "norm", y = "relative", by = "scaling",
+  finding = study.matters_to_each(measured, "norm", {"scaling"}),
+  plot = {kind = "bar", x = "norm", y = "relative", by = "scaling", reference = 1,
     xlabel = "convergence norm", ylabel = "time relative to no scaling"},
 }

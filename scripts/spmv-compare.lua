@@ -7,12 +7,12 @@ local options = sbl.options{
     help = "Matrix Market or LibSVM files, or generators"},
   {"width", 1, "columns of the dense operand; above 1 it is SpMM"},
   {"dtype", "f32", "or f64"},
-  {"repeats", study.default(7, 1), "runs of each case"},
+  study.repeats(),
 }
 
 local operation = options.width == 1 and "spmv" or "spmm"
 local kernels = sbl.remember("kernels", function() return sbl.kernels(operation) end)
-local measured = sbl.sweep{
+local measured = study.sweep{
   inputs = options.inputs, axes = {{kernel = kernels}},
   repeats = options.repeats, warmup = 1,
   load = function(path)
@@ -34,5 +34,5 @@ local summary = study.summarize(measured, {baseline = {kernel = "rows"}})
 study.conclude{
   name = "compare", measured = measured, summary = summary:sort("relative", {descending = true}),
   finding = study.fastest(summary, {"kernel"}, "rows"),
-  plot = {kind = "bar", x = "kernel", y = "relative", ylabel = "time relative to rows", size = {6, 3.6}},
+  plot = {kind = "bar", x = "kernel", y = "relative", ylabel = "time relative to rows", labels = true, size = {6, 3.6}},
 }

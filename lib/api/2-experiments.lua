@@ -31,22 +31,70 @@ function sbl.range(lo, hi, step) end
 ---@return sbl.Results
 function sbl.sweep(options) end
 
----@class sbl.SweepOptions
+---@class sbl.PointOptions
 ---@field run fun(point: table<string, any>, loaded: any): table? # measures one point
 ---@field axes table<string, any[]>[]? # every combination is a point; two lists in one table move together
 ---@field inputs any[]? # `point.input` takes each value in turn
----@field load (fun(input: any): any)? # one loaded input is in memory at a time
+---@field load (fun(input: any): any)? # a sweep has one loaded input in memory at a time, and a tuning has all
 ---@field where (fun(point: table<string, any>, loaded: any): boolean)? # keeps the points for which it is true
----@field repeats integer? # samples of each point; 1 by default
----@field warmup integer? # unrecorded rounds before those; 0 by default
----With repeats, each round takes an input's points in a new order. `false` runs a point's repeats together, and `true`
----shuffles even a single round.
----@field shuffle boolean?
+---@field warmup integer? # unrecorded samples before a point's first; 0 by default
 ---@field keep_going boolean? # any error becomes a row
 ---@field isolate boolean? # each point runs in a new process
 ---@field cold boolean? # flush the caches before each sample
 ---@field timeout number? # seconds, for each sample
 ---@field name string? # of the call, in the journal and in reports
+
+---@class sbl.SweepOptions: sbl.PointOptions
+---Samples of each point; 1 by default. `"auto"` takes 5, and then more of the points that might be best.
+---@field repeats integer|"auto"|nil
+---@field max_seconds number? # with `"auto"`: no more are added once all samples have taken this long; 10 by default
+---@field within string|string[]|nil # with `"auto"`: axes of which each value has a best point of its own
+---With repeats, each round takes an input's points in a new order. `false` runs a point's repeats together, and `true`
+---shuffles even a single round.
+---@field shuffle boolean?
+
+---Searches a space that is too large to sweep, for the setting that is best over all the inputs.
+---```lua
+---local found = sbl.tune{axes = {{x = sbl.range(1, 1000)}, {y = sbl.range(1, 1000)}}, budget = 20, objective = "cost",
+---  run = function(p) return {cost = (p.x - 300) ^ 2 + (p.y - 600) ^ 2} end}
+---print(found.best.x, found.best.y)
+---```
+---@param options sbl.TuneOptions
+---@return sbl.Tuning
+function sbl.tune(options) end
+
+---@class sbl.TuneOptions: sbl.PointOptions
+---@field budget integer? # the most points to try, failed ones too; 100 by default
+---@field max_seconds number? # for all samples; 600 by default
+---@field objective string? # the field of what `run` returns that is to be least; `"seconds"` by default
+---@field max boolean? # it is to be greatest
+
+---@class sbl.Tuning
+---@field best sbl.Row # over several inputs, with the objective's geometric mean
+---@field tied sbl.Results # the finalists that the samples do not tell from it, and itself
+---@field probes sbl.Results # a row for each point tried on each input, with `samples` and `finalist`
+---With inputs, a row for each: how many times worse the best setting is there than that input's own best (`loss`), and
+---that one's `best_AXIS`.
+---@field losses sbl.Results?
+
+---Runs another program, with no shell, so that a sweep can measure it.
+---```lua
+---assert(sbl.command{"echo", "Average Time: 0.25", seconds = "Average Time:%s+(%S+)"}.seconds == 0.25)
+---```
+---@param words sbl.CommandOptions
+---@return sbl.CommandResult
+function sbl.command(words) end
+
+---@class sbl.CommandOptions
+---@field [integer] string|number # the program and its arguments
+---@field seconds string? # a Lua pattern that captures its time from its output; without it, the wall time
+---@field unit "s"|"ms"|"us"|"ns"|nil # of that time; `"s"` by default
+---@field timeout number? # seconds, after which the program and all that it started are killed
+
+---@class sbl.CommandResult
+---@field seconds number
+---@field output string # its standard output and error; a row leaves this out
+---@field timed_by "wall"? # without a pattern
 
 ---Samples a function until its time is steady, or until a limit. Any error in the function is raised.
 ---```lua

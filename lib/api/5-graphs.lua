@@ -114,7 +114,7 @@ function Graph:pagerank(options) end
 ---above it, all use `thread`.
 ---@field switch_limit integer?
 ---@field hub_degree integer? # `classes`: the least in-degree that gets whole blocks; 1024 by default
----@field hub_piece integer? # `classes`: the most edges of a hub that one block takes; 4096 by default
+---@field hub_piece integer? # `classes`: the most edges of a hub that one block takes, from 32; 4096 by default
 ---`classes`: the sources in each block of columns. By default there are blocks only if the ranks outgrow half of L2 and
 ---the edges are scattered.
 ---@field column_block integer?

@@ -112,7 +112,8 @@ function Tensor:mttkrp(factors, mode, options) end
 ---@field partitions integer? # of `privatized` (one a thread), `partitioned` (two a thread) or `hierarchical` (up to 8)
 ---Of a named kernel on a GPU: its grid, over the blocks that run at once; 4 by default, or 1 for `hierarchical`.
 ---@field waves integer?
----Of a named kernel on a GPU, other than `atomic`: a lane loads 16 bytes of a row. By default, if a row has 256 bytes.
+---Of a named kernel on a GPU, other than `atomic`: a lane loads 16 bytes of a row, whose size must be a multiple of
+---that. By default it does so in rows of 256 bytes or more.
 ---@field packed boolean?
 ---@field stream boolean|"auto"|nil # keep the tensor in pinned host memory, or with `auto` only if it does not fit
 ---Buffers on the GPU (8), each with a stream, so that copies overlap kernels; together they take at most half of the

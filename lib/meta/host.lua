@@ -17,6 +17,7 @@
 ---@field snippets string[] the code given with -e
 ---@field script {name: string, file: string, source: string, arguments: string[], is_recipe: boolean}?
 ---@field seed integer
+---@field has_seed boolean whether --seed was given
 ---@field recipes table<string, string> each recipe's source, by name
 local host = {}
 

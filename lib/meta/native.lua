@@ -42,6 +42,9 @@
 ---@field cut_journal fun(descriptor: integer, length: integer)
 ---@field append fun(descriptor: integer, text: string) unbuffered
 ---@field start_process fun(words: string[], input: string, options: sbl.ProcessOptions): sbl.Process?, string?
+---@field surrogate fun(axes: (number[]|integer)[]): sbl.Surrogate each axis's numbers in order, or else only a count
+---@field surrogate_points integer the most that one is fitted to
+---@field set_seed fun(seed: integer) the run's
 ---@field show_worker_output fun()
 ---@field worker_replies integer the descriptor on which a worker answers
 ---Gives the seconds; as pcall does, with three results; the longest that a thread waited for a processor; and whether
@@ -95,14 +98,20 @@
 ---@field make_private_folder fun(path: string): boolean whether only this user can add to it
 local native = {}
 
+---@class sbl.Surrogate
+---@field fit fun(self: sbl.Surrogate, choices: integer[][], scores: number[]) the best, which is the greatest, first
+---@field candidates fun(self: sbl.Surrogate, seed: integer): fun(): integer, integer[] the most promising first
+
 ---@class sbl.ProcessOptions
+---@field command boolean? its messages join its output, and closing it kills the processes that it started too
 ---@field folder string? its working directory
 ---@field shows_messages boolean? its standard error is ours
 ---@field worker boolean? it is sbl itself, and answers on a descriptor of its own
 
 ---@class sbl.Process
 ---@field read fun(self: sbl.Process, timeout: number?): string|false|nil nil at the end, false if out of time
----Gives its exit status and messages; or nil, a signal's name, and whether that is one which asks a process to stop.
----@field wait fun(self: sbl.Process): integer?, string, boolean?
+---Gives its exit status and messages; or nil, a signal's name, and whether that is one which asks a process to stop; or
+---false if it is out of time.
+---@field wait fun(self: sbl.Process, timeout: number?): integer|false|nil, string, boolean?
 
 return native

@@ -24,6 +24,9 @@ local function unknown(name, what)
     nearest and "did you mean " .. nearest .. "?" or "`sbl recipes` lists the recipes")
 end
 
+---@type fun(name: string, source: string, chunk_name: string)
+local run_source
+
 ---@type table<string, {arguments: string[], run: fun(...: string): integer?}>
 local built_in = {
   recipes = {
@@ -49,6 +52,15 @@ local built_in = {
   diff = {
     arguments = {"OLD", "NEW"},
     run = function(old, new) print(require("sbl.diff").text(old, new)) end,
+  },
+  rerun = {
+    arguments = {"DIR"},
+    run = function(folder)
+      local script = require("sbl.run.rerun").prepare(folder)
+      math.randomseed(host.seed)
+      if host.resume and not host.is_worker then require("sbl.run.folder").check_same_question() end
+      run_source(script.name, script.source, "@" .. script.file)
+    end,
   },
   merge = {
     arguments = {"DIR"},
@@ -84,10 +96,7 @@ local function read_script(path)
   return source
 end
 
----@param name string
----@param source string
----@param chunk_name string
-local function run_source(name, source, chunk_name)
+function run_source(name, source, chunk_name)
   host.script = {name = name, file = chunk_name:sub(2), source = source,
     arguments = table.move(arg, 1, #arg, 1, {}), is_recipe = source == host.recipes[name]}
   local code = source:gsub("^\239\187\191", ""):gsub("^#[^\r\n]*", "") -- a byte-order mark, a #! line

@@ -4,6 +4,7 @@ local display = require("sbl.display")
 local provenance = require("sbl.run.provenance")
 local reshape = require("sbl.analysis.reshape")
 local results = require("sbl.results")
+local sample = require("sbl.measure.sample")
 local statistics = require("sbl.statistics")
 
 local diff = {}
@@ -32,8 +33,14 @@ end
 local function environment_text(old, new)
   local before, after, rows = environment(old), environment(new), {}
   local names = results.union(display.sorted_keys(before), display.sorted_keys(after))
+  local function has_moved(name, here, there)
+    for other, value in pairs(name:find("^checksum of ") and not there[name] and there or {}) do
+      if value == here[name] and other:find("^checksum of ") then return true end
+    end
+    return false
+  end
   for _, name in ipairs(names) do
-    if before[name] ~= after[name] then
+    if before[name] ~= after[name] and not has_moved(name, before, after) and not has_moved(name, after, before) then
       rows[#rows + 1] = {changed = name, old = display.cell(before[name]), new = display.cell(after[name])}
     end
   end
@@ -48,8 +55,7 @@ local function verdict(old, new)
   if not (old and new) then return old and "only in old" or "only in new" end
   if not (results.is_ok(old) and results.is_ok(new)) then return "failed" end
   if math.min(old.confidence or 0, new.confidence or 0) < statistics.LEAST_CONFIDENCE or old.disturbed or
-    new.disturbed or
-    not results.are_comparable(old, new) then
+    new.disturbed or sample.is_emulated(old) or sample.is_emulated(new) or not results.are_comparable(old, new) then
     return "unclear"
   end
   local function is_ahead(a, b) return MARGIN * a.seconds_hi < (b.seconds_min or b.seconds_lo) end
@@ -59,16 +65,34 @@ end
 ---@param row sbl.Row?
 ---@return number|string|nil
 local function outcome(row)
+  if row and sample.is_emulated(row) and results.is_ok(row) then return "emulated" end
   return row and (results.is_ok(row) and row.seconds or row.status)
 end
 
+---@param call sbl.ArchivedCall
+---@param keys string[]
+---@return fun(row: sbl.Row): string key in which a file goes by its content
+local function keying(call, keys)
+  local checksums = {}
+  for _, input in pairs(call.recorded.inputs) do
+    if input.checksum then checksums[input.input] = "checksum " .. input.checksum end
+  end
+  return function(row) return reshape.key(setmetatable({input = checksums[row.input]}, {__index = row}), keys) end
+end
+
 ---Pairs rows on the columns that name a point. A point that a sweep has twice pairs in order.
----@param before sbl.Results
----@param after sbl.Results
+---@param old_call sbl.ArchivedCall
+---@param new_call sbl.ArchivedCall
 ---@return sbl.Results
-local function side_by_side(before, after)
+local function side_by_side(old_call, new_call)
+  local before, after = old_call.results(), new_call.results()
   local keys = results.union(results.keys(before) or {}, results.keys(after) or {})
-  local _, partners = reshape.partition(after, keys)
+  local old_key, new_key, partners = keying(old_call, keys), keying(new_call, keys), {}
+  for _, new in ipairs(after) do
+    local key = new_key(new)
+    partners[key] = partners[key] or {}
+    table.insert(partners[key], new)
+  end
   local rows, is_paired = {}, {}
   local function add(old, new)
     local row = {old_seconds = outcome(old), new_seconds = outcome(new), verdict = verdict(old, new)}
@@ -78,7 +102,7 @@ local function side_by_side(before, after)
     for _, key in ipairs(keys) do row[key] = (old or new)[key] end
     rows[#rows + 1], is_paired[new or rows] = row, true
   end
-  for _, old in ipairs(before) do add(old, table.remove(partners[reshape.key(old, keys)] or {}, 1)) end
+  for _, old in ipairs(before) do add(old, table.remove(partners[old_key(old)] or {}, 1)) end
   for _, new in ipairs(after) do
     if not is_paired[new] then add(nil, new) end
   end
@@ -106,7 +130,7 @@ local function call_text(old, new)
   if not (old and new) then return old and "only in old" or "only in new" end
   if old.kind ~= new.kind then return ("a %s in old, and a %s in new"):format(old.kind, new.kind) end
   if old.kind == "bisect" then return ("old: %s\nnew: %s"):format(archive.boundary(old), archive.boundary(new)) end
-  local compared = side_by_side(old.results(), new.results())
+  local compared = side_by_side(old, new)
   return tostring(compared) .. "\n" .. summary(compared)
 end
 

@@ -12,7 +12,7 @@ require("sbl.objects")
 math.randomseed(host.seed)
 used_files.watch_code()
 require("sbl.run.logs").watch_io()
-if host.resume and not host.is_worker then require("sbl.run.folder").check_same_question() end
+if host.resume and not host.is_worker and arg[0] ~= "rerun" then require("sbl.run.folder").check_same_question() end
 
 ---Compiling a module waits for its first use, which keeps start-up quick.
 ---@param module string
@@ -56,6 +56,8 @@ sbl = {
   pow2 = lists.pow2,
   range = lists.range,
   sweep = lazy("sbl.measure.sweep"),
+  tune = lazy("sbl.tune"),
+  command = lazy("sbl.measure.command"),
   time = lazy("sbl.measure.timing", "time"),
   compare = lazy("sbl.measure.timing", "compare"),
   bisect = lazy("sbl.measure.bisect", "run"),
@@ -63,7 +65,11 @@ sbl = {
   out = lazy("sbl.run.folder", "out"),
   results = setmetatable({load = lazy("sbl.analysis.load")}, {__call = lazy("sbl.results", "from_rows")}),
   options = lazy("sbl.recipe_options"),
+  study = {},
 }
+for name in ("graphs repeats sweep summarize fastest fastest_of_each matters conclude report"):gmatch("%S+") do
+  sbl.study[name] = lazy("sbl.study", name)
+end
 
 ---@param options sbl.HeapOptions
 ---@return sbl.Heap

@@ -1,5 +1,6 @@
 -- sbl.options: a script declares its options, and gets --help.
 local check = require("sbl.check")
+local lists = require("sbl.lists")
 local numbers = require("sbl.numbers")
 
 ---@param value any
@@ -12,7 +13,8 @@ local function default_text(value)
   return table.concat(texts, ",")
 end
 
----Reads text as a value of the same type as `default`. A list is written with commas.
+---Reads text as a value of the same type as `default`. A list is written with commas, and one of numbers may hold
+---ranges, as LO:HI or LO:HI:STEP.
 ---@param text string
 ---@param default any
 ---@return any value
@@ -22,9 +24,16 @@ local function convert(text, default)
   if type(default) == "table" then
     local list = {}
     for item in (text .. ","):gmatch("%s*(.-)%s*,") do
-      local value, fault = convert(item, default[1] or "")
-      if fault then return nil, fault end
-      list[#list + 1] = value
+      local bounds = {}
+      for part in (item .. "\0"):gmatch(type(default[1]) == "number" and "(.-)[:%z]" or "(.-)%z") do
+        local value, fault = convert(part, default[1] or "")
+        if fault then return nil, fault end
+        bounds[#bounds + 1] = value
+      end
+      local is_range, values = true, bounds
+      if bounds[2] then is_range, values = pcall(lists.range, table.unpack(bounds)) end
+      if not is_range or bounds[4] then return nil, ("'%s' is not a range, such as 32:992:32"):format(item) end
+      for _, value in ipairs(values) do list[#list + 1] = math.type(default[1]) == "float" and value + 0.0 or value end
     end
     return list
   end

@@ -3,6 +3,9 @@ local statistics = {
   -- Below this an interval supports no claim. The ranges of three samples each are apart once in 10 by chance, and
   -- those of four once in 35.
   LEAST_CONFIDENCE = 0.87,
+  -- The emulator's columns, which have no noise.
+  IS_COUNT = {requests = true, sectors = true, lanes_per_request = true, bank_conflicts = true, atomics = true,
+    fences = true},
 }
 
 ---@param sorted number[]
@@ -46,16 +49,43 @@ end
 
 local intervals = {} ---@type table<integer, {[1]: integer, [2]: number}> by count
 
----Sets seconds and, with two samples or more, seconds_lo, seconds_hi and confidence.
+---Sets a column to the median and, with two samples or more, its _lo and _hi, and confidence.
 ---@param fields table
+---@param column string
 ---@param sorted number[]
-function statistics.set_seconds(fields, sorted)
+function statistics.set_median(fields, column, sorted)
   local count = #sorted
-  fields.seconds = statistics.median(sorted)
+  fields[column] = statistics.median(sorted)
   if count == 1 then return end
   intervals[count] = intervals[count] or {statistics.median_interval(count)}
   local k, coverage = intervals[count][1], intervals[count][2]
-  fields.seconds_lo, fields.seconds_hi, fields.confidence = sorted[k], sorted[count + 1 - k], coverage
+  fields[column .. "_lo"], fields[column .. "_hi"], fields.confidence = sorted[k], sorted[count + 1 - k], coverage
+end
+
+---The normal deviate that is passed with this chance (Abramowitz and Stegun, 26.2.23).
+---@param tail number below a half
+---@return number
+function statistics.normal_quantile(tail)
+  local t = math.sqrt(-2 * math.log(tail))
+  return t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)))
+end
+
+---The same for Student's t (Gleason, 1999).
+---@param tail number
+---@param freedom number 3 or more
+---@return number
+function statistics.student_quantile(tail, freedom)
+  local exponent = statistics.normal_quantile(tail) ^ 2 * (freedom - 1.5) / (freedom - 1) ^ 2
+  return math.sqrt(freedom * (math.exp(exponent) - 1))
+end
+
+---Geometric if every value is above 0, so that none counts for more by being larger.
+---@param values number[]
+---@return number
+function statistics.mean_of_ratios(values)
+  local total, logs = 0, 0
+  for _, value in ipairs(values) do total, logs = total + value, logs + (value > 0 and math.log(value) or 0 / 0) end
+  return #values == 1 and values[1] or logs == logs and math.exp(logs / #values) or total / #values
 end
 
 return statistics

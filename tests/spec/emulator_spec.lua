@@ -27,6 +27,24 @@ describe("--device emulator", function()
     assert.equal("cuda:0 emulated GPU\tnil\tnil\n", out)
   end)
 
+  it("counts each load of sbl's own kernels once", function()
+    assert.equal("3\t65\n", (emulate([[
+      local function multiply(length)
+        return sbl.spmv(sbl.random{32, length}:tostype("csr"), sbl.random{length}, {kernel = "rows", lanes = 1})
+      end
+      local short, long = multiply(8), multiply(16) -- for each entry: an index, a value, and one element for all lanes
+      print((long.requests - short.requests) // 8, (long.sectors - short.sectors) // 8)]])))
+  end)
+
+  it("draws no conclusion from its times", function()
+    local out = emulate([[
+      local graph = sbl.graph.load("kron:4")
+      local function run(kernel) return function() return graph:pagerank{kernel = kernel, max_iterations = 1} end end
+      local rows = sbl.compare{{thread = run("thread")}, {block = run("block")}, repeats = 9}
+      print(rows[2].verdict, rows[2].speedup, #rows:ties("sectors"), select(2, pcall(rows.best, rows, "seconds")))]])
+    support.contains(out, "unclear\tnil\t1\tthe emulator's times mean nothing")
+  end)
+
   it("counts the same under any schedule", function()
     local code = [[
       local graph = sbl.graph.load("kron:6")
@@ -124,10 +142,14 @@ it_compiles("kernels with known counts give them exactly", function()
       s[lane * 32 + warp] = x[i]; __syncthreads(); y[i] = s[(31 - lane) * 32 + warp];]])
     show([[__shared__ float s[32 * 33]; int lane = i % 32, warp = threadIdx.x / 32;
       s[lane * 33 + warp] = x[i]; __syncthreads(); y[i] = s[(31 - lane) * 33 + warp];]])
-    show("atomicAdd(y, 1.0f); __threadfence();")]=])
+    show("atomicAdd(y, 1.0f); __threadfence();")
+    show("assert(i >= 0); y[i] = __ldg(x + i) + __ldcs(x + 1024 + i);")
+    show("float4 v = ((const float4 *)x)[i]; y[i] = v.x + v.y + v.z + v.w;")
+    show("float4 v = {0}; v = ((const float4 *)x)[i]; v.x *= 2; ((float4 *)y)[i] = v;")]=])
   assert.equal(table.concat({ -- there are 32 warps
     "64\t256\t32.0\t0\t0\t0", "64\t1152\t32.0\t0\t0\t0", "64\t160\t16.0\t0\t0\t0", "64\t256\t32.0\t1984\t0\t0",
-    "64\t256\t32.0\t0\t0\t0", "32\t32\t32.0\t0\t1024\t1024", ""}, "\n"), out)
+    "64\t256\t32.0\t0\t0\t0", "32\t32\t32.0\t0\t1024\t1024", "96\t384\t32.0\t0\t0\t0", "64\t640\t32.0\t0\t0\t0",
+    "64\t1024\t32.0\t0\t0\t0", ""}, "\n"), out)
 end)
 
 local it_opens = can_compile and runs.has_program("ld.so") and it or pending

@@ -125,6 +125,7 @@ static void add_chunk(adder *own, uint64_t chunk) {
 
 // Puts the wide sums back, and leaves them zero for the next run.
 static void finish_adding(const adder *own) {
+  if (!own->wide_sums) return;
   const sbl_mttkrp_job *job = own->job;
   for (uint32_t h = heavy_rows_before(job, own->first_row),
                 end = heavy_rows_before(job, own->end_row);

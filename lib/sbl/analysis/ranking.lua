@@ -2,6 +2,7 @@
 local check = require("sbl.check")
 local reshape = require("sbl.analysis.reshape")
 local results = require("sbl.results")
+local sample = require("sbl.measure.sample")
 local statistics = require("sbl.statistics")
 
 local ranking = {}
@@ -36,7 +37,7 @@ end
 ---A sweep's axes stand between `input` and `status`, in a saved table too.
 ---@param source sbl.Results
 ---@return string[]?
-local function axis_columns(source)
+function ranking.axis_columns(source)
   local keys, names = results.keys(source), {}
   for _, name in ipairs(keys or source.columns[1] == "input" and source.columns or {}) do
     if name == "status" and not keys then return names[1] and names end
@@ -96,7 +97,7 @@ end
 ---@return sbl.Results? settings nil unless the rows have settings, and several inputs
 local function settings_of(source, column, options, rows)
   local by = options.by and results.check_columns(source, options.by, "by")
-  local setting, full = by or axis_columns(source), {}
+  local setting, full = by or ranking.axis_columns(source), {}
   for i, row in ipairs(rows) do -- a column that `select` has dropped still counts
     full[i] = {}
     for _, fields in ipairs({results.point_of(source, row), row}) do
@@ -114,7 +115,7 @@ end
 ---@param rows sbl.Row[]
 ---@param column string
 ---@return sbl.Row[]
-local function prefer_converged(rows, column)
+function ranking.prefer_converged(rows, column)
   if column ~= "seconds" and column ~= "relative" then return rows end
   local kept, has_converged = {}, false
   for _, row in ipairs(rows) do
@@ -126,12 +127,21 @@ end
 
 ---@param source sbl.Results
 ---@param column string
+function ranking.check_column(source, column)
+  check.choice(column, "the column", source.columns)
+  for _, row in ipairs(column == "seconds" and source or {}) do
+    if sample.is_emulated(row) then check.fail('%s; use a count, such as "sectors"', sample.EMULATED_TIMES) end
+  end
+end
+
+---@param source sbl.Results
+---@param column string
 ---@param options sbl.BestOptions?
 ---@param call string
 ---@param choose fun(candidates: sbl.Row[], best: sbl.Row): sbl.Row[]
 ---@return sbl.Results
 local function rank(source, column, options, call, choose)
-  check.choice(column, "the column", source.columns)
+  ranking.check_column(source, column)
   check.options(options, call, {"max", "within", "by"})
   options = options or {}
   local greatest = check.optional(options.max, "max", "boolean")
@@ -139,7 +149,7 @@ local function rank(source, column, options, call, choose)
   local chosen, columns = {}, nil
   for _, group in ipairs((reshape.partition(source, within))) do
     local settings = settings_of(source, column, options, group)
-    local candidates = prefer_converged(settings or group, column)
+    local candidates = ranking.prefer_converged(settings or group, column)
     local best = reshape.extreme_row(candidates, column, greatest)
     for _, row in ipairs(best and choose(candidates, best) or {}) do
       for _, name in ipairs(within) do row[name] = group[1][name] end
@@ -166,6 +176,7 @@ end
 ---@return number hi both infinite if nothing is known of the row's noise
 local function interval_of(row, column)
   local lo, hi = row[column .. "_lo"], row[column .. "_hi"]
+  if statistics.IS_COUNT[column] and not lo then return row[column] or 0, row[column] or 0 end
   local is_sound = results.is_number(lo) and results.is_number(hi) and
     (not results.is_number(row.confidence) or row.confidence >= statistics.LEAST_CONFIDENCE)
   return is_sound and lo or -math.huge, is_sound and hi or math.huge

@@ -6,7 +6,6 @@ local numbers = require("sbl.numbers")
 local axes = {}
 
 local MAX_DEPTH = 8
-local MAX_POINTS = 10 ^ 8
 local RESERVED = {status = true, device = true, seconds = true, message = true, ["repeat"] = true}
 
 ---@param axis any
@@ -69,7 +68,7 @@ end
 ---@param list table<string, any[]>[]
 ---@param convert fun(value: any, position: integer): any
 ---@return table<string, any[]>[]
-function axes.map(list, convert)
+local function map(list, convert)
   local converted = {}
   for i, axis in ipairs(list) do
     converted[i] = {}
@@ -81,23 +80,44 @@ function axes.map(list, convert)
   return converted
 end
 
+---@param options {axes: table[]?, inputs: any[]?}
+---@param convert fun(value: any, position: integer): any
+---@return {axes: table[], inputs: any[]?}
+function axes.map(options, convert)
+  return {axes = map(options.axes or {}, convert), inputs = map({{input = options.inputs}}, convert)[1].input}
+end
+
+---The axes and inputs as the journal has them, with a fingerprint in place of each value that JSON cannot hold.
+---@param call sbl.Call
+---@param options {axes: table[]?, inputs: any[]?}
+---@return table definition with labels for those in `shown`, if there are any
+function axes.definition(call, options)
+  local has_objects = false
+  local definition = axes.map(options, function(value)
+    if type(value) == "string" or type(value) == "number" or type(value) == "boolean" then return value end
+    has_objects = true
+    return type(value) .. " " .. call:identify(value)
+  end) --[[@as table]]
+  definition.shown = has_objects and axes.map(options, axes.label) or nil
+  return definition
+end
+
 ---Checks the axes.
 ---@param list table<string, any[]>[]
 ---@param has_inputs boolean
 ---@return string[] names
----@return integer points how many there are
+---@return number points how many there are
 function axes.check(list, has_inputs)
   if #display.sorted_keys(list) ~= #list then
     check.fail("axes is a list, so that it has an order: axes = { {a = {1, 2}}, {b = {3, 4}} }")
   end
-  local all_names, taken, count = {}, {input = has_inputs}, 1
+  local all_names, taken, count = {}, {input = has_inputs}, 1.0
   for _, axis in ipairs(list) do
     local names, length = check_axis(axis, taken)
     table.move(names, 1, #names, #all_names + 1, all_names)
     count = count * length
-    if count > MAX_POINTS then check.fail("the axes give more than %d points", MAX_POINTS) end
   end
-  return all_names, count
+  return all_names, numbers.integer_if_whole(count)
 end
 
 ---One of all the combinations, of which the last axis moves fastest. Two lists in one axis move together.

@@ -46,12 +46,25 @@ end
 ---@param seconds_left number? if it is known to be no more than this
 function Progress:step(seconds_left)
   self.done, self.measured = self.done + 1, self.measured + 1
+  self:draw(seconds_left)
+end
+
+---For work that is no step, and takes at most this long.
+---@param seconds number
+function Progress:wait(seconds)
+  self:draw(nil, seconds)
+end
+
+---@param seconds_left number?
+---@param more_seconds number?
+function Progress:draw(seconds_left, more_seconds)
   if not self.is_shown then return end
   local now = native.clock()
   if self.drawn and now - self.drawn < REDRAW_SECONDS then return end
   self.drawn = now
   local total = math.max(self.total, self.done)
-  local left = math.min((now - self.started) / self.measured * (total - self.done), seconds_left or math.huge)
+  local each = (now - self.started) / math.max(self.measured, 1)
+  local left = math.min(each * (total - self.done), seconds_left or math.huge) + (more_seconds or 0)
   local filled = WIDTH * self.done // total
   io.stderr:write(("%s%s [%s%s] %d/%d, %s left"):format(CLEAR_LINE, self.label, ("#"):rep(filled),
     ("."):rep(WIDTH - filled), self.done, total, duration(math.max(left, 0))))

@@ -11,7 +11,9 @@ local statistics = require("sbl.statistics")
 ---@field work function? its own, where the point is only a name for that
 ---@field seed integer? of math.random, if not its number
 
-local sample = {}
+local sample = {
+  EMULATED_TIMES = "the emulator's times mean nothing",
+}
 
 local SCALAR = {number = true, string = true, boolean = true}
 
@@ -36,6 +38,12 @@ function sample.reported_failure(what, returned, reason, code)
       :format(what, reason == "exit" and "status" or reason, code)
   end
   return reason == nil and what .. " returned false" or ("%s returned %s: %s"):format(what, returned, reason)
+end
+
+---@param row sbl.Row or a sample's values
+---@return boolean
+function sample.is_emulated(row)
+  return tostring(row.device):find("emulated GPU$") ~= nil
 end
 
 ---@param returned any
@@ -69,6 +77,14 @@ function sample.first_failure(case)
   for index, taken in pairs(case.samples) do
     if taken.status ~= "ok" then return taken, index end
   end
+end
+
+---@param case sbl.Case
+---@return integer count of its repeats, up to the first that it lacks
+function sample.count(case)
+  local count = 0
+  while case.samples[count + 1] do count = count + 1 end
+  return count
 end
 
 ---@param a sbl.Sample
@@ -120,7 +136,7 @@ function sample.row(case, repeats)
     for i, taken in ipairs(sorted) do times[i] = taken.values.seconds end
     for name, value in pairs(sorted[(repeats + 1) // 2].values) do row[name] = value end
     if repeats > 1 then merge_repeats(row, sorted) end
-    statistics.set_seconds(row, times)
+    statistics.set_median(row, "seconds", times)
   end
   for name, value in pairs(case.point) do row[name] = value end
   return row

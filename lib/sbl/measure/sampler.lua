@@ -18,8 +18,11 @@ local sample = require("sbl.measure.sample")
 local Sampler = {
   disturbed_rows = 0, -- of the run so far
   disturbance = "other work on this machine",
+  commands_run = 0, -- by sbl.command
 }
 Sampler.__index = Sampler
+
+local has_noted_emulator = false
 
 local RETAKES, RETAKE_SECONDS = 3, 10
 local WAKING_SECONDS = 1e-4 -- a thread waits this long for an idle processor
@@ -82,11 +85,15 @@ function Sampler:try(case, index)
   self.call:reseed(case.seed or case.number or 0, index, case.key)
   if self.options.cold then native.flush_caches() end
   local gpu_state, started = not self.judge and native.device_label() ~= "cpu" and native.gpu_state(), native.clock()
+  local commands_before = Sampler.commands_run
   local wall, ok, returned, reason, code, waited, has_laps = Settings.timed_call(self.options.timeout, self.work(case))
+  local is_kernel = ok and type(returned) == "table" and (returned.device or returned.kernel_used)
   if ok then ok, returned = pcall(self.judge or judge_time, case, wall, returned, reason, code) end
   local taken = ok and returned or self:failure(returned)
+  if Sampler.commands_run > commands_before and not is_kernel then taken.values.device = "external" end
   if gpu_state and taken.status == "ok" then add_gpu_state(taken.values, gpu_state, wall, native.clock() - started) end
   if taken.values.throttled then return taken, 1 end
+  if taken.status == "ok" and sample.is_emulated(taken.values) then return taken, 0 end
   local is_ours = taken.status == "ok" and not self.judge and (taken.values.timed_by == "wall" or has_laps)
   return taken, (is_ours or taken.status == "timeout") and (waited - WAKING_SECONDS) / wall or 0
 end
@@ -126,14 +133,6 @@ function Sampler:record(case, index, taken)
 end
 
 ---@param case sbl.Case
----@return integer index of the first repeat that it lacks
-local function first_missing(case)
-  local index = 1
-  while case.samples[index] do index = index + 1 end
-  return index
-end
-
----@param case sbl.Case
 ---@param indices integer[]
 ---@param begin fun()?
 ---@param report fun(index: integer, taken: sbl.Sample): boolean? true to stop
@@ -152,7 +151,7 @@ function Sampler:measure(case, indices)
   self.call:check_can_add()
   local has_failed = false
   local function report(index, taken)
-    index = index >= 1 and index or first_missing(case)
+    index = index >= 1 and index or sample.count(case) + 1
     if not has_failed then self:record(case, index, taken) end
     has_failed = has_failed or case.samples[index].status ~= "ok"
     return has_failed
@@ -200,12 +199,16 @@ function Sampler:forget_lapsed(case)
   if failure and index and self.call:can_add() and self:may_have_lapsed(failure) then case.samples[index] = nil end
 end
 
----Says so if the call's rows were measured on a busy machine.
+---Says so if the call's rows were measured on a busy machine, or on the emulator.
 ---@param call sbl.Call
 ---@param rows sbl.Row[]
 function Sampler.note_disturbance(call, rows)
   local count = 0
   for _, row in ipairs(not call.is_nested and rows or {}) do
+    if not has_noted_emulator and sample.is_emulated(row) then
+      has_noted_emulator = true
+      files.note("%s; go by its counts, such as sectors", sample.EMULATED_TIMES)
+    end
     count = count + (row.disturbed and 1 or 0)
     if row.throttled then Sampler.disturbance = "the GPU's throttling" end
   end

@@ -1,18 +1,18 @@
 -- sbl.sweep: measures a function at every point of some axes, for each input.
 local Call = require("sbl.run.call")
+local Input = require("sbl.measure.input")
 local Plan = require("sbl.measure.sweep_plan")
 local Progress = require("sbl.measure.progress")
 local Sampler = require("sbl.measure.sampler")
 local Settings = require("sbl.run.settings")
 local axes = require("sbl.measure.axes")
 local check = require("sbl.check")
-local files = require("sbl.files")
 local folder = require("sbl.run.folder")
 local host = require("sbl.host")
 local journal = require("sbl.run.journal")
 local native = require("sbl.native")
+local race = require("sbl.measure.race")
 local sample = require("sbl.measure.sample")
-local used_files = require("sbl.run.used_files")
 
 ---@class sbl.InputSweep the part of a sweep that belongs to one input
 ---@field options sbl.SweepOptions
@@ -21,79 +21,41 @@ local used_files = require("sbl.run.used_files")
 ---@field progress sbl.Progress
 ---@field sampler sbl.Sampler
 ---@field where string? its fingerprint
----@field position integer
----@field repeats integer
+---@field input sbl.Input
+---@field repeats integer that every point gets
 ---@field warmup integer
----@field is_new boolean? whether the input's checksum has only just been taken
----@field is_loaded boolean?
----@field loaded any
----@field load_failure sbl.Sample?
+---@field is_ready boolean? to be measured
+---@field is_warm table<sbl.Case, boolean>
 local InputSweep = {}
 InputSweep.__index = InputSweep
 
-local OPTIONS = {"axes", "run", "inputs", "load", "where", "repeats", "warmup", "shuffle", "cold", "timeout",
-  "isolate", "keep_going", "name"}
+local OPTIONS = {"axes", "run", "inputs", "load", "where", "repeats", "max_seconds", "within", "warmup", "shuffle",
+  "cold", "timeout", "isolate", "keep_going", "name"}
 
 local FINDINGS = {oom = true, timeout = true, unsupported = true}
-
----@return any
-function InputSweep:label()
-  return self.plan.definition.inputs and self.plan.definition.inputs[self.position]
-end
-
----@return table? record of an input that was a file
-function InputSweep:file_record()
-  local record = journal.input(self.call.recorded, self:label())
-  return record and record.checksum and record or nil
-end
-
----Call before taking samples. Those of a file that is not the journal's would stand under its checksum,
----and the failure to load one that has gone would end points that have good samples.
-function InputSweep:check_input()
-  local record = self:file_record()
-  if not record then return end
-  if native.file_kind(record.input) ~= "file" then
-    native.raise("input", ("samples are missing, and the input %s has gone"):format(record.input))
-  end
-  if not self.is_new and files.checksum(record.input) ~= record.checksum then
-    native.raise("input", ("the input %s has changed during the run"):format(record.input))
-  end
-end
-
-function InputSweep:load()
-  if self.is_loaded or not self.options.load then return end
-  self.call:reseed(-self.position, 0, journal.encode(self:label()))
-  local _, ok, loaded, reason, code = native.timed_call(nil, self.options.load, self.plan.inputs[self.position])
-  local message = ok and sample.reported_failure("load", loaded, reason, code)
-  if message then ok, loaded = pcall(native.raise, "input", message) end
-  self.is_loaded = true
-  if ok then self.loaded = loaded else self.load_failure = self.sampler:failure(loaded) end
-end
-
-function InputSweep:unload()
-  if not self.is_loaded then return end
-  self.is_loaded, self.loaded, self.load_failure = false, nil, nil
-  collectgarbage()
-end
+local MAX_POINTS = 10 ^ 8
+local AUTO_SECONDS, AUTO_SAMPLES = 10, 200
 
 ---@param number integer
 ---@return string
 function InputSweep:point_text(number)
-  return journal.encode(axes.point(self.plan.definition.axes, number, self:label()))
+  return journal.encode(axes.point(self.plan.definition.axes, number, self.input.label))
 end
 
 ---@param fields table
 ---@return sbl.InputSweep
 function InputSweep.new(fields)
   local self = setmetatable(fields, InputSweep)
+  self.is_warm = {}
   self.sampler = Sampler.new{call = self.call, options = self.options, findings = FINDINGS,
     work = function(case) -- the point is a copy, which `run` may change
-      return self.options.run, self.plan:point(self.position, case.number), self.loaded
+      return self.options.run, self.plan:point(self.input.position, case.number), self.input.loaded
     end,
     task = function(case)
-      return {position = self.position, number = case.number, point = self:point_text(case.number)}
+      return {position = self.input.position, number = case.number, point = self:point_text(case.number)}
     end,
     recorded = function(index, taken)
+      if index > self.repeats then return end
       if taken.status ~= "ok" then self.progress:skip(self.repeats - index) end
       self.progress:step()
     end}
@@ -105,9 +67,10 @@ function InputSweep:serve()
     if self:point_text(task.number) ~= task.point then
       check.fail("isolate replays the script, but this time %s has other points", self.call.name)
     end
-    self:check_input()
-    self:load()
-    return {number = task.number, point = self.plan:point(self.position, task.number), samples = {}}, self.load_failure
+    self.input:check_unchanged()
+    self.input:load(self.sampler)
+    return {number = task.number, point = self.plan:point(self.input.position, task.number), samples = {}},
+      self.input.load_failure
   end)
 end
 
@@ -137,31 +100,74 @@ function InputSweep:measure_rounds(cases)
   end
 end
 
+function InputSweep:get_ready()
+  if self.is_ready then return end
+  self.call:check_can_add()
+  self.input:check_unchanged()
+  if self.options.isolate then self.input:unload() else self.input:load(self.sampler) end
+  self.is_ready = true
+end
+
 ---@param cases sbl.Case[]
 function InputSweep:measure(cases)
-  local options, unfinished, steps, record = self.options, {}, 0, self:file_record()
-  local can_retry = not record or native.file_kind(record.input) == "file"
+  local options, unfinished, steps, can_retry = self.options, {}, 0, not self.input:has_gone()
   for _, case in ipairs(cases) do
     if can_retry and next(case.samples) then self.sampler:forget_lapsed(case) end
     local count = next(case.samples) and #self:missing(case, 1) or self.repeats
-    if count > 0 then unfinished[#unfinished + 1], steps = case, steps + count end
+    if count > 0 then unfinished[#unfinished + 1], steps, self.is_warm[case] = case, steps + count, true end
   end
   self.progress:skip(self.plan.points * self.repeats - steps)
   if steps == 0 then return end
-  self.call:check_can_add()
-  self:check_input()
-  if options.isolate then self:unload() else self:load() end
-  if options.shuffle ~= false and not options.isolate and not self.load_failure then
+  self:get_ready()
+  if options.shuffle ~= false and not options.isolate and not self.input.load_failure then
     return self:measure_rounds(unfinished)
   end
   if options.shuffle ~= false then sample.shuffle(unfinished, {seed = host.seed}) end
   for _, case in ipairs(unfinished) do
-    if self.load_failure then
-      self.sampler:record(case, self:missing(case, 1)[1], self.load_failure)
+    if self.input.load_failure then
+      self.sampler:record(case, self:missing(case, 1)[1], self.input.load_failure)
     else
       self.sampler:measure(case, self:missing(case, 1 - self.warmup))
     end
   end
+end
+
+---repeats = "auto": more samples of the points that might be best.
+---@param cases sbl.Case[]
+---@param seconds number for all of this input's samples
+function InputSweep:race(cases, seconds)
+  local runners, state = {}, {seed = host.seed}
+  local function catch_up(runner)
+    for index = #runner.scores + 1, sample.count(runner.case) do
+      local taken = runner.case.samples[index]
+      runner.scores[index], seconds = taken.values.seconds, seconds - (taken.wall or 0)
+      runner.is_out = taken.status ~= "ok" or sample.is_emulated(taken.values)
+      runner.is_short = runner.is_short or taken.values.converged == false
+    end
+    runner.is_out = runner.is_out or #runner.scores < race.LEAST
+  end
+  for i, case in ipairs(cases) do
+    local labels, group = axes.point(self.plan.definition.axes, case.number), {}
+    for j, name in ipairs(self.plan.definition.within or {}) do group[j] = labels[name] end
+    runners[i] = {case = case, scores = {}, group = journal.encode(group)}
+    catch_up(runners[i])
+  end
+  race.run(runners, AUTO_SAMPLES, function(round)
+    if seconds <= 0 then return false end
+    self:get_ready()
+    sample.shuffle(round, state)
+    for _, runner in ipairs(not self.input.load_failure and round or {}) do
+      local case, indices = (runner --[[@as table]]).case, {}
+      for index = 1 - (self.is_warm[case] and not self.options.isolate and 0 or self.warmup), 0 do
+        indices[#indices + 1] = index
+      end
+      indices[#indices + 1], self.is_warm[case] = #runner.scores + 1, true
+      self.sampler:measure(case, indices)
+      catch_up(runner)
+      self.progress:wait(seconds)
+    end
+    return not self.input.load_failure
+  end)
 end
 
 ---Runs each point once, in the order of the last round, for what that leaves behind.
@@ -171,142 +177,92 @@ function InputSweep:run_again(cases)
   local state = {seed = host.seed}
   local is_shuffled = self.options.shuffle or self.options.shuffle == nil and self.repeats > 1
   for _ = 1, is_shuffled and self.warmup + self.repeats or 0 do sample.shuffle(cases, state) end
-  self:check_input()
-  self:load()
-  for _, case in ipairs(not self.load_failure and cases or {}) do
+  self.input:check_unchanged()
+  self.input:load(self.sampler)
+  for _, case in ipairs(not self.input.load_failure and cases or {}) do
     if not sample.first_failure(case) then self.sampler:try(case, self.repeats) end
   end
-  self:unload()
+  self.input:unload()
 end
 
 ---@return integer[] numbers of the points that `where` drops
 function InputSweep:dropped_points()
-  local dropped, where = {}, self.options.where
+  local dropped, where, input = {}, self.options.where, self.input
   if not where then return dropped end
-  self:load()
-  self.call:reseed(-self.position, 1, journal.encode(self:label()))
-  for number = 1, self.load_failure and 0 or self.plan.points do
-    local is_kept = Call.skippable(where, self.plan:point(self.position, number), self.loaded)
+  input:load(self.sampler)
+  self.call:reseed(-input.position, 1, journal.encode(input.label))
+  for number = 1, input.load_failure and 0 or self.plan.points do
+    local is_kept = Call.skippable(where, self.plan:point(input.position, number), input.loaded)
     if not is_kept then dropped[#dropped + 1] = number end
   end
   return dropped
 end
 
----The input's checksum, and what `where` made of it. Both are journaled, so that a replay needs no file.
----@param checksum string? if it has been taken already
+---The input's checksum, and what `where` made of it.
 ---@return table record
-function InputSweep:settle(checksum)
-  local label = self:label()
-  local earlier = journal.input(self.call.recorded, label)
-  local record = {type = "input", input = label, where = self.where,
-    axes = native.text_checksum(journal.encode(self.plan.definition.axes))}
-  if type(label) == "string" then used_files.note_input(label) end
+function InputSweep:settle()
+  local earlier, record = self.input:record(), self.input:new_record()
+  record.where, record.axes = self.where, native.text_checksum(journal.encode(self.plan.definition.axes))
   if earlier then
-    record.checksum = checksum or earlier.checksum
-    local can_load = checksum or not earlier.checksum
+    local can_load = self.input.checksum or not earlier.checksum
     local is_trusted = folder.conflict and not folder.has_changed
     local is_settled = (earlier.where == record.where or is_trusted) and
       not (earlier.unsettled and can_load and self.call:can_add())
     if earlier.axes == record.axes and earlier.checksum == record.checksum and is_settled then return earlier end
-    if not can_load and self.options.where then self:check_input() end
-  else
-    self.call:check_can_add()
-    record.checksum, self.is_new = files.checksum(label), true
+    if not can_load and self.options.where then self.input:check_unchanged() end
   end
   record.dropped = self:dropped_points()
-  record.unsettled = self.where and self.load_failure and true
-  self.call:write(record)
-  self.call.recorded.inputs[journal.encode(label)] = record
+  record.unsettled = self.where and self.input.load_failure and true
+  self.input:write(record)
   return record
 end
 
 ---@param options sbl.SweepOptions
+---@return {repeats: integer|"auto", max_seconds: number?, within: string[]?}
 local function check_sweep(options)
   check.options(check.type(options, "the options of sbl.sweep", "table"), "sbl.sweep", OPTIONS)
-  check.type(options.run, "run", "function")
-  check.optional_fields(options, "table", {"axes", "inputs"})
-  check.optional_fields(options, "function", {"load", "where"})
-  check.optional_fields(options, "boolean", {"shuffle", "cold", "isolate", "keep_going"})
-  check.optional_positive(options.timeout, "timeout")
-  if options.inputs and #options.inputs == 0 then
-    check.fail("inputs is empty; with inputs = arg, name them after the script")
-  end
-  if options.inputs ~= arg then check.list(options.inputs or {}, "inputs") end
-  if options.load and not options.inputs then check.fail("load needs inputs") end
-  axes.check(options.axes or {}, options.inputs ~= nil)
-end
-
----All are checked before any is measured, so that an edited one adds nothing to the run. One that
----gave nothing but errors may have been mended.
----@param recorded sbl.RecordedCall
----@param labels any[]
----@return table<integer, string> checksums of the files that the journal knows, by position
-local function check_inputs_unchanged(recorded, labels)
-  local checksums = {}
-  for position, label in ipairs(labels) do
-    local earlier = journal.input(recorded, label)
-    local checksum = earlier and files.checksum(label)
-    if earlier and checksum and checksum ~= earlier.checksum and recorded.measured[earlier.checksum] then
-      folder.refuse(("the input %s has changed"):format(label))
+  local keys = Input.check_options(options, MAX_POINTS)
+  check.optional(options.shuffle, "shuffle", "boolean")
+  if options.repeats ~= "auto" then
+    if options.max_seconds or options.within then
+      check.fail('max_seconds and within have no effect without repeats = "auto"')
     end
-    checksums[position] = checksum
+    return {repeats = check.integer(options.repeats or 1, 'repeats, if it is not "auto",', 1)}
   end
-  return checksums
-end
-
----A mistyped path should not wait for the inputs before it to be measured.
----@param call sbl.Call
----@param labels any[]
-local function check_inputs_exist(call, labels)
-  for _, label in ipairs(labels) do
-    local is_path = type(label) == "string" and not label:find("^%a+:") and not journal.input(call.recorded, label)
-    if is_path and not native.file_kind(label) then native.raise("io", label .. ": No such file or directory") end
-  end
-end
-
----@param options sbl.SweepOptions
----@param convert fun(value: any, position: integer): any
----@return {axes: table[], inputs: any[]?}
-local function map_values(options, convert)
-  return {axes = axes.map(options.axes or {}, convert), inputs = axes.map({{input = options.inputs}}, convert)[1].input}
+  if options.shuffle == false then check.fail('repeats = "auto" takes the points in turn, so it must shuffle') end
+  local within = type(options.within) == "string" and {options.within} or options.within --[[@as string[]?]]
+  for _, name in ipairs(check.list(within or {}, "within")) do check.choice(name, "within", keys) end
+  return {repeats = "auto", max_seconds = options.max_seconds or AUTO_SECONDS, within = within}
 end
 
 ---@param call sbl.Call
 ---@param options sbl.SweepOptions
----@param repeats integer
+---@param sampling table
 ---@return sbl.SweepDefinition
-local function define(call, options, repeats)
-  local has_objects = false
-  local definition = map_values(options, function(value)
-    if type(value) == "string" or type(value) == "number" or type(value) == "boolean" then return value end
-    has_objects = true
-    return type(value) .. " " .. call:identify(value)
-  end) --[[@as table]]
-  definition.shown = has_objects and map_values(options, axes.label) or nil
-  definition.repeats = repeats
+local function define(call, options, sampling)
+  local definition = axes.definition(call, options)
+  for name, value in pairs(sampling) do definition[name] = value end
   call:define(definition, {run = options.run, load = options.load, cold = options.cold or nil,
     warmup = options.warmup or 0})
   if not folder.lacks_fingerprints then return definition end
-  definition = map_values(options, axes.label) --[[@as table]]
-  definition.repeats = repeats
+  definition = axes.map(options, axes.label) --[[@as table]]
+  definition.repeats = sampling.repeats
   return definition
 end
 
 ---@param options sbl.SweepOptions
 ---@return sbl.Results
 return function(options)
-  check_sweep(options)
-  local repeats = check.integer(options.repeats or 1, "repeats", 1)
+  local sampling = check_sweep(options)
+  local repeats = sampling.repeats == "auto" and race.LEAST or sampling.repeats
   local warmup = check.integer(options.warmup or 0, "warmup", 0)
   local call <close> = Call.begin("sweep", options.name)
-  local definition, values = define(call, options, repeats), map_values(options, function(value) return value end)
+  local definition, values = define(call, options, sampling), axes.map(options, function(value) return value end)
   local where = options.where and call:identify(options.where)
-  local checksums = check_inputs_unchanged(call.recorded, not host.is_worker and definition.inputs or {})
-  if used_files.is_loader[options.load] and not (options.keep_going or host.shard) then
-    check_inputs_exist(call, definition.inputs)
-  end
+  local inputs = Input.list(call, options, definition.inputs)
+  local is_over = call.recorded.result and not (call.definition and call:can_add()) -- shards each ran their own race
 
-  local plan, count = Plan.new(definition, call.recorded, values), options.inputs and #options.inputs or 1
+  local plan, count = Plan.new(definition, call.recorded, values), #inputs
   local is_own = host.shard and not call.is_nested and require("sbl.run.shard").deal(definition.inputs, plan.points)
   local progress <close> = Progress.start(call, count * plan.points * repeats)
   local parts = {}
@@ -315,14 +271,15 @@ return function(options)
   end
   for position = 1, count do
     local part = InputSweep.new{options = options, call = call, plan = plan, progress = progress, where = where,
-      position = call.task and call.task.position or position, repeats = repeats, warmup = warmup}
+      input = inputs[call.task and call.task.position or position], repeats = repeats, warmup = warmup}
     local _ <close> = Settings.hold() -- what `load` sets holds for its own input
     if call.task then part:serve() end
     local has_work = not is_own or is_own(position)
-    local cases, own = has_work and plan:cases_of(position, part:settle(checksums[position])) or {}, {}
+    local cases, own = has_work and plan:cases_of(position, part:settle()) or {}, {}
     for _, case in ipairs(cases) do own[#own + 1] = (not is_own or is_own(position, case.number)) and case or nil end
     part:measure(own)
-    part:unload() -- one input is in memory at a time
+    if sampling.max_seconds and (part.is_ready or not is_over) then part:race(own, sampling.max_seconds / count) end
+    part.input:unload() -- one input is in memory at a time
     plan:add_rows(cases)
     parts[position] = {part = part, cases = own}
   end

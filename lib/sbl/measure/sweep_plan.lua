@@ -2,13 +2,16 @@
 -- run's folder can be read without its script.
 local axes = require("sbl.measure.axes")
 local journal = require("sbl.run.journal")
+local race = require("sbl.measure.race")
 local results = require("sbl.results")
 local sample = require("sbl.measure.sample")
 
 ---@class sbl.SweepDefinition with a fingerprint in place of each value that JSON cannot hold
 ---@field axes table<string, any[]>[]
 ---@field inputs any[]?
----@field repeats integer
+---@field repeats integer|"auto"
+---@field max_seconds number? with "auto"
+---@field within string[]? with "auto"
 ---@field shown {axes: table[], inputs: any[]?}? with labels in place of those, if there are any
 
 ---@class sbl.SweepPlan
@@ -67,7 +70,10 @@ end
 ---@param cases sbl.Case[]
 function Plan:add_rows(cases)
   for _, case in ipairs(cases) do
-    local row = sample.row(case, self.definition.repeats)
+    local repeats = self.definition.repeats
+    local count = repeats == "auto" and math.max(sample.count(case), race.LEAST) or repeats --[[@as integer]]
+    local row = sample.row(case, count)
+    if repeats == "auto" and row.status == "ok" then row.samples = row.samples or count end
     self.rows[#self.rows + 1], self.cases[row] = row, case
   end
 end

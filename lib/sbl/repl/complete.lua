@@ -44,6 +44,29 @@ local function value_at(path)
   return value
 end
 
+---Where the cursor is at a key of a table that is given to one of sbl's functions.
+---@param line string
+---@return table<string, boolean>? names of that function's options, but for those that the table has
+local function options_at(line)
+  local plain = line:gsub("\\.", ""):gsub("([\"']).-%1", "0"):gsub("%b{}", "0")
+  local before, inside = plain:gsub("%b()", "()"):match("^(.*){([^{]*)$")
+  if not before or not ("," .. inside):find(",%s*[%w_]*$") or inside:gsub("%(%)", ""):find("%(") then return nil end
+  local callee = (before:gsub("%(%)", ""):match("^(.*)%([^(]*$") or before):match("([%w_.:]+)%s*$")
+  local direct = before:match("([%w_.:]+)%s*$")
+  callee = direct or callee
+  local path, method = (callee or ""):match("^(.*):([%w_]+)$")
+  local class, names = path and reference.class_of(value_at(path)), {}
+  for _, entry in ipairs(callee and reference.functions_of(class and class .. ":" or "") or {}) do
+    local is_it = entry.name == callee or method and entry.name:match(":(.*)") == method
+    for _, param in ipairs(is_it and entry.params or {}) do
+      for _, field in ipairs(reference.all_fields(reference.table_class(param))) do
+        names[field.name] = not ("," .. inside):find(",%s*" .. field.name:gsub("%p", "%%%0") .. "%s*=") or nil
+      end
+    end
+  end
+  return next(names) and names
+end
+
 ---@param line string up to the cursor
 ---@return string[]? matches for the editor's last word; nil inside a string
 function complete.matches(line)
@@ -53,8 +76,9 @@ function complete.matches(line)
   local path, mark, start = whole:match("^(.*)([.:])([%w_]*)$")
   local names, found = members_of(path and value_at(path) or not path and _G or nil, mark == ":"), {}
   for name in pairs(path and {} or repl.locals) do names[name] = true end
-  start = start or whole
-  for _, name in ipairs(whole ~= "" and display.sorted_keys(names) or {}) do
+  local options = not path and options_at(line)
+  start, names = start or whole, options or names
+  for _, name in ipairs((whole ~= "" or options) and display.sorted_keys(names) or {}) do
     if type(name) == "string" and name:find("^[%a_][%w_]*$") and name:sub(1, #start) == start and
       not name:find("^__") then
       found[#found + 1] = word:sub(1, #word - #start) .. name

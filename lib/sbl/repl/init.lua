@@ -43,7 +43,10 @@ end
 
 ---@param ... any
 local function show(...)
-  if select("#", ...) > 0 then display.print(...) end
+  if select("#", ...) == 0 then return end
+  local last = ...
+  repl.locals._ = function() return last end
+  display.print(...)
 end
 
 ---@param text string

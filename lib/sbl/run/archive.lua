@@ -24,6 +24,7 @@ local READERS = {
   time = "sbl.measure.timing",
   compare = "sbl.measure.timing",
   bisect = "sbl.measure.bisect",
+  tune = "sbl.tune.outcome",
 }
 
 ---A journal that has been edited may be JSON, and yet make no table.

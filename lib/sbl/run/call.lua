@@ -1,4 +1,4 @@
--- One call of sbl.sweep, time, compare, bisect or remember, as the journal knows it.
+-- One call of sbl.sweep, tune, time, compare, bisect or remember, as the journal knows it.
 --
 -- A call made inside another is not journaled: a replay skips the function that makes it.
 local Fingerprint = require("sbl.run.fingerprint")

@@ -21,6 +21,7 @@ local folder = {
 }
 
 local JOURNAL, SCRIPT = "/journal.jsonl", "the script"
+local SOURCES = {lua = true, c = true, h = true, cu = true, cuh = true, cpp = true, hpp = true, inc = true}
 local descriptor ---@type integer?
 
 ---@param reason string
@@ -73,14 +74,15 @@ end
 
 ---Never replaces a file that holds something else.
 ---@param stem string
+---@param extension string
 ---@param source string
 ---@return string name
-local function keep_copy(stem, source)
-  local name, version = stem .. ".lua", 1
+local function keep_copy(stem, extension, source)
+  local name, version = stem .. "." .. extension, 1
   source = secrets.redact(source)
   while native.file_kind(folder.path .. "/" .. name) and files.read(folder.path .. "/" .. name) ~= source do
     version = version + 1
-    name = ("%s-%d.lua"):format(stem, version)
+    name = ("%s-%d.%s"):format(stem, version, extension)
   end
   native.make_folder((folder.path .. "/" .. name):match("^(.*)/"))
   native.write_file(folder.path .. "/" .. name, source)
@@ -105,10 +107,12 @@ end
 
 ---@param used sbl.UsedFile
 local function record_used(used)
-  local is_lua = used.code and files.extension(used.path) == "lua"
+  local extension = files.extension(used.path)
+  local is_source = used.code and not used.is_foreign and SOURCES[extension]
   record_file({name = used.name, path = used.path, code = used.code, hidden = used.hidden, system = used.system,
-    pipe = used.pipe, checksum = files.checksum(used.path)}, is_lua and function()
-      return keep_copy("modules/" .. used.name:gsub("%.lua$", ""):gsub("[^%w_-]", "_"), files.read(used.path))
+    pipe = used.pipe, checksum = files.checksum(used.path)}, is_source and function()
+      local stem = used.name:gsub("%." .. extension .. "$", ""):gsub("[^%w_-]", "_")
+      return keep_copy("modules/" .. stem, extension, files.read(used.path))
     end or nil)
 end
 
@@ -202,8 +206,11 @@ function folder.open()
   local edited = host.resume and native.file_kind(path .. "/run.json") and resume(path) or start(path)
   folder.path, descriptor = path, locked
   record_file({name = SCRIPT, code = true, checksum = folder.script_checksum()},
-    function() return keep_copy("script", script_source()) end)
-  for _, file in ipairs(edited or {}) do record_used(file) end
+    function() return keep_copy("script", "lua", script_source()) end)
+  for _, file in ipairs(edited or {}) do
+    file.is_foreign = not (file --[[@as table]]).copy
+    record_used(file)
+  end
   folder.append(table.concat(folder.unsaved))
   folder.unsaved = {}
   folder.record_used_files()

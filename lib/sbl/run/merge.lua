@@ -160,7 +160,7 @@ function merge.join(root)
   for _, call in ipairs(journal.current_calls(shards[1].recorded)) do add_call(shards, call, lines) end
   for _, file in ipairs(used) do
     local copy = file.record.copy
-    if copy and copy:gsub("^modules/", ""):find("^[%w_-]+%.lua$") and not native.file_kind(root .. "/" .. copy) then
+    if copy and copy:gsub("^modules/", ""):find("^[%w_-]+%.%w+$") and not native.file_kind(root .. "/" .. copy) then
       native.make_folder((root .. "/" .. copy):match("^(.*)/"))
       native.write_file(root .. "/" .. copy, files.read(file.shard.path .. "/" .. copy))
     end

@@ -8,6 +8,7 @@ local native = require("sbl.native")
 ---@field chosen_threads integer?
 ---@field chosen_limit integer?
 local Settings = {}
+Settings.__index = Settings
 
 local chosen_threads, chosen_limit ---@type integer?, integer? by the script, and not by the machine or the command
 
@@ -41,11 +42,12 @@ function Settings.hold()
     chosen_limit = chosen_limit}, Settings)
 end
 
-function Settings:__close()
+function Settings:restore()
   native.threads(self.threads)
   native.memory_limit(self.limit)
   chosen_threads, chosen_limit = self.chosen_threads, self.chosen_limit
 end
+Settings.__close = Settings.restore
 
 ---native.timed_call, with the settings put back afterwards.
 ---@param timeout number?

@@ -8,10 +8,12 @@ local secrets = require("sbl.secrets")
 ---@field code boolean
 ---@field hidden boolean? it reaches measured work by a way that no fingerprint follows
 ---@field system boolean? a header of the machine's own
+---@field is_foreign boolean? a compiler or another program reads it, so a copy would be of no use
 ---@field pipe boolean? it can be read only once
 
 local used_files = {
   pending = {}, ---@type sbl.UsedFile[] those not yet in the journal
+  copies = {}, ---@type table<string, string> under sbl rerun, the earlier run's copy of each module or source file
   is_loader = setmetatable({}, {__mode = "k"}), ---@type table<function, boolean>
 }
 
@@ -49,21 +51,33 @@ function used_files.watch_input(open)
   end
 end
 
+---@param path any of some code
+---@return any path from which to read it
+function used_files.locate(path)
+  local copies = used_files.copies
+  return type(path) == "string" and (copies[path] or copies[path:match("[^/]*$")]) or path
+end
+
 function used_files.watch_code()
+  local load_file = loadfile
   local EMBEDDED = 2 -- the searchers after this one look at files
   for i = EMBEDDED + 1, #package.searchers do
     local search = package.searchers[i]
     package.searchers[i] = function(name)
       local loader, path = search(name)
+      if used_files.copies[name] then
+        path = used_files.copies[name]
+        loader = assert(load_file(path, "t"))
+      end
       used_files.note{name = name, path = path, code = true}
       return loader, path
     end
   end
   for _, name in ipairs({"dofile", "loadfile"}) do
     local run = _G[name]
-    rawset(_G, name, function(...)
-      used_files.note{name = (...), path = (...), code = true}
-      return run(...)
+    rawset(_G, name, function(path, ...)
+      used_files.note{name = path, path = used_files.locate(path), code = true}
+      return run(used_files.locate(path), ...)
     end)
   end
   local load_module = require

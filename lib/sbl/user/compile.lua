@@ -83,7 +83,8 @@ local function checksums_of(paths)
     local is_system = path:find("^/usr/include/") or path:find("^/usr/lib[%w]*/")
     checksums[i] = system_checksums[path] or files.checksum(path) or "gone"
     system_checksums[path] = is_system and checksums[i]
-    used_files.note{name = path, path = path, code = true, hidden = true, system = is_system and true}
+    used_files.note{name = path, path = path, code = true, hidden = true, system = is_system and true,
+      is_foreign = true}
   end
   return table.concat(checksums)
 end

@@ -115,8 +115,8 @@ local with_includes
 ---@param open table<string, boolean> the files that are being included, by their text
 ---@return string
 local function read_file(path, open)
-  used_files.note{name = path, path = path, code = true}
-  local text = plain_lines((files.read_text(path)))
+  used_files.note{name = path, path = used_files.locate(path), code = true}
+  local text = plain_lines((files.read_text(used_files.locate(path))))
   if open[text] then return "" end
   open[text] = true
   local expanded = with_includes(mark_file(path, text), path, open)
@@ -127,7 +127,7 @@ end
 function with_includes(marked, beside, open)
   return expand(marked, function(name)
     local path = path_from(name, beside)
-    return native.file_kind(path) == "file" and read_file(path, open) or nil
+    return native.file_kind(used_files.locate(path)) == "file" and read_file(path, open) or nil
   end)
 end
 

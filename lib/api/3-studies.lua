@@ -1,0 +1,104 @@
+---@meta
+-- Studies
+-- What the [recipes](recipes.md#a-study-of-your-own) are made of. A script can end as they do.
+
+---@class sbl.study
+sbl.study = {}
+
+---The declaration of graphs as a script's inputs, for `sbl.options`. On the emulator the default is one small graph.
+---```lua
+---print(sbl.options{inputs = sbl.study.graphs{"kron:12", "grid:64"}}.inputs[1])
+---```
+---@param default string[]
+---@return {default: string[], help: string}
+function sbl.study.graphs(default) end
+
+---The declaration of `--repeats`, for `sbl.options`. Its value is text, `"auto"` by default, for `sbl.study.sweep`.
+---```lua
+---print(sbl.options{sbl.study.repeats()}.repeats)
+---```
+---@return table
+function sbl.study.repeats() end
+
+---`sbl.sweep`, whose `repeats` may be text. With a number there, `max_seconds` and `within` are dropped.
+---```lua
+---print(sbl.study.sweep{repeats = "2", max_seconds = 5, run = function() end})
+---```
+---@param options table
+---@return sbl.Results
+function sbl.study.sweep(options) end
+
+---A row for each setting of a sweep with inputs. `relative` is the geometric mean of its time over the baseline's.
+---```lua
+---local measured = sbl.sweep{inputs = {1, 2}, axes = {{n = {1, 2}}}, run = function(p) return {seconds = p.n} end}
+---assert(sbl.study.summarize(measured, {baseline = {n = 1}})[2].relative == 2)
+---```
+---@param measured sbl.Results
+---@param options sbl.SummaryOptions
+---@return sbl.Results
+function sbl.study.summarize(measured, options) end
+
+---@class sbl.SummaryOptions
+---@field baseline table|"best"|nil # as in `normalize`
+---@field within string[]? # columns of which each value has its own baseline
+
+---Says which axes matter, by how much, and which of their values are good.
+---```lua
+---local measured = sbl.sweep{axes = {{n = {1, 2}}}, repeats = 5, run = function(p) return {seconds = p.n} end}
+---assert(sbl.study.matters(measured:effects()) == "n matters, up to 2.0 times; 1 is best")
+---```
+---@param effects sbl.Results # from `effects`
+---@return string
+function sbl.study.matters(effects) end
+
+---Names a summary's fastest setting, and says how many others the samples cannot tell from it.
+---```lua
+---print(sbl.study.fastest(sbl.results{{n = 1, relative = 1}, {n = 2, relative = 0.5}}, {"n"}, "n = 1"))
+---```
+---@param summary sbl.Results
+---@param columns string[] # those that name a setting
+---@param baseline string # what `relative` is relative to, in words
+---@return string
+function sbl.study.fastest(summary, columns, baseline) end
+
+---The same, for each value of one column.
+---```lua
+---print(sbl.study.fastest_of_each(sbl.results{{k = "a", n = 1, relative = 1}}, "k", {"n"}, "the best"))
+---```
+---@param summary sbl.Results
+---@param group string
+---@param columns string[]
+---@param baseline string
+---@return string
+function sbl.study.fastest_of_each(summary, group, columns, baseline) end
+
+---Ends a sweep with inputs. It prints the finding, a small table and the figure, and saves them all in full.
+---```lua
+---local measured = sbl.sweep{inputs = {1, 2}, axes = {{n = {1, 2}}}, run = function(p) return {seconds = p.n} end}
+---sbl.study.conclude{name = "n", measured = measured, summary = sbl.study.summarize(measured, {}),
+---  finding = "1 is best", plot = {x = "n", y = "relative"}}
+---```
+---@param ending sbl.StudyEnding
+function sbl.study.conclude(ending) end
+
+---@class sbl.Ending
+---@field name string # that the files start with
+---@field finding string # a clause, with no capital and no full stop
+---@field plot sbl.PlotOptions # without `file`
+
+---@class sbl.StudyEnding: sbl.Ending
+---@field measured sbl.Results
+---@field summary sbl.Results
+---@field effects sbl.Results? # printed in place of the summary
+---@field drawn sbl.Results? # if not the summary
+
+---Ends any other study in the same way.
+---```lua
+---sbl.study.report{name = "n", rows = sbl.results{{n = 1, m = 2}}, finding = "m is 2", plot = {x = "n", y = "m"}}
+---```
+---@param ending sbl.ReportEnding
+function sbl.study.report(ending) end
+
+---@class sbl.ReportEnding: sbl.Ending
+---@field rows sbl.Results # saved and drawn
+---@field shown sbl.Results? # printed in place of those
