@@ -11,19 +11,9 @@
 
 enum { IDENTITY, SIZE, TWOS, IS_POWER };
 enum { MOST = SBL_SURROGATE_POINTS, FIT_STEPS = 2 };
-static double P(const char *name, double usual) {
-  char *s = getenv(name);
-  return s ? atof(s) : usual;
-}
-#define PARAM(name, usual)         \
-  ({                               \
-    static double v = -1;          \
-    if (v < 0) v = P(name, usual); \
-    v;                             \
-  })
 
-static const double USUAL_WEIGHTS[SBL_AXIS_TRAITS] = {0.15, 1.5, 0.15, 0.15};
-static const double USUAL_NOISE = 0.01;
+static const double SIZE_WEIGHT = 6, OTHER_WEIGHT = 0.9, USUAL_NOISE = 0.01; // before any fit
+static const double BOLDNESS = 1.3; // a fitted model is surer of itself than it should be
 
 void sbl_describe_axis(sbl_tuning_axis axis, const double *numbers) {
   bool is_whole = numbers && numbers[0] >= 1 && numbers[axis.count - 1] < 0x1p53;
@@ -94,13 +84,20 @@ static int weight_count(const sbl_surrogate *model) {
   return model->axis_count * SBL_AXIS_TRAITS;
 }
 
+// The more values an axis has, the likelier it is that only their size matters.
+static double usual_weight(const sbl_surrogate *model, int weight) {
+  if (weight % SBL_AXIS_TRAITS == SIZE) return SIZE_WEIGHT / model->axis_count;
+  sbl_tuning_axis axis = model->axes[weight / SBL_AXIS_TRAITS];
+  bool is_ordered = axis.traits[axis.count - 1].of[SIZE] > 0;
+  return OTHER_WEIGHT / model->axis_count * (is_ordered ? fmin(1, pow(32.0 / axis.count, 2)) : 4);
+}
+
 // Conditions the process on the points, under the present weights.
 static void condition(sbl_surrogate *model) {
   int n = model->point_count;
   int count = weight_count(model);
   for (int w = 0; w < count; w++)
-    model->weights[w] = (float)(PARAM("W", 6) / (model->axis_count) *
-                                USUAL_WEIGHTS[w % SBL_AXIS_TRAITS] * exp(model->shifts[w]));
+    model->weights[w] = (float)(usual_weight(model, w) * exp(model->shifts[w]));
   model->noise = 1e-5 + USUAL_NOISE * exp(model->shifts[count]);
   for (int i = 0; i < n; i++) {
     float squares[MOST];
@@ -172,7 +169,7 @@ void sbl_surrogate_fit(sbl_surrogate *model) {
     find_gradient(model, gradient);
     double unbiased = 1 - pow(0.9, ++model->steps);
     for (int w = 0; w <= count; w++) {
-      double slope = gradient[w] - model->shifts[w] / PARAM("V", 2); // the prior is normal
+      double slope = gradient[w] - model->shifts[w]; // the prior is the standard normal
       model->drift[w] = 0.5 * model->drift[w] + 0.5 * slope;
       model->spread[w] = 0.9 * model->spread[w] + 0.1 * slope * slope;
       model->shifts[w] += 0.2 * model->drift[w] / sqrt(model->spread[w] / unbiased + 1e-6);
@@ -194,8 +191,7 @@ static double expected_improvement(const sbl_surrogate *model, const sbl_choice 
   }
   double gain = model->mean + dot(likeness, model->pulls, n) - best;
   solve_lower(model, likeness, 0);
-  double deviation =
-      PARAM("X", 1) * sqrt(model->variance * fmax(1 - dot(likeness, likeness, n), 1e-12));
+  double deviation = BOLDNESS * sqrt(model->variance * fmax(1 - dot(likeness, likeness, n), 1e-12));
   double z = gain / deviation;
   return gain * 0.5 * erfc(-z * M_SQRT1_2) + deviation * exp(-z * z / 2) / sqrt(2 * M_PI);
 }

@@ -55,6 +55,22 @@ function Results:best(column, options) end
 ---@return sbl.Results
 function Results:ties(column, options) end
 
+---A row for each value of each axis, with `axis`, `value`, `relative` (to that axis's best value), `relative_lo`,
+---`relative_hi` and `plateau`.
+---```lua
+---print(sbl.sweep{axes = {{a = {1, 2}}, {b = {1, 2}}}, run = function(p) return {seconds = p.a} end}:effects())
+---```
+---@param options sbl.EffectsOptions?
+---@return sbl.Results
+function Results:effects(options) end
+
+---@class sbl.EffectsOptions
+---@field column string? # `"seconds"` by default
+---@field axes string|string[]|nil # by default, the sweep's
+---@field within string|string[]|nil # the columns that name an input; `"input"` by default
+---@field tolerance number? # how far behind the best a value on the plateau may be; 0.05 by default
+---@field max boolean? # the greatest is best
+
 ---A row for each sample behind these rows, with its `repeat`.
 ---```lua
 ---print(sbl.sweep{repeats = 2, run = function() end}:samples())

@@ -428,6 +428,7 @@ end
 for _, name in ipairs({"best", "ties"}) do
   Results[name] = function(...) return require("sbl.analysis.ranking")[name](...) end
 end
+Results.effects = function(...) return require("sbl.analysis.effects")(...) end
 check.receivers(Results, "results")
 require("sbl.exports").guard(Results, "Results:")
 

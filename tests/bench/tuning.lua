@@ -3,8 +3,7 @@ local folder = os.getenv("SBL_TEST_DATA")
 if not folder then return print("skipped: set SBL_TEST_DATA to a folder that has tuning/*.csv") end
 require("sbl.host").script = nil -- no journal on disk
 local host, native = require("sbl.host"), require("sbl.native")
-local SEEDS = tonumber(arg[1] or 20)
-local CASES = arg[2] and {{tonumber(arg[2]), tonumber(arg[3] or 0)}} or {{50, 0}, {100, 0}, {100, 0.05}}
+local SEEDS, CASES = 20, {{50, 0}, {100, 0}, {100, 0.05}}
 
 -- An empty time is a point that fails, and a row that is absent breaks a constraint.
 local function read_space(path)
@@ -44,8 +43,8 @@ for _, name in ipairs(names) do
   for _, case in ipairs(space and CASES or {}) do
     local total, points, started = 0, 0, os.clock()
     for seed = 1, SEEDS do
-      host.seed = seed
-      math.randomseed(seed)
+      host.seed = 100 + seed -- the model's constants were chosen on lower ones
+      math.randomseed(host.seed)
       local share, tried = score(space, case[1], case[2])
       total, points = total + share, points + tried
     end

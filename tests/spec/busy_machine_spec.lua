@@ -17,7 +17,7 @@ describe("on a busy machine", function()
         finding = "so", plot = {x = "n", y = "relative"}}]]
     local ran = support.shell([[cpu=$(taskset -pc $$ | sed 's/.*[ ,-]//')
       taskset -c $cpu timeout 20 sh -c 'while :; do :; done' & rival=$!
-      taskset -c $cpu "$SBL" --out run x.lua; kill $rival]], project.folder)
+      taskset -c $cpu "$SBL" --threads 1 --out run x.lua; kill $rival]], project.folder)
     support.contains(ran.err, "sweep-1 was disturbed")
     support.contains(project.read("run/finding.txt"), "The run was disturbed")
     assert.same({4, true}, {project.calls(), sbl.results.load(project.folder .. "/run/busy-summary.csv")[1].disturbed})

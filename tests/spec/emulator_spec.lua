@@ -152,7 +152,8 @@ it_compiles("kernels with known counts give them exactly", function()
     "64\t1024\t32.0\t0\t0\t0", ""}, "\n"), out)
 end)
 
-local it_opens = can_compile and runs.has_program("ld.so") and it or pending
+local has_cuda = support.shell([[LD_LIBRARY_PATH="$SBL_TEST_BUILD/emulator" "$SBL" --device cuda info]]).status == 0
+local it_opens = can_compile and has_cuda and runs.has_program("ld.so") and it or pending
 it_opens("NVRTC compiles although the loader does not know its folder", function()
   local ran = support.shell([[LD_LIBRARY_PATH="$SBL_TEST_BUILD/emulator" SBL_CACHE=. ld.so --inhibit-cache "$SBL" \
     --device cuda -e 'local y = sbl.zeros{1}; sbl.kernel{params = "f64 *y", each = "y[i] = 7;"}{over = 1, y = y}

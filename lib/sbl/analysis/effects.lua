@@ -105,7 +105,7 @@ local function noise_from_intervals(level, column)
     total, spread = total + variance, spread + variance ^ 2 / freedom
     level.freedom = (level.freedom or 0) + freedom
   end
-  level.variance, level.freedom = total / #level.cells ^ 2, total > 0 and total ^ 2 / spread or level.freedom
+  level.variance, level.freedom = total / (#level.cells) ^ 2, total > 0 and total ^ 2 / spread or level.freedom
   return true
 end
 

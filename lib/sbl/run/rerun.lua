@@ -45,18 +45,17 @@ function rerun.prepare(folder)
   if not script or run.provenance.name == "repl" and files.read(script) == "" then
     native.raise("input", ("the run in %s has no script to run again"):format(folder))
   end
-  for name, record in pairs(run.files) do
-    used_files.copies[record.path == name and name:match("[^/]*$") or name] = copy_of(folder, record)
-  end
+  used_files.script_folder = folder .. "/"
   for name, record in pairs(run.files) do used_files.copies[name] = copy_of(folder, record) end
-  for i = 1, math.max(#arg, #run.provenance.arguments) do arg[i] = run.provenance.arguments[i] end
+  for i = 1, math.max(#arg, #run.provenance.arguments) do rawset(arg, i, run.provenance.arguments[i]) end
   if not host.has_seed then
     native.set_seed(run.provenance.seed)
     host.seed = run.provenance.seed
   end
   if not host.is_worker then note_changed_inputs(run) end
   local name = tostring(run.provenance.name):gsub("[^%w._-]", "_")
-  arg[0] = name
+  rawset(arg, 0, name)
+  ---@cast script string
   return {name = name, file = script, source = files.read(script)}
 end
 

@@ -14,6 +14,7 @@ local secrets = require("sbl.secrets")
 local used_files = {
   pending = {}, ---@type sbl.UsedFile[] those not yet in the journal
   copies = {}, ---@type table<string, string> under sbl rerun, the earlier run's copy of each module or source file
+  script_folder = nil, ---@type string? there, where the script now lies
   is_loader = setmetatable({}, {__mode = "k"}), ---@type table<function, boolean>
 }
 
@@ -51,11 +52,17 @@ function used_files.watch_input(open)
   end
 end
 
+---A kernel's files are named from the script's folder, which was another in the earlier run.
 ---@param path any of some code
 ---@return any path from which to read it
 function used_files.locate(path)
-  local copies = used_files.copies
-  return type(path) == "string" and (copies[path] or copies[path:match("[^/]*$")]) or path
+  local folder, found = used_files.script_folder, path
+  if not folder or type(path) ~= "string" then return path end
+  local ending, shortest = path:sub(1, #folder) == folder and path:sub(#folder), math.huge
+  for name, copy in pairs(ending and used_files.copies or {}) do
+    if #name < shortest and ("/" .. name):sub(-#ending) == ending then found, shortest = copy, #name end
+  end
+  return used_files.copies[path] or found
 end
 
 function used_files.watch_code()

@@ -9,6 +9,15 @@ local findings = {}
 
 local SLIGHT = 1.25 -- an effect that may be larger than this is not called absent
 
+---@param value any
+---@param what string
+---@return sbl.Results
+function findings.check_results(value, what)
+  local metatable = getmetatable(value)
+  if type(metatable) ~= "table" or metatable.__name ~= "sbl.results" then check.fail("%s must be results", what) end
+  return value
+end
+
 ---"a takes 1, b 2 and c 3", in the order of the rows.
 ---@param rows sbl.Row[]
 ---@param describe fun(row: sbl.Row): string
@@ -59,7 +68,9 @@ local function axis_text(values)
   end
   local failures = #failed == #values and " (some cases failed)" or failed[1] and (" (cases failed at %s)")
     :format(findings.enumerate(failed, function(row) return display.cell(row.value) end)) or ""
-  if matters then return ("%s matters, up to %s times; %s%s"):format(name, times(worst), plateau_text(values), failures) end
+  if matters then
+    return ("%s matters, up to %s times; %s%s"):format(name, times(worst), plateau_text(values), failures)
+  end
   if bound <= SLIGHT then return ("%s does not matter (at most %s times)%s"):format(name, times(bound), failures) end
   return ("the samples cannot tell whether %s matters (it differs by %s times)%s"):format(name, times(worst), failures)
 end
@@ -67,7 +78,7 @@ end
 ---@param effects sbl.Results
 ---@return string
 function findings.matters(effects)
-  results.check_columns(results.from_rows(nil, effects), {"axis", "value", "relative", "plateau"}, "the effects' column")
+  results.check_columns(findings.check_results(effects, "the effects"), {"axis", "value", "plateau"}, "their column")
   local clauses = {}
   for _, values in ipairs((reshape.partition(effects, {"axis"}))) do
     clauses[#clauses + 1] = values[2] and axis_text(values) or nil
@@ -80,7 +91,7 @@ end
 ---@param baseline string what `relative` is relative to
 ---@return string
 function findings.fastest(summary, columns, baseline)
-  results.check_columns(results.from_rows(nil, summary), columns, "the column")
+  columns = results.check_columns(findings.check_results(summary, "the summary"), columns, "the column")
   check.type(baseline, "the baseline's name", "string")
   local ok = summary:filter(results.is_ok)
   if #ok == 0 then
@@ -109,9 +120,9 @@ end
 ---@param baseline string
 ---@return string
 function findings.fastest_of_each(summary, group, columns, baseline)
+  check.choice(group, "the group", findings.check_results(summary, "the summary").columns)
   local clauses = {}
-  for i, rows in ipairs((reshape.partition(summary, results.check_columns(results.from_rows(nil, summary), group,
-    "the group")))) do
+  for i, rows in ipairs((reshape.partition(summary, {group}))) do
     clauses[i] = ("for %s: %s"):format(reshape.describe(rows[1], {group}),
       findings.fastest(results.copy(summary, rows), columns, baseline))
   end

@@ -80,6 +80,7 @@ end
 ---@return sbl.Results
 function study.summarize(measured, options)
   check.options(check.type(options, "the options of summarize", "table"), "summarize", {"baseline", "within"})
+  check.optional(options.within, "within", "table")
   if not results.keys(measured) or results.keys(measured)[1] ~= "input" then
     check.fail("summarize takes the results of a sweep with inputs")
   end
@@ -127,12 +128,16 @@ end
 ---@param ending {name: string, plot: sbl.PlotOptions, finding: string}
 ---@param call string
 ---@param names string[] of its other fields, which are results
-local function check_ending(ending, call, names)
+---@param required integer how many of those, from the first, must be given
+local function check_ending(ending, call, names, required)
   check.options(check.type(ending, "the options of " .. call, "table"), call,
     results.union({"name", "plot", "finding"}, names))
   check.type(ending.name, "name", "string")
   check.type(ending.finding, "finding", "string")
   check.type(ending.plot, "plot", "table")
+  for place, name in ipairs(names) do
+    if ending[name] ~= nil or place <= required then findings.check_results(ending[name], name) end
+  end
 end
 
 ---@param ending {name: string, plot: sbl.PlotOptions}
@@ -159,8 +164,8 @@ end
 
 ---@param ending sbl.StudyEnding
 function study.conclude(ending)
-  check_ending(ending, "conclude", {"measured", "summary", "effects", "drawn"})
-  local measured, summary = results.from_rows(nil, ending.measured), results.from_rows(nil, ending.summary)
+  check_ending(ending, "conclude", {"measured", "summary", "effects", "drawn"}, 2)
+  local measured, summary = ending.measured, ending.summary
   if not measured[1] then check.fail("there is no case to conclude from") end
   local inputs, device = reshape.partition(measured, {"input"}), measured[#measured].device
   local scope = #inputs == 1 and "On " .. tostring(measured[1].input) or
@@ -170,7 +175,7 @@ function study.conclude(ending)
   end
   measured:save(folder.out(ending.name .. ".csv"))
   summary:save(folder.out(ending.name .. "-summary.csv"))
-  if ending.effects then results.from_rows(nil, ending.effects):save(folder.out(ending.name .. "-effects.csv")) end
+  if ending.effects then ending.effects:save(folder.out(ending.name .. "-effects.csv")) end
   local brief = present(summary, results.union(results.keys(measured) or summary.columns,
     {"status", "relative", "relative_lo", "relative_hi", "seconds", "sectors", "iterations", "of_ceiling"}))
   finish(ending, ending.drawn or summary, ending.effects or summary:select(brief),
@@ -179,9 +184,9 @@ end
 
 ---@param ending sbl.ReportEnding
 function study.report(ending)
-  check_ending(ending, "report", {"rows", "shown"})
+  check_ending(ending, "report", {"rows", "shown"}, 1)
   local finding = ("On %s, %s."):format(folder.device or native.device_label(), ending.finding)
-  results.from_rows(nil, ending.rows):save(folder.out(ending.name .. ".csv"))
+  ending.rows:save(folder.out(ending.name .. ".csv"))
   finish(ending, ending.rows, ending.shown or ending.rows, finding, ending.name .. ".csv")
 end
 

@@ -37,12 +37,13 @@ local function effects_text(effects)
       local cost = row.relative and ("%.2f%s"):format(row.relative, row.plateau and "*" or "") or row.status
       local width = math.max(tables.width(value), #cost, 5) + 2
       if i == 1 or tables.width(lines[#lines]) + width > WIDTH then
-        lines[#lines + 1], lines[#lines + 2] = padded(display.cell(row.axis), margin + 2), padded("relative", margin + 2)
+        table.insert(lines, padded(display.cell(row.axis), margin + 2))
+        table.insert(lines, padded("relative", margin + 2))
       end
       lines[#lines - 1], lines[#lines] = lines[#lines - 1] .. padded(value, width), lines[#lines] .. padded(cost, width)
     end
   end
-  return (table.concat(lines, "\n") .. "\n* not shown to be over 5% behind the best"):gsub(" +\n", "\n") .. ""
+  return (table.concat(lines, "\n") .. "\n"):gsub(" +\n", "\n") .. "* on the plateau: not shown to be behind the best"
 end
 
 ---@param rows sbl.Results

@@ -125,7 +125,7 @@ function Tuner:search()
     end
     local setting = tried[count]
     setting.cost = self:measure(setting, 1)
-    has_answer = has_answer or setting.cost and not setting.is_short
+    has_answer = has_answer or setting.cost ~= nil and not setting.is_short
     search:add{choice = setting.choice, cost = not (setting.is_short and has_answer) and setting.cost or nil}
     self.progress:step(definition.max_seconds - self.spent)
   end
@@ -137,7 +137,7 @@ end
 ---@return sbl.Setting[]
 function Tuner:finalists(tried)
   local ranked, rows, has_answer = {}, {}, false
-  for _, setting in ipairs(tried) do has_answer = has_answer or setting.cost and not setting.is_short end
+  for _, setting in ipairs(tried) do has_answer = has_answer or setting.cost ~= nil and not setting.is_short end
   for _, setting in ipairs(tried) do
     local counts = setting.cost and not setting.is_out and not (setting.is_short and has_answer)
     rows[#rows + 1] = counts and {cost = setting.cost, setting = setting} or nil

@@ -23,7 +23,8 @@ function outcome.setting(definition, recorded, space, choice, values)
   local setting, copies = {choice = choice, cases = {}, scores = {}}, {}
   for position = 1, definition.inputs and #definition.inputs or 1 do
     local label = definition.inputs and definition.inputs[position]
-    local checksum, labels = (journal.input(recorded, label) or {}).checksum, space:point(definition.axes, choice, label)
+    local checksum = (journal.input(recorded, label) or {}).checksum
+    local labels = space:point(definition.axes, choice, label)
     local plain = journal.key(checksum, labels)
     copies[plain] = (copies[plain] or 0) + 1
     local key = journal.key(checksum, labels, copies[plain] > 1 and copies[plain] or nil)

@@ -18,7 +18,7 @@ local statistics = require("sbl.statistics")
 local Search = {}
 Search.__index = Search
 
-local OPENING = tonumber(os.getenv("O") or 8) -- points before the model chooses
+local OPENING = 8 -- points before the model chooses
 local MOST_DRAWS = 10 ^ 6 -- for one point that `where` allows
 
 ---@param space sbl.Space
@@ -57,7 +57,7 @@ function Search:ranked(count)
   return order
 end
 
----Scores are like speeds, so that the model spends itself on the good points and not on how bad the worst are. Of too
+---A score is a root of a speed, so that the model is spent on the good points, and not on how bad the worst are. Of too
 ---many trials it sees the best, the latest, and some from all over.
 ---@param count integer of the first trials
 function Search:fit(count)
@@ -65,8 +65,8 @@ function Search:fit(count)
   for _, trial in ipairs(ranked) do costs[#costs + 1] = trial.cost end
   local best, quarter = costs[1] or 0, native.surrogate_points // 4
   local gap = costs[1] and statistics.median(costs) - best or 0
-  local scale = gap <= 0 and math.abs(best) + 1e-300 or best > gap / 30 and math.min(best, gap * tonumber(os.getenv("G") or 3)) or gap / 3
-  local function score(cost) return (scale / (scale + cost - best)) ^ tonumber(os.getenv("E") or 1) end
+  local scale = gap <= 0 and 1 or best > gap / 30 and math.min(best, 3 * gap) or gap / 3 -- `best` may be 0, or below
+  local function score(cost) return (scale / (scale + cost - best)) ^ 0.35 end
   for i = math.max(count - quarter + 1, 1), count do is_latest[self.trials[i]] = true end
   local stride = math.max(1, math.ceil((count - 2 * quarter) / (count > 4 * quarter and quarter or count)))
   for place, trial in ipairs(ranked) do

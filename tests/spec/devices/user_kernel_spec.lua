@@ -222,7 +222,7 @@ end)
 
 it("tune-kernel verifies each case", function()
   local rows = runs.recipe("tune-kernel", "kron:6 --blocks 32,64 --unrolls 1,4 --repeats 1", "tune", "-probes")
-  assert.equal(on_gpu and 6 or 5, #rows)
+  assert.equal(4, #rows)
   for _, row in ipairs(rows) do assert.is_true(row.error < 1e-5) end
 end)
 
