@@ -35,15 +35,18 @@ static int new_surrogate(lua_State *L) {
   return 1;
 }
 
-// Takes the choices and their scores, the best first.
+// Takes the choices and their scores, the best first. Those at the end that have none failed.
 static int fit(lua_State *L) {
   sbl_surrogate *model = luaL_checkudata(L, 1, metatable);
   lua_Integer count = luaL_len(L, 2);
-  luaL_argcheck(L, count > 0 && count <= SBL_SURROGATE_POINTS, 2, "too few or too many");
-  model->point_count = (int)count;
+  lua_Integer scored = luaL_len(L, 3);
+  luaL_argcheck(L, 0 < scored && scored <= count && count <= SBL_SURROGATE_POINTS, 2,
+                "too few or too many");
+  model->point_count = (int)scored;
+  model->failure_count = (int)(count - scored);
   for (int i = 0; i < count; i++, lua_settop(L, 3)) {
     lua_geti(L, 3, i + 1);
-    model->scores[i] = luaL_checknumber(L, 4);
+    model->scores[i] = luaL_optnumber(L, 4, 0);
     lua_geti(L, 2, i + 1);
     for (int axis = 0; axis < model->axis_count; axis++, lua_pop(L, 1)) {
       lua_geti(L, 5, axis + 1);

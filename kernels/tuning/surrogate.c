@@ -158,7 +158,7 @@ static void find_gradient(const sbl_surrogate *model, double *gradient) {
 void sbl_surrogate_fit(sbl_surrogate *model) {
   int count = weight_count(model);
   for (int w = 0; w < count; w++)
-    for (int i = 0; i < model->point_count; i++) {
+    for (int i = 0; i < model->point_count + model->failure_count; i++) {
       int axis = w / SBL_AXIS_TRAITS;
       model->traits[w][i] =
           model->axes[axis].traits[model->points[i].value[axis]].of[w % SBL_AXIS_TRAITS];
@@ -178,12 +178,31 @@ void sbl_surrogate_fit(sbl_surrogate *model) {
   condition(model);
 }
 
+// Failures have no score, which would make a cliff of each. The nearest points vote instead, and so
+// do those with the same value of an axis.
+static double chance_of_success(const sbl_surrogate *model, const sbl_choice *choice,
+                                const float *squares) {
+  int all = model->point_count + model->failure_count;
+  double votes[2] = {0, 0};
+  for (int i = 0; i < all; i++)
+    votes[i >= model->point_count] += 1 / ((double)squares[i] * squares[i] * squares[i] + 1e-30);
+  double chance = votes[0] / (votes[0] + votes[1]);
+  for (int axis = 0; axis < model->axis_count; axis++) {
+    int counts[2] = {1, 0};
+    for (int i = 0; i < all; i++)
+      counts[i >= model->point_count] += model->points[i].value[axis] == choice->value[axis];
+    chance *= (double)counts[0] / (counts[0] + counts[1]);
+  }
+  return chance;
+}
+
 static double expected_improvement(const sbl_surrogate *model, const sbl_choice *choice,
                                    double best) {
   int n = model->point_count;
   float squares[MOST];
   double likeness[MOST];
-  find_distances(model, choice, n, squares);
+  find_distances(model, choice, n + model->failure_count, squares);
+  double chance = model->failure_count ? chance_of_success(model, choice, squares) : 1;
   for (int i = 0; i < n; i++) {
     if (squares[i] == 0) return -1; // it has been tried
     float distance = sqrtf(squares[i]);
@@ -193,7 +212,8 @@ static double expected_improvement(const sbl_surrogate *model, const sbl_choice 
   solve_lower(model, likeness, 0);
   double deviation = BOLDNESS * sqrt(model->variance * fmax(1 - dot(likeness, likeness, n), 1e-12));
   double z = gain / deviation;
-  return gain * 0.5 * erfc(-z * M_SQRT1_2) + deviation * exp(-z * z / 2) / sqrt(2 * M_PI);
+  return chance * chance *
+         fmax(gain * 0.5 * erfc(-z * M_SQRT1_2) + deviation * exp(-z * z / 2) / sqrt(2 * M_PI), 0);
 }
 
 static uint32_t draw(uint64_t *state, uint32_t bound) {

@@ -27,9 +27,9 @@ typedef struct {
 } sbl_choice;
 
 typedef struct {
-  int axis_count, point_count;
+  int axis_count, point_count, failure_count;
   sbl_tuning_axis axes[SBL_SURROGATE_AXES];
-  sbl_choice points[SBL_SURROGATE_POINTS]; // the best first
+  sbl_choice points[SBL_SURROGATE_POINTS]; // the best first, and after `point_count` the failures
   double scores[SBL_SURROGATE_POINTS];     // more is better
 
   // The logarithm of each trait's weight and of the noise, beyond its usual one; and Adam's state.

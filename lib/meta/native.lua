@@ -99,7 +99,7 @@
 local native = {}
 
 ---@class sbl.Surrogate
----@field fit fun(self: sbl.Surrogate, choices: integer[][], scores: number[]) the best, which is the greatest, first
+---@field fit fun(self: sbl.Surrogate, choices: integer[][], scores: number[]) the greatest first; failures come last
 ---@field candidates fun(self: sbl.Surrogate, seed: integer): fun(): integer, integer[] the most promising first
 
 ---@class sbl.ProcessOptions

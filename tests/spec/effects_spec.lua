@@ -65,6 +65,20 @@ describe("effects", function()
     support.contains(sbl.study.matters(effects), "cannot tell whether n matters")
   end)
 
+  it("are not called absent where nothing was compared, or where axes matter together", function()
+    local function words(options)
+      options.repeats = 5
+      return sbl.study.matters(sbl.sweep(options):effects())
+    end
+    assert.equal("no two values of a ran with all else equal; b does not matter (at most 1.00 times) (0 could not be " ..
+      "compared)", words{axes = {{a = {1, 10}}, {b = {2, 0, 1}}}, run = function(p) return {seconds = p.a} end,
+      where = function(p) return (p.a == 1) == (p.b == 0) end})
+    support.contains(words{axes = {{a = {1, 2}}, {b = {1, 2}}},
+      run = function(p) return {seconds = p.a == p.b and 1 or 10} end}, "a matters only together")
+    support.contains(words{inputs = {1, 2}, axes = {{a = {1, 2}}},
+      run = function(p) return p.a * p.input > 1 and {seconds = p.a} end}, "1 is best where it runs")
+  end)
+
   it("take two lists that move together, and a table that was saved", function()
     local rows = sbl.sweep{axes = {{a = {1, 2}, b = {3, 4}}}, run = function(p) return {seconds = p.a} end}
     assert.near(2, by_value(rows:effects())["b 4"].relative, 1e-12)

@@ -15,6 +15,14 @@ describe("sbl.tune", function()
     assert.same({60, 60}, {#found.probes, #found.probes:group{by = {"x", "y", "z"}}})
   end)
 
+  it("is held up neither by scattered failures nor by a cliff", function()
+    local axes = {{x = sbl.range(1, 60)}, {y = sbl.range(1, 60)}, {z = sbl.range(1, 60)}}
+    local function cost(p) return {seconds = 1 + ((p.x - 12) ^ 2 + (p.y - 50) ^ 2 + (p.z - 37) ^ 2) / 2000} end
+    local scattered = sbl.tune{axes = axes, budget = 60, run = function(p) return p.z % 7 ~= 0 and cost(p) end}
+    local cliff = sbl.tune{axes = axes, budget = 60, run = function(p) return p.y <= 40 and cost(p) end}
+    assert.is_true(scattered.best.seconds < 1.02 and cliff.best.seconds < 1.1, ("%s\n%s"):format(scattered, cliff))
+  end)
+
   it("takes a space whose size is past 2^64", function()
     local axes = {}
     for i = 1, 22 do axes[i] = {["a" .. i] = sbl.range(1, 10)} end
@@ -93,6 +101,12 @@ describe("sbl.command", function()
     support.raises("io", "cannot start", sbl.command, {"no-such-program"})
   end)
 
+  it("leaves a table that loads, whatever bytes it printed", function()
+    local path = support.folder() .. "/t.csv"
+    sbl.sweep{keep_going = true, run = function() sbl.command{"sh", "-c", [[printf '\377x'; exit 1]]} end}:save(path)
+    support.contains(sbl.results.load(path)[1].message, "\\255x")
+  end)
+
   it("is ended by either time-out, with what it started", function()
     local mark = support.folder() .. "/mark"
     local rows = sbl.sweep{axes = {{own = {true, false}}}, timeout = 0.5, run = function(p)
@@ -107,12 +121,12 @@ describe("sbl.command", function()
 
   it("has a row of its own device, and a changed program is not replayed", function()
     local project = runs.project([[
-      print(sbl.sweep{run = function() return sbl.command{"./peer", seconds = "%d+"} end})]])
-    project.write("peer", "#!/bin/sh\necho 7\n")
-    support.shell("chmod +x peer", project.folder)
-    assert.equal("status  device    seconds\nok      external        7\n", project.output("--out run x.lua"))
-    project.write("peer", "#!/bin/sh\necho 8\n")
-    project.refuses("--out run --resume x.lua", "the program ./peer was edited")
-    support.contains(project.output("--out run --resume --allow-edit x.lua"), "8")
+      print(sbl.sweep{run = function() return sbl.command{"env", "A=1", "peer", seconds = "%d+"} end})]])
+    local PATH = 'PATH="$PWD/bin:$PATH"'
+    support.shell("mkdir bin; printf '#!/bin/sh\\necho 7\\n' >bin/peer; chmod +x bin/peer", project.folder)
+    assert.equal("status  device    seconds\nok      external        7\n", project.output("--out run x.lua", PATH))
+    project.write("bin/peer", "#!/bin/sh\necho 8\n")
+    support.contains(project.run("--out run --resume x.lua", PATH).err, "the program peer was edited")
+    support.contains(project.output("--out run --resume --allow-edit x.lua", PATH), "8")
   end)
 end)

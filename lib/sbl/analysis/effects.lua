@@ -10,6 +10,7 @@ local results = require("sbl.results")
 local statistics = require("sbl.statistics")
 
 local RISK = 0.05 -- that any value within the tolerance is put off its axis's plateau
+local INTERACTION = 0.1 -- the usual size of a residual, as a logarithm
 local LEAST_FREEDOM, MOST_SWEEPS = 3, 500
 
 ---@class sbl.Level one value of an axis
@@ -27,7 +28,10 @@ local LEAST_FREEDOM, MOST_SWEEPS = 3, 500
 ---@return table[] blocks
 local function arrange(rows, column, axis, others)
   local levels, level_of, blocks, usable = {}, {}, {}, {}
-  for i, members in ipairs((reshape.partition(rows, {axis}))) do
+  local groups, is_numeric = reshape.partition(rows, {axis}), true
+  for _, members in ipairs(groups) do is_numeric = is_numeric and results.is_number(members[1][axis]) end
+  if is_numeric then table.sort(groups, function(a, b) return a[1][axis] < b[1][axis] end) end
+  for i, members in ipairs(groups) do
     levels[i] = {row = {axis = axis, value = members[1][axis], failed = #members}, cells = {}, effect = 0}
     for _, row in ipairs(members) do
       level_of[row] = levels[i]
@@ -109,15 +113,34 @@ local function noise_from_intervals(level, column)
   return true
 end
 
----Without intervals, all that the fit leaves over counts as noise.
 ---@param levels sbl.Level[]
 ---@param blocks integer
-local function noise_from_residuals(levels, blocks)
+---@return number squares of what the fit leaves over
+---@return integer freedom
+local function residuals(levels, blocks)
   local squares, freedom = 0, 1 - #levels - blocks
   for _, level in ipairs(levels) do
     for _, cell in ipairs(level.cells) do squares = squares + (cell.log - level.effect - cell.block.offset) ^ 2 end
     freedom = freedom + #level.cells
   end
+  return squares, freedom
+end
+
+---Whether the axis does very different things in different blocks, well beyond the rows' noise.
+---@param levels sbl.Level[]
+---@param blocks integer
+---@return boolean
+local function interacts(levels, blocks)
+  local noise, squares, freedom = 0, residuals(levels, blocks)
+  for _, level in ipairs(levels) do noise = noise + level.variance * #level.cells / #levels end
+  return freedom > 0 and squares / freedom > 4 * noise + INTERACTION ^ 2
+end
+
+---Without intervals, all that the fit leaves over counts as noise.
+---@param levels sbl.Level[]
+---@param blocks integer
+local function noise_from_residuals(levels, blocks)
+  local squares, freedom = residuals(levels, blocks)
   for _, level in ipairs(levels) do
     level.variance, level.freedom = freedom > 0 and squares / freedom / #level.cells or nil, freedom / 2
   end
@@ -150,13 +173,14 @@ local function add_axis(rows, settings, axis, others, found)
     has_intervals = noise_from_intervals(level, settings.column) and has_intervals
     best = settings.sign * (level.effect - best.effect) < 0 and level or best
   end
+  local depends = has_intervals and interacts(levels, #blocks) or nil
   if not has_intervals then noise_from_residuals(levels, #blocks) end
   for _, level in ipairs(levels) do
     local row, difference = level.row, level.effect - best.effect
     -- Any pair might have come out as the best and this one.
     local margin = margin_between(level, best, RISK / math.max(#levels * (#levels - 1), 2))
     if level == best then margin = margin and 0 end
-    row.status, row.relative = "ok", math.exp(difference)
+    row.status, row.relative, row.interacts = "ok", math.exp(difference), depends
     row.relative_lo = margin and math.exp(difference - margin)
     row.relative_hi = margin and math.exp(difference + margin)
     row.plateau = not margin or settings.sign * difference - margin <= math.log(1 + settings.tolerance)

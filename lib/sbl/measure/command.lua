@@ -33,11 +33,14 @@ local function new_files(words)
 end
 
 ---The journal gets the program's checksum, and that of each file that it was given and did not change.
----@param program string
+---Any word may name a program, as after `env` or `taskset`.
+---@param words string[]
 ---@param before table<string, string>
-local function note_files(program, before)
-  local found = find_program(program) --[[@as string]]
-  used_files.note{name = "the program " .. program, path = found, code = true, is_foreign = true}
+local function note_files(words, before)
+  for i, word in ipairs(words) do
+    local found = (i == 1 or word:find("^[%w_][%w_.+-]*$")) and find_program(word)
+    if found then used_files.note{name = "the program " .. word, path = found, code = true, is_foreign = true} end
+  end
   for path, checksum in pairs(before) do
     if files.checksum(path) == checksum then
       used_files.note{name = path, path = path, code = true, is_foreign = true}
@@ -120,7 +123,7 @@ return function(given)
   local before = native.untimed_call(new_files, words)
   Sampler.commands_run = Sampler.commands_run + 1
   local ok, output, wall = pcall(run, words, options.timeout)
-  native.untimed_call(note_files, words[1], before)
+  native.untimed_call(note_files, words, before)
   if not ok then error(output, 0) end
   local result = options.seconds and {seconds = printed_time(words[1], output, options.seconds) / per_second} or
     {seconds = wall, timed_by = "wall"}

@@ -22,6 +22,8 @@ local SCALAR = {number = true, string = true, boolean = true}
 ---@param kind string?
 ---@return sbl.Sample
 function sample.failed(status, message, kind)
+  local unsafe = utf8.len(message) and "%z" or "[%z\128-\255]" -- it may quote any bytes, and goes into files of text
+  message = message:gsub(unsafe, function(byte) return ("\\%03d"):format(byte:byte()) end)
   return {status = status, message = message, kind = kind, values = {device = native.device_label()}}
 end
 

@@ -58,18 +58,27 @@ end
 ---@param values sbl.Row[] of one axis
 ---@return string
 local function axis_text(values)
-  local name, worst, bound, matters, failed = display.printable(values[1].axis), 1, 1, false, {}
+  local name, worst, bound, matters = display.printable(values[1].axis), 1, 1, false
+  local compared, failed, unmatched, caveat = {}, {}, {}, ""
   for _, row in ipairs(values) do
     failed[#failed + 1] = (row.failed or 0) > 0 and row or nil
+    unmatched[#unmatched + 1] = not row.relative and (row.failed or 0) == 0 and row or nil
     if row.relative then
       worst, bound = math.max(worst, row.relative), math.max(bound, row.relative_hi or math.huge)
-      matters = matters or not row.plateau
+      compared[#compared + 1], matters = row, matters or not row.plateau
     end
+    if row.plateau and (row.failed or 0) > 0 then caveat = " where it runs" end
   end
-  local failures = #failed == #values and " (some cases failed)" or failed[1] and (" (cases failed at %s)")
-    :format(findings.enumerate(failed, function(row) return display.cell(row.value) end)) or ""
+  local function listed(rows) return findings.enumerate(rows, function(row) return display.cell(row.value) end) end
+  local failures = #failed == #values and " (some cases failed)" or
+    failed[1] and (" (cases failed at %s)"):format(listed(failed)) or ""
+  if not compared[2] then return ("no two values of %s ran with all else equal%s"):format(name, failures) end
+  if unmatched[1] then failures = ("%s (%s could not be compared)"):format(failures, listed(unmatched)) end
   if matters then
-    return ("%s matters, up to %s times; %s%s"):format(name, times(worst), plateau_text(values), failures)
+    return ("%s matters, up to %s times; %s%s%s"):format(name, times(worst), plateau_text(values), caveat, failures)
+  end
+  if compared[1].interacts then
+    return ("%s matters only together with the input or another axis%s"):format(name, failures)
   end
   if bound <= SLIGHT then return ("%s does not matter (at most %s times)%s"):format(name, times(bound), failures) end
   return ("the samples cannot tell whether %s matters (it differs by %s times)%s"):format(name, times(worst), failures)

@@ -39,7 +39,7 @@ function study.cost()
   return study.counts_sectors() and "sectors" or "seconds"
 end
 
----sbl.sweep, with `repeats` as it was typed.
+---sbl.sweep, with `repeats` as it was typed. A value that was typed twice would spoil the summary, after all the work.
 ---@param options table
 ---@return sbl.Results
 function study.sweep(options)
@@ -47,6 +47,14 @@ function study.sweep(options)
   for name, value in pairs(check.type(options, "the options of sbl.study.sweep", "table")) do settled[name] = value end
   settled.repeats = tonumber(options.repeats) or options.repeats
   if settled.repeats ~= "auto" then settled.within, settled.max_seconds = nil, nil end
+  for _, axis in ipairs(type(options.axes) == "table" and options.axes or {}) do
+    local name, values = next(type(axis) == "table" and axis or {})
+    local is_seen = {}
+    for _, value in ipairs(name and not next(axis, name) and type(values) == "table" and values or {}) do
+      if is_seen[value] then check.fail("%s was given twice", reshape.describe({[name] = value}, {name})) end
+      if value == value then is_seen[value] = true end
+    end
+  end
   return sbl.sweep(settled)
 end
 

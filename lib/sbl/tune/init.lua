@@ -143,7 +143,9 @@ function Tuner:finalists(tried)
     rows[#rows + 1] = counts and {cost = setting.cost, setting = setting} or nil
   end
   for i, row in ipairs(results.new(rows, {"cost"}):sort("cost")) do ranked[i] = row.setting end
-  local chosen, sign = table.move(ranked, 1, math.min(#ranked, FINALISTS), 1, {}), self.definition.max and -1 or 1
+  local affordable = (self.definition.max_seconds - self.spent) / (self.spent / math.max(#tried, 1) * race.LEAST)
+  local count = math.min(#ranked, affordable < FINALISTS and math.max(math.floor(affordable), 2) or FINALISTS)
+  local chosen, sign = table.move(ranked, 1, count, 1, {}), self.definition.max and -1 or 1
   for position = 1, ranked[1] and #self.inputs or 0 do
     local function cost(setting) return sign * setting.cases[position].samples[1].values[self.definition.objective] end
     local best = ranked[1]

@@ -13,6 +13,7 @@ local statistics = require("sbl.statistics")
 ---@field trials sbl.Trial[] in order
 ---@field is_closed table<string, boolean> the choices that were tried or refused
 ---@field model sbl.Surrogate
+---@field has_model boolean? whether enough of the trials have succeeded
 ---@field fitted integer how many trials the model has seen
 ---@field scanned integer how many points a search of every one has passed
 local Search = {}
@@ -63,16 +64,17 @@ end
 function Search:fit(count)
   local ranked, costs, choices, scores, is_latest = self:ranked(count), {}, {}, {}, {}
   for _, trial in ipairs(ranked) do costs[#costs + 1] = trial.cost end
-  local best, quarter = costs[1] or 0, native.surrogate_points // 4
-  local gap = costs[1] and statistics.median(costs) - best or 0
+  self.has_model = #costs >= OPENING // 2
+  if not self.has_model then return end
+  local best, quarter = costs[1], native.surrogate_points // 4
+  local gap = statistics.median(costs) - best
   local scale = gap <= 0 and 1 or best > gap / 30 and math.min(best, 3 * gap) or gap / 3 -- `best` may be 0, or below
   local function score(cost) return (scale / (scale + cost - best)) ^ 0.35 end
   for i = math.max(count - quarter + 1, 1), count do is_latest[self.trials[i]] = true end
   local stride = math.max(1, math.ceil((count - 2 * quarter) / (count > 4 * quarter and quarter or count)))
   for place, trial in ipairs(ranked) do
     if place <= 2 * quarter or is_latest[trial] or (place - 2 * quarter) % stride == 0 then
-      choices[#choices + 1], scores[#scores + 1] = trial.choice, score(trial.cost or costs[#costs] or 0)
-      if not trial.cost then scores[#scores] = scores[#scores] * 0.9 end
+      choices[#choices + 1], scores[#scores + 1] = trial.choice, trial.cost and score(trial.cost)
     end
   end
   self.model:fit(choices, scores)
@@ -111,6 +113,7 @@ function Search:propose()
   if count < OPENING then return self:draw() end
   for seen = self.fitted + 1, count do self:fit(seen) end
   self.fitted = count
+  if not self.has_model then return self:draw() end
   for _, choice in self.model:candidates(self.seed + count * 0x2545F4914F6CDD1D) do
     if self:is_open(choice) then return choice end
   end
