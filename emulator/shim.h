@@ -70,7 +70,8 @@ inline float __fdividef(float a, float b) { return a / b; }
 
 // g++ would cut a struct's load into one for each member, and drop a load that repeats another. Without noipa it would
 // move a scalar's load to the caller, where it would count again.
-template <typename T> __attribute__((noipa, no_sanitize("thread"))) void emulated_copy(T *to, const T *from) {
+template <typename T> __attribute__((noipa, no_sanitize("thread"))) // NOLINT(clang-diagnostic-unknown-attributes)
+void emulated_copy(T *to, const T *from) {
   __builtin_memcpy(static_cast<void *>(to), from, sizeof(T));
 }
 template <typename T> EMULATED_INSTRUCTION void copy_whole(T *to, const T *from) {

@@ -50,10 +50,10 @@ local summary = study.summarize(measured, {baseline = {kernel = "auto"}})
 local loss = found.losses:sort("loss", {descending = true})[1]
 study.conclude{
   name = "tune", measured = measured, summary = summary,
-  drawn = found.probes:normalize{column = study.cost(), within = "input", baseline = "best"},
+  drawn = found.probes:normalize{column = study.cost(), within = "input", baseline = "best"}:sort("unroll"),
   finding = ("block = %d, unroll = %d is the best setting tried, tied with %d more. It costs %.3g times as much as " ..
     "auto, and on %s %.3g times as much as the best setting there"):format(best.block, best.unroll, #found.tied - 1,
     summary[1].relative or (0 / 0), loss.input, loss.loss or 1),
-  plot = {kind = "scatter", x = "block", y = "relative", by = "unroll", panel = "input", logx = false,
+  plot = {kind = "scatter", x = "block", y = "relative", by = "unroll", panel = "input", logx = false, logy = true,
     ylabel = "time relative to the best tried", size = {7, 3}, font_size = 8},
 }

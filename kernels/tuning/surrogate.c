@@ -178,8 +178,8 @@ void sbl_surrogate_fit(sbl_surrogate *model) {
   condition(model);
 }
 
-// Failures have no score, which would make a cliff of each. The nearest points vote instead, and so
-// do those with the same value of an axis.
+// Failures have no score, which would make a cliff of each. The nearest points vote instead, and a
+// value of an axis that has only ever failed is suspect.
 static double chance_of_success(const sbl_surrogate *model, const sbl_choice *choice,
                                 const float *squares) {
   int all = model->point_count + model->failure_count;
@@ -188,10 +188,10 @@ static double chance_of_success(const sbl_surrogate *model, const sbl_choice *ch
     votes[i >= model->point_count] += 1 / ((double)squares[i] * squares[i] * squares[i] + 1e-30);
   double chance = votes[0] / (votes[0] + votes[1]);
   for (int axis = 0; axis < model->axis_count; axis++) {
-    int counts[2] = {1, 0};
+    int counts[2] = {0, 0};
     for (int i = 0; i < all; i++)
       counts[i >= model->point_count] += model->points[i].value[axis] == choice->value[axis];
-    chance *= (double)counts[0] / (counts[0] + counts[1]);
+    if (counts[0] == 0) chance /= 1 + counts[1];
   }
   return chance;
 }

@@ -57,15 +57,14 @@ SBL_HOT_CODE sbl_u64 body_at(const sbl_nbody_args *args, sbl_u64 entry, unsigned
 }
 
 SBL_HOT_CODE void add_word(const sbl_nbody_args *args, sbl_u64 entry, PulledBody &body) {
-  const sbl_heap_view *heap = &args->pass.heap;
   sbl_u64 left = bodies_of(args, entry);
-  if (SBL_IS_SYSTEM(heap) || left != ~0UL) {
+  if (SBL_IS_SYSTEM(&args->pass.heap) || left != ~0UL) {
     for (; left; left &= left - 1)
       body.add(sbl_run_from(args, body_at(args, entry, sbl_lowest_bit(left))), 0);
     return;
   }
-  auto stride =
-      static_cast<sbl_u32>(args->plain ? args->body_stride : heap->classes[0].fields[0].stride / 4);
+  auto stride = static_cast<sbl_u32>(args->plain ? args->body_stride
+                                                 : args->pass.heap.classes[0].fields[0].stride / 4);
   sbl_body_run full = sbl_run_from(args, body_at(args, entry, 0));
   if (stride == 1) { // whose addresses need no arithmetic
 #pragma unroll 8

@@ -70,8 +70,8 @@ describe("effects", function()
       options.repeats = 5
       return sbl.study.matters(sbl.sweep(options):effects())
     end
-    assert.equal("no two values of a ran with all else equal; b does not matter (at most 1.00 times) (0 could not be " ..
-      "compared)", words{axes = {{a = {1, 10}}, {b = {2, 0, 1}}}, run = function(p) return {seconds = p.a} end,
+    assert.equal("no two values of a ran with all else equal; b does not matter (at most 1.00 times) (0 could " ..
+      "not be compared)", words{axes = {{a = {1, 10}}, {b = {2, 0, 1}}}, run = function(p) return {seconds = p.a} end,
       where = function(p) return (p.a == 1) == (p.b == 0) end})
     support.contains(words{axes = {{a = {1, 2}}, {b = {1, 2}}},
       run = function(p) return {seconds = p.a == p.b and 1 or 10} end}, "a matters only together")
@@ -90,7 +90,7 @@ describe("effects", function()
 
   local data = os.getenv("SBL_TEST_DATA")
   local it_has_data = data and it or pending
-  it_has_data("of the switch point on a V100 are those that pandas gives", function()
+  it_has_data("of the switch point on a V100 are the known ones", function()
     local effects = by_value(sbl.results.load(data .. "/tuning/v100-switch-point.csv")
       :filter(function(row) return row.technique == "pagerankCuda" and not row.graph:find("^min%-") end)
       :effects{column = "time_ms", axes = {"switch_degree", "switch_limit"}, within = "graph"})
