@@ -40,10 +40,16 @@ end
 
 local measured = sbl.results(rows, {"sparsity", "run", "status", "source_bytes", "target_bytes", "index_bytes",
   "seconds", "bandwidth", "actual_bandwidth", rows[#rows].message and "message"})
-print(measured)
-local plot = {kind = "line", x = "sparsity", y = "bandwidth", by = "counting", size = {6.5, 4}}
-study.save{name = "gather", rows = measured, drawn = sbl.results(best), plot = #options.sparsity > 1 and plot or nil}
-if #options.sparsity > 1 and #measured:filter(study.is_ok) > 0 then
-  plot.file = nil
-  sbl.results(best):plot(plot)
+if #options.sparsity == 1 then
+  print(measured)
+  return study.save{name = "gather", rows = measured}
 end
+local drawn = sbl.results(best)
+local fitted = drawn:filter(function(row) return study.is_ok(row) and row.counting == "bandwidth" end)
+study.report{
+  name = "gather", rows = measured, drawn = drawn,
+  shown = drawn:pivot{rows = "sparsity", columns = "counting", values = "bandwidth"},
+  finding = ("the best run moves %.3g GB/s at sparsity %d, and %.3g at %d")
+    :format(fitted[1].bandwidth / 1e9, fitted[1].sparsity, fitted[#fitted].bandwidth / 1e9, fitted[#fitted].sparsity),
+  plot = {kind = "line", x = "sparsity", y = "bandwidth", by = "counting", size = {6.5, 4}},
+}

@@ -100,5 +100,6 @@ function sbl.study.conclude(ending) end
 function sbl.study.report(ending) end
 
 ---@class sbl.ReportEnding: sbl.Ending
----@field rows sbl.Results # saved and drawn
+---@field rows sbl.Results # saved, printed and drawn
+---@field drawn sbl.Results? # drawn in place of those
 ---@field shown sbl.Results? # printed in place of those

@@ -192,10 +192,10 @@ end
 
 ---@param ending sbl.ReportEnding
 function study.report(ending)
-  check_ending(ending, "report", {"rows", "shown"}, 1)
+  check_ending(ending, "report", {"rows", "shown", "drawn"}, 1)
   local finding = ("On %s, %s."):format(folder.device or native.device_label(), ending.finding)
   ending.rows:save(folder.out(ending.name .. ".csv"))
-  finish(ending, ending.rows, ending.shown or ending.rows, finding, ending.name .. ".csv")
+  finish(ending, ending.drawn or ending.rows, ending.shown or ending.rows, finding, ending.name .. ".csv")
 end
 
 ---Only saves the table and the figure, which is of `drawn` if that is given.
