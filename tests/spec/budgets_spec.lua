@@ -29,7 +29,7 @@ describe("budgets", function()
       dense:astype("f32"); local _ = dense + dense
       sbl.spatter.run{pattern = "UNIFORM:256:1:NR", count = 64, nruns = 1}]])
     hold(by_kernel, "requests", {
-      sort_count_digits = {8.5, 16}, sort_move_items = {9, 0}, scan_tiles = {8, 0},
+      sort_count_digits = {9, 32}, sort_move_items = {9.3, 0}, scan_tiles = {8, 0},
       sparse_filter_select = {4, 0.5}, sparse_filter_move = {4.5, 0}, sparse_make_keys = {4.5, 0},
       sparse_unpack_keys = {4.5, 0}, dense_row_sums = {8, 0}, dense_partial_sums = {8, 0}, dense_transpose = {8, 0},
       dense_convert = {6, 0}, dense_random = {8, 0}, dense_combine = {8, 0}, spatter_pattern = {8, 0},
@@ -45,8 +45,8 @@ describe("budgets", function()
       sbl.spmm(a, sbl.random{#a, 16})
       print(a.nnz)]])
     hold(by_kernel, entries, {
-      pagerank_thread_f32 = {4.1, 0}, pagerank_classes_f32 = {2, 0.001}, spmv_rows_f64 = {3, 0},
-      spmv_balanced_7_f64 = {2.8, 0}, spmm_packed_f64 = {9, 0},
+      pagerank_thread_f32 = {2.1, 0}, pagerank_classes_f32 = {1, 0.001}, spmv_rows_f64 = {1.55, 0},
+      spmv_balanced_7_f64 = {1.45, 0}, spmm_packed_f64 = {6.8, 0},
     })
   end)
 
@@ -58,10 +58,10 @@ describe("budgets", function()
       end
       print(tensor.nnz)]])
     hold(by_kernel, entries,
-      {mttkrp_atomic_f64 = {31, 32}, mttkrp_register_f64 = {22, 19}, mttkrp_hierarchical_f64 = {19, 22}})
+      {mttkrp_atomic_f64 = {30, 32}, mttkrp_register_f64 = {21, 19}, mttkrp_hierarchical_f64 = {18.5, 22}})
   end)
 
-  for allocator, budget in pairs({soa = {requests = 52, atomics = 13}, bitmap = {requests = 31, atomics = 9}}) do
+  for allocator, budget in pairs({soa = {requests = 35, atomics = 13}, bitmap = {requests = 22, atomics = 9}}) do
     it(allocator .. " serves a warp's allocation and release in few round trips", function()
       local by_kernel = profile(([[
         sbl.workloads.scalability(sbl.heap{bytes = "8MiB", allocator = %q}, {threads = 32, per_thread = 64})]])

@@ -41,8 +41,8 @@ describe("--device emulator", function()
       local graph = sbl.graph.load("kron:4")
       local function run(kernel) return function() return graph:pagerank{kernel = kernel, max_iterations = 1} end end
       local rows = sbl.compare{{thread = run("thread")}, {block = run("block")}, repeats = 9}
-      print(rows[2].verdict, rows[2].speedup, #rows:ties("sectors"), select(2, pcall(rows.best, rows, "seconds")))]])
-    support.contains(out, "unclear\tnil\t1\tthe emulator's times mean nothing")
+      print(rows[2].verdict, #rows:ties("sectors"), select(2, pcall(rows.best, rows, "seconds")))]])
+    support.contains(out, "unclear\t1\tthe emulator's times mean nothing")
   end)
 
   it("counts the same under any schedule", function()
@@ -59,7 +59,7 @@ describe("--device emulator", function()
     local project = runs.project("")
     local study = "--out run pagerank-switch-point --limits 1 --degrees 2,16,128"
     local out = project.output("--device emulator " .. study)
-    support.contains(out, "reaches the fewest sectors")
+    support.contains(out, "counting sectors), switch_degree matters, up to ")
     assert.is_nil(out:find("seconds"))
     assert.equal(out, project.output("--device cpu --resume " .. study))
   end)

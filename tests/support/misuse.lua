@@ -86,6 +86,9 @@ local function try(name, work, arguments, count)
 end
 
 local SKIPPED = {["sbl.options"] = "it exits on wrong usage", ["sbl.use_device"] = "its example picks a device"}
+for _, name in ipairs(sbl.info().device:find("emulated") and {"matters", "conclude"} or {}) do
+  SKIPPED["sbl.study." .. name] = "its example ranks by time, which the emulator refuses"
+end
 
 local function misuse(entry)
   local owner, key, is_method = reference.place_of(entry)

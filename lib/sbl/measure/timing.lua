@@ -145,10 +145,11 @@ local function table_of(cases, rounds, is_comparison)
     case_of[rows[i]] = case
     if is_comparison and rows[i].status == "ok" and rows[1].status == "ok" then
       rows[i].speedup_lo, rows[i].speedup_hi = nil, nil
-      if sample.is_emulated(rows[1]) or sample.is_emulated(rows[i]) then
-        rows[i].speedup, rows[i].verdict, rows[i].message = nil, "unclear", sample.EMULATED_TIMES
-      elseif results.are_comparable(rows[1], rows[i]) then
+      if results.are_comparable(rows[1], rows[i]) then
         set_speedup(rows[i], cases[1], case, RISK / (#cases - 1))
+        if sample.is_emulated(rows[1]) or sample.is_emulated(rows[i]) then
+          rows[i].verdict, rows[i].message = "unclear", sample.EMULATED_TIMES
+        end
       else
         rows[i].speedup, rows[i].verdict = nil, "unclear"
         rows[i].message = ("only %s converged"):format((rows[i].converged and rows[i] or rows[1]).name)

@@ -178,6 +178,7 @@ function study.conclude(ending)
   local inputs, device = reshape.partition(measured, {"input"}), measured[#measured].device
   local scope = #inputs == 1 and "On " .. tostring(measured[1].input) or
     ("By the geometric mean over %d inputs"):format(#inputs)
+  if present(summary, {"sectors"})[1] then device = device .. ", counting sectors" end
   for _, label in ipairs(present(summary, {"sectors"})[1] and {"ylabel", "zlabel"} or {}) do
     ending.plot[label] = ending.plot[label] and ending.plot[label]:gsub("^time", "sectors")
   end

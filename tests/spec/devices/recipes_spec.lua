@@ -44,7 +44,7 @@ describe("a recipe's summary", function()
     runs.keep_no_folder()
     local times = {small = {1, 4}, large = {1000, 250}}
     local measured = sbl.sweep{inputs = {"small", "large"}, axes = {{case = {1, 2}}},
-      run = function(p) return {seconds = times[p.input][p.case]} end}
+      run = function(p) return {seconds = times[p.input][p.case], sectors = times[p.input][p.case]} end}
     assert.near(1, require("sbl.study").summarize(measured, {baseline = {case = 1}})[2].relative, 1e-12)
   end)
 end)
