@@ -10,7 +10,7 @@ make -s install DESTDIR="$root/with space" PREFIX=/opt/x >/dev/null
 dpkg-deb --extract "$build"/sbl_*.deb "$root/deb"
 for prefix in "$root/with space/opt/x" "$root/deb/usr"; do
   sbl=$prefix/bin/sbl
-  (cd "$root" && "$sbl" --quiet pagerank-switch-point kron:8 --repeats 1 | grep 'is fastest')
+  (cd "$root" && "$sbl" --quiet pagerank-switch-point kron:8 --repeats 1 | grep '^On kron:8 .*switch_degree')
   "$sbl" --device emulator -e 'assert(sbl.graph.load("grid:3"):pagerank{verify = true}.sectors > 0)'
   # shellcheck source=/dev/null
   . "$prefix/share/bash-completion/completions/sbl"
