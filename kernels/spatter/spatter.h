@@ -52,9 +52,6 @@ typedef struct {
 sbl_status sbl_spatter_run(sbl_pool *pool, const sbl_spatter_config *config,
                            sbl_spatter_result *result);
 
-// Element k of a source holds k + 1, and a target starts as this.
-#define SBL_POISON (-1.0)
-
 // Checks a target, on the host, against every outcome that some order of the moves would give.
 sbl_status sbl_spatter_verify(sbl_pool *pool, const sbl_spatter_config *config,
                               sbl_spatter_sizes sizes, const double *target,

@@ -3,6 +3,9 @@
 
 #include "parallel/step.h"
 
+// Element k of a source holds k + 1, and a target starts as this.
+#define SBL_POISON (-1.0)
+
 typedef enum {
   SBL_ANY_METHOD,
   SBL_SCALAR_METHOD,

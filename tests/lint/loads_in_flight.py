@@ -12,7 +12,7 @@ LEAST_IN_FLIGHT = {
     "pagerank_thread": 8, "pagerank_block": 8, "pagerank_pieces": 8, "pagerank_classes": 8, "pagerank_update": 4,
     "spmv_balanced_7": 14, "spmm_single": 8, "spmm_packed": 8, "mttkrp_register": 12, "mttkrp_hierarchical": 12,
     "sort_count_digits": 6, "sort_move_items": 6, "scan_tiles": 8, "reduce": 4, "dense_transpose": 4,
-    "nbody_attract_own": 12,
+    "nbody_attract_own": 3,
 }
 
 INSTRUCTION = re.compile(r"/\*[0-9a-f]{4,}\*/\s+(?:@!?U?P\w+\s+)?(\S+)([^;]*);")

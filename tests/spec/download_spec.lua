@@ -1,7 +1,8 @@
 local runs = require("runs")
 local support = require("support")
 
-local it = runs.has_program("curl") and runs.has_program("python3") and it or pending -- luacheck: ignore
+local can_run = runs.has_program("curl") and runs.has_program("python3") and runs.can_unpack()
+local it = can_run and it or pending -- luacheck: ignore
 
 local function with_site(source)
   local project = runs.project(source)

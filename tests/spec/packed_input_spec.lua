@@ -1,7 +1,7 @@
 local runs = require("runs")
 local support = require("support")
 
-local it = runs.has_program("zip") and runs.has_program("zstd") and it or pending -- luacheck: ignore
+local it = runs.has_program("zip") and runs.has_program("zstd") and runs.can_unpack() and it or pending -- luacheck: ignore
 
 local MATRIX = "%%MatrixMarket matrix coordinate real general\n3 3 3\n1 2 0.5\n2 3 1.5\n3 1 2.5\n"
 local PACKERS = {[".gz"] = "gzip -k $F", [".bz2"] = "bzip2 -k $F", [".xz"] = "xz -k $F", [".zst"] = "zstd -q $F",

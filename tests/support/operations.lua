@@ -65,7 +65,7 @@ for _, operation in ipairs(require("measured")) do
   end
 end
 if on_gpu then add_code("tensor:mttkrp(factors, 1, {stream = true, streams = 2, max_block_size = 8}).output:sum()") end
-if runs.has_program("xz") then
+if runs.has_program("xz") and runs.can_unpack() then
   support.shell("tar cJf s.tar.xz s.mtx && gzip -k s.svm", folder)
   add_code('sbl.sparse.load(folder .. "s.tar.xz"):sum() + sbl.sparse.load(folder .. "s.svm.gz"):sum()')
 end

@@ -62,6 +62,11 @@ function runs.has_program(name)
   return support.shell("command -v " .. name).status == 0
 end
 
+function runs.can_unpack()
+  local folder = support.shell("echo 1 2 >e.txt && tar cf e.tar e.txt").folder
+  return not tostring(select(2, pcall(sbl.graph.load, folder .. "/e.tar"))):find("needs libarchive")
+end
+
 -- Whether this machine has the compilers that a script's kernel needs on the run's device.
 function runs.can_compile()
   local _, fault = pcall(sbl.kernel{each = ";"}, {over = 0})

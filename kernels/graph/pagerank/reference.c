@@ -141,6 +141,13 @@ static sbl_status answer_for(const sbl_pagerank_job *job, answer *exact) {
   return SBL_OK;
 }
 
+static double greatest_in_degree(const sbl_graph *graph) {
+  double degree = 0;
+  for (uint32_t v = 0; v < graph->vertices; v++)
+    degree = fmax(degree, sbl_graph_in_degree(graph, v));
+  return degree;
+}
+
 sbl_status sbl_pagerank_verify(void *context) {
   sbl_pagerank_job *job = context;
   sbl_job *result = &job->base;
@@ -156,6 +163,8 @@ sbl_status sbl_pagerank_verify(void *context) {
   // the reference's plain sums over all vertices.
   double rounding =
       found.dtype == SBL_F32 ? 16 * FLT_EPSILON : (1024.0 + job->graph->vertices) * DBL_EPSILON;
+  if (strcmp(result->kernel_used, "cusparse") == 0 && found.dtype == SBL_F32)
+    rounding += sqrt(greatest_in_degree(job->graph)) * FLT_EPSILON; // it adds a row in f32
   double allowed =
       rounding * fmin((double)job->state.iterations + 1, 1 / (1 - job->options.damping));
   if (!(result->error <= allowed))

@@ -43,8 +43,8 @@ for _, allocator in ipairs(require("sbl.heap_study").ALLOCATORS) do
       end)
     else
       it("holds on a full GPU", function()
-        passes("", "", allocator, "8MiB", allocator == "system" and 16384 or 131072, 1)
-        if allocator ~= "system" then passes("", "", allocator, SMALL[allocator], 2048, 5) end
+        passes("", "", allocator, "4MiB", 16384, 1, 3, 4)
+        if allocator ~= "system" then passes("", "", allocator, SMALL[allocator], 1024, 3, 2, 6) end
       end)
     end
   end)

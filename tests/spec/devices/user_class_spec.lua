@@ -49,7 +49,7 @@ describe("a script's classes", function()
         assert.same({n, n + 0.5, n + 1}, parts[i])
       end
 
-      support.raises("oom", "does not fit", heap.new, heap, Node, 30000, GROW, {step = 0})
+      support.raises("oom", "does not fit", heap.new, heap, Node, heap.bytes // 8, GROW, {step = 0})
       heap:clear()
       assert.same({0, 0}, {heap:stats().objects, #heap:column(Leaf, "number")})
       heap:new(Node, 9, GROW, {step = 0})
