@@ -22,8 +22,7 @@ sbl_storage sbl_check_dense(lua_State *L, int index, const char *what) {
 
 sbl_storage sbl_check_writable(lua_State *L, int index, const char *what) {
   if (((const sbl_array *)sbl_check_object(L, index, &sbl_array_type))->is_view)
-    sbl_argument_error(L, "%s cannot change a view, which is read-only; a:to(a.device) copies it",
-                       what);
+    sbl_argument_error(L, "%s cannot change a view, which is read-only; a:copy() copies it", what);
   return sbl_check_dense(L, index, what);
 }
 
@@ -228,10 +227,17 @@ void sbl_open_arrays(lua_State *L) {
   sbl_set_functions(L, sbl_array_makers);
   sbl_set_functions(L, sbl_array_functions);
   sbl_set_functions(L, sbl_product_functions);
+  sbl_set_functions(L, sbl_arithmetic_functions);
   sbl_define_type(L, &sbl_array_type);
   sbl_set_functions(L, sbl_array_operations);
+  sbl_set_functions(L, sbl_array_reductions);
+  for (const luaL_Reg *function = sbl_array_arithmetic; function->name; function++) {
+    if (function->name[0] == '_')
+      lua_rawgetp(L, LUA_REGISTRYINDEX, &sbl_array_type);
+    else
+      lua_pushvalue(L, -1);
+    sbl_set_functions(L, (luaL_Reg[]){*function, {0}});
+    lua_pop(L, 1);
+  }
   lua_setfield(L, -2, "array_methods");
-  lua_rawgetp(L, LUA_REGISTRYINDEX, &sbl_array_type);
-  sbl_set_functions(L, sbl_array_operators);
-  lua_pop(L, 1);
 }

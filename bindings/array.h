@@ -38,5 +38,11 @@ sbl_storage sbl_check_numbers(lua_State *L, int index, const char *what, sbl_poo
 // The same, for positions that count from 1.
 sbl_storage sbl_check_positions(lua_State *L, int index, const char *what, sbl_pool *pool);
 
-extern const luaL_Reg sbl_array_makers[], sbl_array_operations[], sbl_array_operators[],
-    sbl_array_functions[], sbl_product_functions[];
+// An axis of `a`. The second is for the first argument's, as a number or {axis = number}, and gives
+// 0 for none.
+int sbl_check_axis(lua_State *L, int index, const sbl_storage *a);
+int sbl_optional_axis(lua_State *L, int index, const char *call);
+
+extern const luaL_Reg sbl_array_makers[], sbl_array_operations[], sbl_array_arithmetic[],
+    sbl_array_reductions[], sbl_arithmetic_functions[], sbl_array_functions[],
+    sbl_product_functions[];

@@ -1,4 +1,5 @@
 // Making arrays: from nothing, from Lua's tables, from generators and from files.
+#include "array/dense.h"
 #include "array/fold.h"
 #include "bindings/array.h"
 #include "graph/load.h"
@@ -43,20 +44,72 @@ static int zeros(lua_State *L) {
   return sbl_end_array(L, pool, sbl_dense_zeros(pool, shape, dtype, device, &made), &made);
 }
 
+// The value is argument 2, and the options follow it.
+static int fill(lua_State *L, const char *call) {
+  sbl_shape shape = sbl_check_shape(L, 1);
+  sbl_options options = sbl_check_options(L, 3, call, making_options);
+  sbl_storage made =
+      sbl_dense_view(shape, sbl_dtype_option(options), sbl_device_option(options), NULL);
+  sbl_value value = {NULL};
+  sbl_check(L, sbl_to_scalar(L, 2, made.dtype, &value.number));
+  sbl_pool *pool = sbl_begin_array(L);
+  sbl_check(L, sbl_dense_new(pool, shape, made.dtype, made.device, &made));
+  return sbl_end_array(L, pool, sbl_map_into(SBL_REPLACE, (sbl_value[]){value, value}, made),
+                       &made);
+}
+
+static int full(lua_State *L) {
+  return fill(L, "sbl.full");
+}
+
+static int ones(lua_State *L) {
+  lua_settop(L, 2);
+  lua_pushinteger(L, 1);
+  lua_insert(L, 2);
+  return fill(L, "sbl.ones");
+}
+
+static int arange(lua_State *L) {
+  uint64_t length = (uint64_t)sbl_check_integer(L, 1, "the length", 0, INT64_MAX);
+  sbl_options options = sbl_check_options(L, 2, "sbl.arange", making_options);
+  sbl_dtype dtype = sbl_dtype_option(options);
+  sbl_device device = sbl_device_option(options);
+  sbl_pool *pool = sbl_begin_array(L);
+  sbl_storage made;
+  return sbl_end_array(L, pool, sbl_arange(pool, length, dtype, device, &made), &made);
+}
+
+static int eye(lua_State *L) {
+  static const char *const names[] = {"stype", "dtype", "device", NULL};
+  uint64_t side = (uint64_t)sbl_check_integer(L, 1, "the side", 0, INT32_MAX);
+  sbl_options options = sbl_check_options(L, 2, "sbl.eye", names);
+  sbl_stype stype = sbl_choice_option(options, "stype", SBL_DENSE, sbl_stype_names);
+  sbl_dtype dtype = sbl_dtype_option(options);
+  sbl_device device = sbl_device_option(options);
+  sbl_pool *pool = sbl_begin_array(L);
+  sbl_storage made;
+  return sbl_end_array(L, pool, sbl_identity(pool, side, dtype, device, stype, &made), &made);
+}
+
 static int random_array(lua_State *L) {
-  static const char *const names[] = {"dtype", "device", "seed", "below", NULL};
+  static const char *const names[] = {"dtype", "device", "seed", "below", "distribution", NULL};
+  static const char *const distributions[] = {"uniform", "normal", NULL};
   sbl_shape shape = sbl_check_shape(L, 1);
   sbl_options options = sbl_check_options(L, 2, "sbl.random", names);
   sbl_dtype dtype = sbl_dtype_option(options);
   sbl_device device = sbl_device_option(options);
   uint64_t seed = sbl_seed_option(options);
-  int64_t most = dtype == SBL_I32 ? 1LL << 31 : INT64_MAX;
+  bool is_normal = sbl_choice_option(options, "distribution", 0, distributions);
+  if (is_normal && sbl_is_integer(dtype))
+    sbl_argument_error(L, "the normal distribution is for f32 and f64 arrays");
+  int64_t most = dtype == SBL_U8 ? 256 : dtype == SBL_I32 ? 1LL << 31 : INT64_MAX;
   int64_t below = sbl_integer_option(options, "below", 0, 1, most);
-  if (below && !sbl_is_integer(dtype)) sbl_argument_error(L, "below is for i32 and i64 arrays");
+  if (below && !sbl_is_integer(dtype)) sbl_argument_error(L, "below is for integer arrays");
   sbl_pool *pool = sbl_begin_array(L);
   sbl_storage made;
-  sbl_status status =
-      sbl_dense_random(pool, shape, dtype, device, seed, (uint64_t)(below ? below : most), &made);
+  sbl_status status = is_normal ? sbl_dense_normal(pool, shape, dtype, device, seed, &made)
+                                : sbl_dense_random(pool, shape, dtype, device, seed,
+                                                   (uint64_t)(below ? below : most), &made);
   return sbl_end_array(L, pool, status, &made);
 }
 
@@ -251,7 +304,15 @@ static int load_dense(lua_State *L) {
   return sbl_end_array_on(L, pool, status, &made, device);
 }
 
-const luaL_Reg sbl_array_makers[] = {{"array", from_table},        {"zeros", zeros},
-                                     {"random", random_array},     {"load_dense", load_dense},
-                                     {"sparse_coo", from_triples}, {"random_sparse", random_sparse},
-                                     {"load_sparse", load_sparse}, {0}};
+const luaL_Reg sbl_array_makers[] = {{"array", from_table},
+                                     {"zeros", zeros},
+                                     {"ones", ones},
+                                     {"full", full},
+                                     {"arange", arange},
+                                     {"eye", eye},
+                                     {"random", random_array},
+                                     {"load_dense", load_dense},
+                                     {"sparse_coo", from_triples},
+                                     {"random_sparse", random_sparse},
+                                     {"load_sparse", load_sparse},
+                                     {0}};

@@ -1,5 +1,4 @@
-// Operations on arrays of any storage type.
-#include "array/fold.h"
+// Converting, rearranging and looking at arrays of any storage type.
 #include "array/npy_file.h"
 #include "bindings/array.h"
 #include "formats/stream.h"
@@ -21,6 +20,13 @@ static int to(lua_State *L) {
   sbl_pool *pool = sbl_begin_array(L);
   sbl_storage made;
   return end_copy(L, pool, sbl_storage_on(pool, sbl_check_array(L, 1), device, &made), &made);
+}
+
+static int copy(lua_State *L) {
+  sbl_check_array(L, 1);
+  sbl_pool *pool = sbl_begin_array(L);
+  sbl_storage same = sbl_check_array(L, 1);
+  return end_copy(L, pool, SBL_OK, &same);
 }
 
 static int astype(lua_State *L) {
@@ -52,13 +58,118 @@ static int prune(lua_State *L) {
 }
 
 static int slice(lua_State *L) {
-  int64_t rows = (int64_t)sbl_check_array(L, 1).rows;
-  int64_t first = sbl_check_integer(L, 2, "the first row", 1, rows + 1);
-  int64_t last =
-      lua_isnoneornil(L, 3) ? rows : sbl_check_integer(L, 3, "the last row", first - 1, rows);
+  lua_settop(L, 4);
+  if (lua_istable(L, 3) && lua_isnil(L, 4)) lua_insert(L, 3); // the options, with no `last`
+  int axis = sbl_optional_axis(L, 4, "slice");
+  sbl_storage a = sbl_check_array(L, 1);
+  int64_t extent = (int64_t)(axis == 2 ? a.columns : a.rows);
+  int64_t first = sbl_check_integer(L, 2, axis == 2 ? "the first column" : "the first row", 1,
+                                    extent + (extent < INT64_MAX));
+  int64_t last = lua_isnil(L, 3)
+                     ? extent
+                     : sbl_check_integer(L, 3, axis == 2 ? "the last column" : "the last row",
+                                         first - 1, extent);
+  sbl_pool *pool = sbl_begin_array(L);
+  return end_copy(
+      L, pool, sbl_slice(pool, sbl_check_array(L, 1), axis == 2 ? 2 : 1, first - 1, last, &a), &a);
+}
+
+static int take(lua_State *L) {
+  lua_settop(L, 3);
+  int axis = sbl_optional_axis(L, 3, "take");
+  sbl_pool *pool = sbl_begin_array(L);
+  sbl_storage positions = sbl_check_positions(L, 2, "positions", pool);
+  sbl_storage made;
+  return end_copy(
+      L, pool, sbl_take(pool, sbl_check_array(L, 1), axis == 2 ? 2 : 1, positions, &made), &made);
+}
+
+static sbl_storage check_matrix(lua_State *L, const char *call) {
+  sbl_storage a = sbl_check_array(L, 1);
+  if (a.dimensions == 1)
+    sbl_argument_error(L, "%s is for 2-D arrays, not %s", call, sbl_storage_label(&a).text);
+  return a;
+}
+
+static int permute(lua_State *L) {
+  lua_settop(L, 3);
+  sbl_pool *pool = sbl_begin_array(L);
+  sbl_storage a = lua_isnil(L, 3) ? sbl_check_array(L, 1) : check_matrix(L, "permuting columns");
+  if (lua_isnil(L, 2) && lua_isnil(L, 3)) sbl_argument_error(L, "permute needs rows, cols or both");
+  for (int axis = 1; axis <= 2; axis++)
+    if (!lua_isnil(L, 1 + axis))
+      sbl_check(L, sbl_permute(pool, a, axis,
+                               sbl_check_positions(L, 1 + axis, axis == 1 ? "rows" : "cols", pool),
+                               &a));
+  return end_copy(L, pool, SBL_OK, &a);
+}
+
+static int diagonal(lua_State *L) {
+  sbl_check_array(L, 1);
   sbl_pool *pool = sbl_begin_array(L);
   sbl_storage made;
-  return end_copy(L, pool, sbl_slice(pool, sbl_check_array(L, 1), first - 1, last, &made), &made);
+  return sbl_end_array(L, pool, sbl_diagonal(pool, check_matrix(L, "diagonal"), &made), &made);
+}
+
+// The table that sbl.sparse.coo takes. Making each array may close this one, so it works on a copy.
+static int coo(lua_State *L) {
+  static const char *const names[] = {"rows", "cols", "values"};
+  sbl_check_array(L, 1);
+  sbl_pool *pool = sbl_push_scratch(L);
+  sbl_storage a = check_matrix(L, "coo");
+  sbl_storage triples[3];
+  const void *own_values = a.values;
+  sbl_check(L, sbl_tostype(pool, a, SBL_CSR, &a));
+  sbl_check(L, sbl_triples(pool, a, triples));
+  if (a.values == own_values)
+    sbl_check(
+        L, sbl_clone(pool, a.device, a.values, a.device, sbl_values_bytes(&a), &triples[2].values));
+  lua_newtable(L);
+  for (int k = 0; k < 3; k++) {
+    sbl_push_array(L, pool, &triples[k]);
+    lua_setfield(L, -2, names[k]);
+  }
+  sbl_push_list(L, (const sbl_i64[]){(sbl_i64)a.rows, (sbl_i64)a.columns}, SBL_I64, 0, 2);
+  lua_setfield(L, -2, "shape");
+  sbl_set_string(L, "dtype", sbl_dtype_names[a.dtype]);
+  return 1;
+}
+
+static int with_values(lua_State *L) {
+  lua_settop(L, 2);
+  sbl_pool *pool = sbl_begin_array(L);
+  sbl_storage a = sbl_check_array(L, 1);
+  if (a.stype == SBL_DENSE)
+    sbl_argument_error(L, "with_values is for sparse arrays, not %s", sbl_storage_label(&a).text);
+  sbl_storage old = sbl_values_view(&a);
+  sbl_storage given = sbl_check_dense(L, 2, "with_values");
+  sbl_check(L, sbl_check_alike(&old, &given, SBL_SAME_SHAPE | SBL_SAME_TYPE | SBL_SAME_DEVICE));
+  a.values = given.values;
+  return sbl_end_array(L, pool, SBL_OK, &a);
+}
+
+static int concat(lua_State *L) {
+  static const char *const names[] = {"axis", NULL};
+  uint64_t count = lua_istable(L, 1) ? sbl_check_list(L, 1, "the arrays") : 0;
+  if (count == 0)
+    sbl_argument_error(L, "sbl.concat takes a list of one array or more, got %s",
+                       sbl_show_value(L, 1));
+  lua_settop(L, 2);
+  if (!sbl_push_option(sbl_check_options(L, 2, "sbl.concat", names), "axis")) lua_pushinteger(L, 1);
+  sbl_pool *pool = sbl_begin_array(L);
+  sbl_array *result = sbl_check_object(L, -1, &sbl_array_type);
+  sbl_storage *parts = NULL;
+  sbl_check(L, SBL_NEW(pool, parts, count));
+  for (uint64_t k = 0; k < count; k++) {
+    lua_rawgeti(L, 1, (lua_Integer)k + 1);
+    const sbl_array *part = sbl_check_object(L, -1, &sbl_array_type);
+    parts[k] = part->storage;
+    result->counts_from_zero |= part->counts_from_zero;
+    lua_pop(L, 1);
+  }
+  sbl_storage made;
+  return sbl_end_array(L, pool, sbl_concat(pool, parts, count, sbl_check_axis(L, 3, parts), &made),
+                       &made);
 }
 
 static int retain(lua_State *L) {
@@ -91,102 +202,6 @@ static int save(lua_State *L) {
   sbl_check(L,
             (is_npy ? sbl_write_npy : sbl_write_matrix_market)(pool, sbl_check_array(L, 1), path));
   lua_pushvalue(L, 2);
-  return 1;
-}
-
-// Arithmetic.
-
-static int combine(lua_State *L, sbl_operator operation) {
-  lua_settop(L, 2);
-  sbl_pool *pool = sbl_begin_array(L);
-  bool number_first = !sbl_test_object(L, 1, &sbl_array_type);
-  sbl_storage a = sbl_check_array(L, 1 + number_first);
-  if (!number_first && sbl_test_object(L, 2, &sbl_array_type))
-    return sbl_end_array(L, pool, sbl_combine(pool, operation, a, sbl_check_array(L, 2), &a), &a);
-  sbl_scalar number = {0};
-  sbl_check(L, sbl_to_scalar(L, 2 - number_first, a.dtype, &number));
-  return sbl_end_array(L, pool, sbl_combine_number(pool, operation, a, number, number_first, &a),
-                       &a);
-}
-
-static int add(lua_State *L) {
-  return combine(L, SBL_ADD);
-}
-
-static int subtract(lua_State *L) {
-  return combine(L, SBL_SUBTRACT);
-}
-
-static int multiply(lua_State *L) {
-  return combine(L, SBL_MULTIPLY);
-}
-
-static int divide(lua_State *L) {
-  return combine(L, SBL_DIVIDE);
-}
-
-static int negate(lua_State *L) {
-  lua_settop(L, 1);
-  lua_pushinteger(L, -1);
-  return combine(L, SBL_MULTIPLY);
-}
-
-// 0 for none. It is given as a number, or as {axis = number}.
-static int optional_axis(lua_State *L, const char *call) {
-  static const char *const names[] = {"axis", NULL};
-  sbl_check_array(L, 1);
-  if (lua_type(L, 2) == LUA_TNUMBER) return (int)sbl_check_integer(L, 2, "axis", 1, 2);
-  return (int)sbl_integer_option(sbl_check_options(L, 2, call, names), "axis", 0, 1, 2);
-}
-
-static int add_up(lua_State *L, bool as_mean) {
-  int axis = optional_axis(L, as_mean ? "mean" : "sum");
-  sbl_pool *pool = sbl_begin_array(L);
-  sbl_storage a = sbl_check_array(L, 1);
-  if (axis && (a.dimensions == 2 || axis == 2))
-    return sbl_end_array(L, pool, sbl_axis_sums(pool, a, axis, as_mean, &a), &a);
-  double count = (double)a.rows * (double)a.columns;
-  if (as_mean && count == 0) sbl_argument_error(L, "an empty array has no mean");
-  sbl_scalar total = {0};
-  sbl_scalar rough = {0};
-  sbl_check(L, sbl_array_fold(&a, SBL_FOLD_SUM, &total));
-  if (a.dtype == SBL_I64) sbl_check(L, sbl_array_fold(&a, SBL_FOLD_REAL_SUM, &rough));
-  bool has_wrapped = a.dtype == SBL_I64 && fabs(rough.real - (double)total.integer) > 0x1p63;
-  sbl_push_scalar(L, has_wrapped ? rough : total, has_wrapped ? SBL_F64 : a.dtype);
-  if (as_mean) lua_pushnumber(L, lua_tonumber(L, -1) / count);
-  return 1;
-}
-
-static int sum(lua_State *L) {
-  return add_up(L, false);
-}
-
-static int mean(lua_State *L) {
-  return add_up(L, true);
-}
-
-static int extreme(lua_State *L, sbl_fold kind) {
-  sbl_storage a = sbl_check_array(L, 1);
-  sbl_scalar value = {0};
-  sbl_check(L, sbl_array_fold(&a, kind, &value));
-  sbl_push_scalar(L, value, a.dtype);
-  return 1;
-}
-
-static int least(lua_State *L) {
-  return extreme(L, SBL_FOLD_MIN);
-}
-
-static int greatest(lua_State *L) {
-  return extreme(L, SBL_FOLD_MAX);
-}
-
-static int norm(lua_State *L) {
-  sbl_storage a = sbl_check_array(L, 1);
-  double p = lua_isnoneornil(L, 2) ? 2 : sbl_check_number(L, 2, "p", 1, INFINITY);
-  double value = 0;
-  sbl_check(L, sbl_array_norm(&a, p, &value));
-  lua_pushnumber(L, value);
   return 1;
 }
 
@@ -263,17 +278,25 @@ static int widen_offsets(lua_State *L) {
   return 0;
 }
 
-const luaL_Reg sbl_array_operations[] = {
-    {"to", to},        {"astype", astype}, {"tostype", tostype},   {"transpose", transpose},
-    {"prune", prune},  {"slice", slice},   {"retain", retain},     {"reshape", reshape},
-    {"save", save},    {"sum", sum},       {"mean", mean},         {"min", least},
-    {"max", greatest}, {"norm", norm},     {"describe", describe}, {0}};
+const luaL_Reg sbl_array_operations[] = {{"to", to},
+                                         {"astype", astype},
+                                         {"tostype", tostype},
+                                         {"transpose", transpose},
+                                         {"prune", prune},
+                                         {"slice", slice},
+                                         {"retain", retain},
+                                         {"reshape", reshape},
+                                         {"save", save},
+                                         {"describe", describe},
+                                         {"copy", copy},
+                                         {"take", take},
+                                         {"permute", permute},
+                                         {"diagonal", diagonal},
+                                         {"coo", coo},
+                                         {"with_values", with_values},
+                                         {0}};
 
-const luaL_Reg sbl_array_operators[] = {{"__add", add},    {"__sub", subtract}, {"__mul", multiply},
-                                        {"__div", divide}, {"__unm", negate},   {0}};
-
-const luaL_Reg sbl_array_functions[] = {{"allclose", allclose},
-                                        {"count_bins", count_bins},
-                                        {"count_cells", count_cells},
-                                        {"widen_offsets", widen_offsets},
-                                        {0}};
+const luaL_Reg sbl_array_functions[] = {
+    {"allclose", allclose},           {"concat", concat},
+    {"count_bins", count_bins},       {"count_cells", count_cells},
+    {"widen_offsets", widen_offsets}, {0}};

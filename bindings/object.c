@@ -147,9 +147,25 @@ void sbl_set_closer(lua_State *L, const char *type, lua_CFunction closer) {
   lua_setmetatable(L, -2);
 }
 
+static size_t all_live_bytes(void) {
+  return sbl_memory_live(SBL_CPU) + sbl_memory_live(SBL_CUDA);
+}
+
+// A step is a minor collection, which frees temporaries while they are still in the cache. An
+// object that has outlived two of those waits for a full one, which comes when the buffers have
+// grown by a half, and by enough to repay going through Lua's own memory.
 void sbl_report_bytes(lua_State *L, size_t bytes) {
-  if (bytes >= 1024 && lua_gc(L, LUA_GCISRUNNING) == 1)
-    lua_gc(L, LUA_GCSTEP, (int)sbl_min(bytes / 1024, INT_MAX));
+  enum { BYTES_A_LUA_BYTE = 16 };
+  static size_t least_live; // since the last full collection
+  if (bytes < 1024 || lua_gc(L, LUA_GCISRUNNING) != 1) return;
+  lua_gc(L, LUA_GCSTEP, (int)sbl_min(bytes / 1024, INT_MAX));
+  size_t live = all_live_bytes();
+  least_live = sbl_min(least_live, live);
+  if (live - least_live <
+      sbl_max(least_live / 2, (size_t)lua_gc(L, LUA_GCCOUNT) * 1024 * BYTES_A_LUA_BYTE))
+    return;
+  lua_gc(L, LUA_GCCOLLECT);
+  least_live = all_live_bytes();
 }
 
 void sbl_finish_object(lua_State *L, sbl_status status) {
@@ -173,10 +189,6 @@ sbl_pool *sbl_push_scratch(lua_State *L) {
   lua_setmetatable(L, -2);
   lua_toclose(L, -1);
   return pool;
-}
-
-static size_t all_live_bytes(void) {
-  return sbl_memory_live(SBL_CPU) + sbl_memory_live(SBL_CUDA);
 }
 
 bool sbl_reclaim(lua_State *L) {

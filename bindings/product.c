@@ -1,8 +1,11 @@
-// sbl.dot, sbl.spmv and sbl.spmm.
+// sbl.dot, and the measured products.
 #include "sparse/product/product.h"
 
+#include "array/fold.h"
 #include "bindings/operation.h"
+#include "sparse/sddmm/sddmm.h"
 #include "sparse/sparse.h"
+#include "sparse/spgemm/spgemm.h"
 
 static void check_operands(lua_State *L, const char *call) {
   for (int i = 1; i <= 2; i++)
@@ -10,27 +13,44 @@ static void check_operands(lua_State *L, const char *call) {
       sbl_argument_error(L, "%s takes two arrays, got %s", call, sbl_show_value(L, i));
 }
 
+// A transpose is kept only once it has been needed twice, so an array that is used once pays for
+// its own.
+static sbl_forms *forms_to_keep(sbl_array *a, sbl_array *b, bool transpose_a) {
+  sbl_array *transposed = a->storage.stype == SBL_DENSE ? b : transpose_a ? a : NULL;
+  if (!transposed) return NULL;
+  bool is_repeated = transposed->was_transposed;
+  transposed->was_transposed = true;
+  return is_repeated ? &transposed->forms : NULL;
+}
+
+static int inner_product(lua_State *L, sbl_storage a, sbl_storage b) {
+  sbl_shape shape;
+  double product = 0;
+  sbl_check(L, sbl_check_product(&a, false, &b, NULL, &shape));
+  sbl_check(L, sbl_inner_product(&a, &b, &product));
+  lua_pushnumber(L, product);
+  return 1;
+}
+
 static int dot(lua_State *L) {
   static const char *const names[] = {"transpose_a", "out", NULL};
   check_operands(L, "sbl.dot");
-  sbl_options options = sbl_check_options(L, 3, "sbl.dot", names);
-  bool transpose_a = sbl_boolean_option(options, "transpose_a", false);
-  int out_at = sbl_operand_option(options, "out");
+  sbl_options given = sbl_check_options(L, 3, "sbl.dot", names);
+  sbl_dot_options options = {sbl_boolean_option(given, "transpose_a", false)};
+  int out_at = sbl_operand_option(given, "out");
+  if (!out_at && sbl_check_array(L, 1).dimensions == 1 && sbl_check_array(L, 2).dimensions == 1)
+    return inner_product(L, sbl_check_array(L, 1), sbl_check_array(L, 2));
   sbl_pool *pool = sbl_begin_array(L);
-  sbl_storage a = sbl_check_array(L, 1);
-  sbl_storage b = sbl_check_array(L, 2);
-  sbl_storage out = out_at ? sbl_check_writable(L, out_at, "out") : a;
+  sbl_array *a = sbl_check_object(L, 1, &sbl_array_type);
+  sbl_array *b = sbl_check_object(L, 2, &sbl_array_type);
+  sbl_storage out = out_at ? sbl_check_writable(L, out_at, "out") : a->storage;
+  options.out = out_at ? &out : NULL;
+  options.forms = forms_to_keep(a, b, options.transpose_a);
   sbl_storage made;
-  sbl_check(L, sbl_dot(pool, a, transpose_a, b, out_at ? &out : NULL, &made));
-  if (out_at) {
-    lua_pushvalue(L, out_at);
-  } else if (a.dimensions == 1 && b.dimensions == 1) {
-    sbl_scalar value = {0};
-    sbl_check(L, sbl_storage_get(&made, 0, &value));
-    lua_pushnumber(L, value.real);
-  } else {
-    sbl_end_array(L, pool, SBL_OK, &made);
-  }
+  sbl_status status = sbl_dot(pool, a->storage, b->storage, options, &made);
+  if (!out_at) return sbl_end_array(L, pool, status, &made);
+  sbl_check(L, status);
+  lua_pushvalue(L, out_at);
   return 1;
 }
 
@@ -74,4 +94,40 @@ static int spmm(lua_State *L) {
   return measure(L, "sbl.spmm", 2);
 }
 
-const luaL_Reg sbl_product_functions[] = {{"dot", dot}, {"spmv", spmv}, {"spmm", spmm}, {0}};
+static int spgemm(lua_State *L) {
+  check_operands(L, "sbl.spgemm");
+  lua_settop(L, 3);
+  sbl_spgemm_job job = {0};
+  sbl_read_job(L, 3, "sbl.spgemm", &sbl_spgemm, &job.base);
+  sbl_array *left = sbl_check_object(L, 1, &sbl_array_type);
+  job.on = (sbl_spgemm_args){.a = left->storage, .b = sbl_check_array(L, 2)};
+  if (job.on.a.stype != SBL_CSR || job.on.b.stype != SBL_CSR)
+    sbl_argument_error(
+        L, "sbl.spgemm needs csr on both sides, not %s and %s: convert with tostype(\"csr\")",
+        sbl_storage_label(&job.on.a).text, sbl_storage_label(&job.on.b).text);
+  sbl_shape shape;
+  sbl_check(L, sbl_check_product(&job.on.a, false, &job.on.b, NULL, &shape));
+  job.base.device = job.on.a.device;
+  job.base.forms = &left->forms;
+  return sbl_run_job(L, &job.base, 0);
+}
+
+static int sddmm(lua_State *L) {
+  for (int i = 1; i <= 3; i++)
+    if (!sbl_test_object(L, i, &sbl_array_type))
+      sbl_argument_error(L, "sbl.sddmm takes three arrays, got %s", sbl_show_value(L, i));
+  lua_settop(L, 4);
+  sbl_sddmm_job job = {0};
+  sbl_read_job(L, 4, "sbl.sddmm", &sbl_sddmm, &job.base);
+  sbl_array *pattern = sbl_check_object(L, 1, &sbl_array_type);
+  job.on.s = pattern->storage;
+  job.u = sbl_check_dense(L, 2, "sbl.sddmm's u");
+  job.v = sbl_check_dense(L, 3, "sbl.sddmm's v");
+  sbl_check(L, sbl_check_sddmm(&job.on.s, &job.u, &job.v));
+  job.base.device = job.on.s.device;
+  job.base.forms = &pattern->forms;
+  return sbl_run_job(L, &job.base, 0);
+}
+
+const luaL_Reg sbl_product_functions[] = {{"dot", dot},       {"spmv", spmv},   {"spmm", spmm},
+                                          {"spgemm", spgemm}, {"sddmm", sddmm}, {0}};

@@ -5,13 +5,12 @@
 #include "core/integers.h"
 #include "graph/pagerank/pagerank.h"
 #include "sparse/product/product.h"
+#include "sparse/sddmm/sddmm.h"
+#include "sparse/spgemm/spgemm.h"
 #include "tensor/mttkrp/mttkrp.h"
 
 static const sbl_operation *const operations[] = {
-    &sbl_pagerank,
-    &sbl_spmv,
-    &sbl_spmm,
-    &sbl_mttkrp,
+    &sbl_pagerank, &sbl_spmv, &sbl_spmm, &sbl_spgemm, &sbl_sddmm, &sbl_mttkrp,
 };
 
 static void append(lua_State *L, const char *name) {

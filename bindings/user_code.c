@@ -1,6 +1,6 @@
-// Compiling, loading and running a script's kernels and methods. lib/sbl/user/ checks their
-// arguments.
+// Compiling, loading and running a script's kernels and methods.
 #include "bindings/array.h"
+#include "bindings/signature.h"
 #include "core/embedded.h"
 #include "cuda/driver.h"
 #include "cuda/nvrtc.h"
@@ -86,46 +86,33 @@ static int load_program(lua_State *L) {
   return 3;
 }
 
-// Each value is an array, or a float or an integer as its parameter is. A sum's is 0.0 or 0.
-static void read_call(lua_State *L, sbl_options given, sbl_user_call *call) {
-  call->args.over = sbl_integer_option(given, "over", 0, 0, INT64_MAX / 2);
-  int values = sbl_push_required(given, "a call", "values");
-  int sums = sbl_push_required(given, "a call", "sums");
-  for (int i = 0; i < SBL_MAX_PARAMETERS && lua_rawgeti(L, values, i + 1) != LUA_TNIL; i++) {
-    if (lua_isinteger(L, -1))
-      call->args.values[i].integer = lua_tointeger(L, -1);
-    else if (lua_isnumber(L, -1))
-      call->args.values[i].real = lua_tonumber(L, -1);
-    else
-      call->args.values[i].address = sbl_check_dense(L, -1, "a kernel").values;
-    lua_pop(L, 1);
-  }
-  for (; call->sum_count < SBL_MAX_PARAMETERS &&
-         lua_rawgeti(L, sums, call->sum_count + 1) != LUA_TNIL;
-       lua_pop(L, 1))
-    call->is_integer[call->sum_count++] = lua_isinteger(L, -1);
+// The table at `index` is an sbl.Program.
+static sbl_program *check_program(lua_State *L, int index) {
+  lua_getfield(L, index, "code");
+  return luaL_checkudata(L, -1, metatable);
 }
 
-static int push_outcome(lua_State *L, const sbl_user_call *call, sbl_device device) {
-  lua_createtable(L, call->sum_count, 4);
-  for (int k = 0; k < call->sum_count; k++) {
-    sbl_scalar sum;
-    memcpy(&sum, &call->sums[k], sizeof sum);
-    sbl_push_scalar(L, sum, call->is_integer[k] ? SBL_I64 : SBL_F64);
-    lua_rawseti(L, -2, k + 1);
-  }
+static int push_outcome(lua_State *L, const sbl_signature *signature, const sbl_user_call *call,
+                        int program_at, sbl_device device) {
+  lua_createtable(L, 0, 4);
+  sbl_set_reductions(L, signature, call);
   sbl_set_number(L, "seconds", call->seconds);
   sbl_set_counts(L, &call->counts);
   sbl_set_string(L, "device", sbl_device_backend(device)->label);
+  lua_getfield(L, program_at, "setup_seconds");
+  lua_setfield(L, -2, "setup_seconds");
   return 1;
 }
 
 // A number, or a list of up to three.
-static void read_shape(sbl_options given, const char *name, const int64_t *most, uint32_t *shape) {
+static void read_shape(sbl_options given, const char *name, const int64_t *most, bool is_each,
+                       uint32_t *shape) {
   lua_State *L = given.L;
   shape[1] = shape[2] = 1;
   if (!sbl_push_option(given, name)) return;
   int at = lua_gettop(L);
+  if (is_each && lua_istable(L, at))
+    sbl_argument_error(L, "the each form's grid and block are numbers, since it has one index");
   size_t count = lua_istable(L, at) ? sbl_check_list(L, at, name) : 1;
   if (count < 1 || count > 3)
     sbl_argument_error(L, "%s is a number, or a list of up to three", name);
@@ -135,52 +122,93 @@ static void read_shape(sbl_options given, const char *name, const int64_t *most,
   }
 }
 
-static int run_kernel(lua_State *L) {
-  const sbl_program *program = luaL_checkudata(L, 1, metatable);
-  luaL_checktype(L, 2, LUA_TTABLE);
-  sbl_options given = {L, 2};
-  sbl_user_launch launch = {.is_each = sbl_boolean_option(given, "is_each", false),
-                            .is_queued = sbl_run.is_in_product,
-                            .chunk = (uint64_t)sbl_integer_option(given, "chunk", 0, 1, INT32_MAX),
-                            .shared_bytes =
-                                (uint32_t)sbl_integer_option(given, "shared", 0, 0, INT32_MAX)};
-  read_shape(given, "grid", (const int64_t[]){INT32_MAX, 65535, 65535}, launch.grid);
-  read_shape(given, "block", (const int64_t[]){1 << 20, 1 << 20, 64}, launch.block);
-  sbl_pool *pool = sbl_push_scratch(L);
-  sbl_user_call call = {0};
-  read_call(L, given, &call);
-  is_running = true;
-  sbl_status status = sbl_program_run(pool, program, launch, &call);
-  is_running = false;
-  sbl_check(L, status);
-  return push_outcome(L, &call, program->device);
+static void refuse_idle(sbl_options given, const char *name, sbl_device device) {
+  if (sbl_push_option(given, name))
+    sbl_raise(given.L, sbl_fail(SBL_UNSUPPORTED, "%s has no effect on this kernel on %s", name,
+                                sbl_device_names[device]));
 }
 
+static sbl_user_launch read_launch(sbl_options given, sbl_device device, bool is_each,
+                                   bool has_over) {
+  sbl_user_launch launch = {is_each, sbl_run.is_in_product};
+  launch.shared_bytes = (uint32_t)sbl_integer_option(given, "shared", 0, 0, INT32_MAX);
+  if (device == SBL_CPU && is_each)
+    launch.chunk = (uint64_t)sbl_integer_option(given, "chunk", 0, 1, INT32_MAX);
+  else
+    refuse_idle(given, "chunk", device);
+  if (device == SBL_CPU) {
+    refuse_idle(given, "grid", device);
+    refuse_idle(given, "block", device);
+    if (launch.shared_bytes) refuse_idle(given, "shared", device);
+  } else {
+    read_shape(given, "grid", (const int64_t[]){INT32_MAX, 65535, 65535}, is_each, launch.grid);
+    read_shape(given, "block", (const int64_t[]){1 << 20, 1 << 20, 64}, is_each, launch.block);
+  }
+  if (!has_over && is_each)
+    sbl_argument_error(given.L, "the kernel needs over, the number of items");
+  if (!has_over && device == SBL_CUDA && !launch.grid[0])
+    sbl_argument_error(given.L, "the kernel needs grid or over");
+  return launch;
+}
+
+// run_kernel(signature, programs by device, arguments). Indexing `programs` compiles, which may run
+// a finalizer, so the arrays are looked at again afterwards.
+static int run_kernel(lua_State *L) {
+  lua_settop(L, 3);
+  const sbl_signature *signature = sbl_check_signature(L, 1);
+  sbl_options given = sbl_check_argument_names(L, signature, 3, true);
+  int device = sbl_choice_option(given, "device", -1, sbl_device_names);
+  int64_t over = sbl_integer_option(given, "over", -1, 0, INT64_MAX / 2);
+  sbl_user_call call = {.args.over = over < 0 ? 0 : over};
+  sbl_bind_arguments(signature, given, NULL, &device, &call);
+  if (device < 0) device = (int)sbl_run_device(L);
+  lua_getfield(L, 2, sbl_device_names[device]);
+  sbl_program *program = check_program(L, 4);
+  sbl_user_launch launch = read_launch(
+      given, device, sbl_boolean_option((sbl_options){L, 4}, "is_each", false), over >= 0);
+  sbl_bind_arguments(signature, given, launch.is_each ? "over" : NULL, &device, &call);
+  sbl_pool pool = {0};
+  is_running = true;
+  sbl_status status = sbl_program_run(&pool, program, launch, &call);
+  is_running = false;
+  sbl_pool_free(&pool);
+  sbl_check(L, status);
+  return push_outcome(L, signature, &call, 4, device);
+}
+
+// run_method(signature, program, arguments, heap, class, count). With no count it is a do-all.
 static int run_method(lua_State *L) {
-  const sbl_program *program = luaL_checkudata(L, 1, metatable);
-  luaL_checktype(L, 2, LUA_TTABLE);
-  sbl_options given = {L, 2};
+  lua_settop(L, 6);
+  const sbl_signature *signature = sbl_check_signature(L, 1);
+  const sbl_program *program = check_program(L, 2);
   sbl_method_launch launch = {
-      (unsigned)sbl_integer_option(given, "class", 0, 0, SBL_MAX_CLASSES - 1),
-      sbl_boolean_option(given, "is_do_all", false),
-      (unsigned)sbl_integer_option(given, "looped", 0, 0, INT32_MAX)};
-  sbl_user_call call = {0};
-  read_call(L, given, &call);
-  sbl_heap *heap = sbl_check_object(L, 3, &sbl_heap_type);
+      (unsigned)sbl_check_integer(L, 5, "the class", 0, SBL_MAX_CLASSES - 1), lua_isnil(L, 6),
+      (unsigned)sbl_integer_option((sbl_options){L, 2}, "looped", 0, 0, INT32_MAX)};
+  sbl_user_call call = {
+      .args.over = launch.is_do_all
+                       ? 0
+                       : sbl_check_integer(L, 6, "the number of objects", 0, INT64_MAX / 2)};
+  int device = (int)program->device;
+  sbl_bind_arguments(signature, sbl_check_argument_names(L, signature, 3, false),
+                     "the number of objects", &device, &call);
+  sbl_heap *heap = sbl_check_object(L, 4, &sbl_heap_type);
   is_running = true;
   sbl_status status = sbl_method_run(heap, program, launch, &call);
   is_running = false;
   sbl_check(L, status);
-  push_outcome(L, &call, program->device);
+  push_outcome(L, signature, &call, 2, program->device);
   sbl_set_number(L, "enumerate_seconds", call.enumerate_seconds);
   return 1;
 }
 
 void sbl_open_user_code(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"header_text", header_text},         {"gpu_target", gpu_target},
-      {"compile_for_gpu", compile_for_gpu}, {"load_program", load_program},
-      {"run_kernel", run_kernel},           {0}};
+  static const luaL_Reg functions[] = {{"header_text", header_text},
+                                       {"gpu_target", gpu_target},
+                                       {"compile_for_gpu", compile_for_gpu},
+                                       {"load_program", load_program},
+                                       {"signature", sbl_lua_signature},
+                                       {"run_kernel", run_kernel},
+                                       {0}};
   luaL_newmetatable(L, metatable);
   lua_pop(L, 1);
   sbl_set_functions(L, functions);

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <memory>
 #include <vector>
 
 #define DECLARE_CALL(name, optional, parameters) EMULATOR_EXPORT cusparseStatus_t name parameters;
@@ -33,7 +34,16 @@ struct Dense {
 struct cusparseDnVecDescr : Dense {};
 struct cusparseDnMatDescr : Dense {};
 
+struct cusparseSpGEMMDescr {
+  int stage; // the calls that have been made, of the five
+  std::vector<std::map<int32_t, double>> rows;
+};
+
+extern "C" int cuCtxSynchronize();
+
 namespace {
+
+constexpr char UNUSABLE[] = "an operand is freed, too short, not on the device or never written";
 
 cusparseStatus_t refuse(const char *call, const char *reason) {
   fprintf(stderr, "emulator: %s: %s\n", call, reason);
@@ -110,7 +120,7 @@ template <typename Real> const char *multiply(void *context) {
       emulator_use_memory(matrix.values, matrix.entries * sizeof(Real), Use::Read) ||
       emulator_use_memory(product.x.values, matrix.columns * width * sizeof(Real), Use::Read) ||
       emulator_use_memory(product.y.values, matrix.rows * width * sizeof(Real), y_use))
-    return "an operand is freed, too short, not on the device or never written";
+    return UNUSABLE;
   if (const char *wrong = check_structure(product)) return wrong;
   auto *y = static_cast<Real *>(product.y.values);
   for (int64_t i = 0; i < matrix.rows * width; i++) {
@@ -203,6 +213,104 @@ cusparseStatus_t set_values(const char *call, Dense *dense, void *values) {
   return CUSPARSE_STATUS_SUCCESS;
 }
 
+template <typename Work> cusparseStatus_t queue(const char *call, Work work) {
+  int error = emulator_queue_library_call(
+      call, [](void *own) -> const char * { return (*static_cast<Work *>(own))(); }, new Work(work),
+      [](void *own) { delete static_cast<Work *>(own); });
+  return error ? CUSPARSE_STATUS_EXECUTION_FAILED : CUSPARSE_STATUS_SUCCESS;
+}
+
+const char *check_readable(const cusparseSpMatDescr &matrix) {
+  if (emulator_use_memory(matrix.offsets, (matrix.rows + 1) * matrix.index_bytes, Use::Read) ||
+      emulator_use_memory(matrix.indices, matrix.entries * matrix.index_bytes, Use::Read) ||
+      emulator_use_memory(matrix.values, matrix.entries * value_bytes(matrix.type), Use::Read))
+    return UNUSABLE;
+  return check_structure({matrix});
+}
+
+double value_at(const void *values, cudaDataType type, int64_t i) {
+  return type == CUDA_R_64F ? static_cast<const double *>(values)[i]
+                            : static_cast<const float *>(values)[i];
+}
+
+void set_value(const cusparseSpMatDescr &matrix, int64_t i, double value) {
+  if (matrix.type == CUDA_R_64F)
+    static_cast<double *>(matrix.values)[i] = value;
+  else
+    static_cast<float *>(matrix.values)[i] = static_cast<float>(value);
+}
+
+const char *multiply_sparse(const cusparseSpMatDescr &a, const cusparseSpMatDescr &b,
+                            cusparseSpGEMMDescr *state) {
+  for (const auto *matrix : {&a, &b})
+    if (const char *wrong = check_readable(*matrix)) return wrong;
+  auto at = [](const void *array, int64_t i) { return static_cast<const int32_t *>(array)[i]; };
+  state->rows.resize(a.rows);
+  for (int64_t row = 0; row < a.rows; row++)
+    for (int32_t e = at(a.offsets, row); e < at(a.offsets, row + 1); e++)
+      for (int32_t f = at(b.offsets, at(a.indices, e)); f < at(b.offsets, at(a.indices, e) + 1L);
+           f++)
+        state->rows[row][at(b.indices, f)] +=
+            value_at(a.values, a.type, e) * value_at(b.values, b.type, f);
+  return nullptr;
+}
+
+const char *write_sparse(const cusparseSpMatDescr &c, const cusparseSpGEMMDescr &state) {
+  if (emulator_use_memory(c.offsets, (c.rows + 1) * 4, Use::Write) ||
+      emulator_use_memory(c.indices, c.entries * 4, Use::Write) ||
+      emulator_use_memory(c.values, c.entries * value_bytes(c.type), Use::Write))
+    return UNUSABLE;
+  auto *offset = static_cast<int32_t *>(c.offsets);
+  int32_t e = *offset = 0;
+  for (const auto &row : state.rows) {
+    for (auto [column, value] : row) {
+      static_cast<int32_t *>(c.indices)[e] = column;
+      set_value(c, e++, value);
+    }
+    *++offset = e;
+  }
+  return nullptr;
+}
+
+const char *sample(const Product &on) {
+  const cusparseSpMatDescr &matrix = on.matrix;
+  if (const char *wrong = check_readable(matrix)) return wrong;
+  for (const Dense &dense : {on.x, on.y})
+    if (emulator_use_memory(dense.values, dense.size * dense.width * value_bytes(dense.type),
+                            Use::Read))
+      return UNUSABLE;
+  for (int64_t row = 0; row < matrix.rows; row++)
+    for (int64_t e = on.index(matrix.offsets, row); e < on.index(matrix.offsets, row + 1); e++) {
+      double sum = 0;
+      for (int64_t k = 0; k < on.x.width; k++)
+        sum += value_at(on.x.values, matrix.type, row * on.x.width + k) *
+               value_at(on.y.values, matrix.type, on.index(matrix.indices, e) * on.x.width + k);
+      set_value(matrix, e, sum);
+    }
+  return nullptr;
+}
+
+#define CHECK_SCALARS                                                                        \
+  const char *call = __func__;                                                               \
+  REQUIRE(handle &&operation == CUSPARSE_OPERATION_NON_TRANSPOSE && algorithm == 0 &&        \
+              value_at(alpha, compute_type, 0) == 1 && value_at(beta, compute_type, 0) == 0, \
+          "only the plain product, by the default algorithm, is emulated")
+
+#define CHECK_SPGEMM(wanted_stage)                                                   \
+  CHECK_SCALARS;                                                                     \
+  REQUIRE(b_operation == operation && a->columns == b->rows && c->rows == a->rows && \
+              c->columns == b->columns,                                              \
+          "the sizes do not match");                                                 \
+  REQUIRE(a->index_bytes == 4 && b->index_bytes == 4 && c->index_bytes == 4,         \
+          "the indices must have 32 bits");                                          \
+  REQUIRE(state->stage++ == (wanted_stage), "the calls are out of order")
+
+#define CHECK_SDDMM                                                                 \
+  CHECK_SCALARS;                                                                    \
+  REQUIRE(v_operation == CUSPARSE_OPERATION_TRANSPOSE && u->size == matrix->rows && \
+              v->size == matrix->columns && u->width == v->width,                   \
+          "the sizes do not match")
+
 #define SPMV_CALL                                                                         \
   Call {                                                                                  \
     __func__,                                                                             \
@@ -242,8 +350,9 @@ cusparseStatus_t cusparseCreateCsr(cusparseSpMatDescr_t *matrix, int64_t rows, i
           "that base or type is not emulated");
   REQUIRE(rows >= 0 && columns >= 0 && entries >= 0 && entries <= rows * columns,
           "impossible sizes");
-  REQUIRE(on_device(offsets, (rows + 1) * width) && on_device(indices, entries * width) &&
-              on_device(values, entries * value_bytes(value_type)),
+  REQUIRE(on_device(offsets, (rows + 1) * width) &&
+              (!entries || (on_device(indices, entries * width) &&
+                            on_device(values, entries * value_bytes(value_type)))),
           "an array is too short, or not on the device");
   *matrix = new cusparseSpMatDescr{rows,  columns,    entries, offsets, indices, values,
                                    width, value_type, {},      nullptr, 0};
@@ -310,4 +419,77 @@ cusparseStatus_t cusparseSpMM_preprocess SBL_SPMM_PARAMETERS(void *buffer) {
 
 cusparseStatus_t cusparseSpMM SBL_SPMM_PARAMETERS(void *buffer) {
   return queue_product(SPMM_CALL, buffer);
+}
+
+cusparseStatus_t cusparseSpMatGetSize(cusparseConstSpMatDescr_t matrix, int64_t *rows,
+                                      int64_t *columns, int64_t *entries) {
+  *rows = matrix->rows;
+  *columns = matrix->columns;
+  *entries = matrix->entries;
+  return CUSPARSE_STATUS_SUCCESS;
+}
+
+cusparseStatus_t cusparseCsrSetPointers(cusparseSpMatDescr_t matrix, void *offsets, void *indices,
+                                        void *values) {
+  matrix->offsets = offsets;
+  matrix->indices = indices;
+  matrix->values = values;
+  return CUSPARSE_STATUS_SUCCESS;
+}
+
+cusparseStatus_t cusparseSpGEMM_createDescr(cusparseSpGEMMDescr_t *state) {
+  *state = new cusparseSpGEMMDescr{};
+  return CUSPARSE_STATUS_SUCCESS;
+}
+
+cusparseStatus_t cusparseSpGEMM_destroyDescr(cusparseSpGEMMDescr_t state) {
+  delete state;
+  return CUSPARSE_STATUS_SUCCESS;
+}
+
+cusparseStatus_t cusparseSpGEMM_workEstimation SBL_SPGEMM_PARAMETERS(cusparseSpGEMMDescr_t state,
+                                                                     size_t *bytes, void *buffer) {
+  CHECK_SPGEMM(buffer ? 1 : 0);
+  *bytes = a->rows + 16;
+  REQUIRE(!buffer || on_device(buffer, *bytes), "the buffer is too small, or freed");
+  return CUSPARSE_STATUS_SUCCESS;
+}
+
+cusparseStatus_t cusparseSpGEMM_compute SBL_SPGEMM_PARAMETERS(cusparseSpGEMMDescr_t state,
+                                                              size_t *bytes, void *buffer) {
+  CHECK_SPGEMM(buffer ? 3 : 2);
+  *bytes = a->entries + 16;
+  if (!buffer) return CUSPARSE_STATUS_SUCCESS;
+  REQUIRE(on_device(buffer, *bytes), "the buffer is too small, or freed");
+  auto made = std::make_shared<cusparseSpGEMMDescr>(); // which outlives `state` if the wait fails
+  if (queue(call,
+            [left = *a, right = *b, made] { return multiply_sparse(left, right, made.get()); }) ||
+      cuCtxSynchronize())
+    return CUSPARSE_STATUS_EXECUTION_FAILED;
+  state->rows = made->rows;
+  for (const auto &row : state->rows)
+    c->entries += static_cast<int64_t>(row.size());
+  return CUSPARSE_STATUS_SUCCESS;
+}
+
+cusparseStatus_t cusparseSpGEMM_copy SBL_SPGEMM_PARAMETERS(cusparseSpGEMMDescr_t state) {
+  CHECK_SPGEMM(4);
+  return queue(call, [to = *c, from = *state] { return write_sparse(to, from); });
+}
+
+cusparseStatus_t cusparseSDDMM_bufferSize SBL_SDDMM_PARAMETERS(size_t *bytes) {
+  CHECK_SDDMM;
+  *bytes = matrix->buffer_bytes[algorithm] = matrix->entries / 64 + 16;
+  return CUSPARSE_STATUS_SUCCESS;
+}
+
+cusparseStatus_t cusparseSDDMM_preprocess SBL_SDDMM_PARAMETERS(void *buffer) {
+  CHECK_SDDMM;
+  return check_buffer(call, matrix, algorithm, buffer);
+}
+
+cusparseStatus_t cusparseSDDMM SBL_SDDMM_PARAMETERS(void *buffer) {
+  CHECK_SDDMM;
+  if (cusparseStatus_t status = check_buffer(call, matrix, algorithm, buffer)) return status;
+  return queue(call, [on = Product{*matrix, *u, *v}] { return sample(on); });
 }

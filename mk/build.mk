@@ -3,7 +3,9 @@
 OBJ := $(BUILD)/obj
 in_kernels = $(wildcard kernels/*/$(1) kernels/*/*/$(1))
 SIMD_SOURCES := $(call in_kernels,*_simd.c)
-KERNEL_SOURCES := $(filter-out $(SIMD_SOURCES),$(call in_kernels,*.c) $(call in_kernels,*.cpp))
+TYPED_SOURCES := $(call in_kernels,*_typed.c)
+DTYPES := f64 f32 i32 i64 u8
+KERNEL_SOURCES := $(filter-out $(SIMD_SOURCES) $(TYPED_SOURCES),$(call in_kernels,*.c) $(call in_kernels,*.cpp))
 CUDA_SOURCES := $(if $(NVCC),$(call in_kernels,*.cu))
 MODULES := $(sort $(shell find lib/sbl -name '*.lua'))
 # What a script's kernels are compiled with.
@@ -13,7 +15,8 @@ REFERENCE := $(sort $(wildcard lib/api/*.lua))
 RECIPES := $(sort $(wildcard scripts/*.lua))
 
 KERNEL_OBJECTS := $(KERNEL_SOURCES:%=$(OBJ)/%.o) $(OBJ)/cuda_images.o \
-  $(foreach level,$(SIMD_LEVELS),$(foreach bits,32 64,$(SIMD_SOURCES:%=$(OBJ)/%.$(level)_$(bits).o)))
+  $(foreach level,$(SIMD_LEVELS),$(foreach bits,32 64,$(SIMD_SOURCES:%=$(OBJ)/%.$(level)_$(bits).o)) \
+    $(foreach dtype,$(DTYPES),$(TYPED_SOURCES:%=$(OBJ)/%.$(level)_$(dtype).o)))
 HOST_OBJECTS := $(patsubst %,$(OBJ)/%.o,$(wildcard bindings/*.c runtime/*.c)) $(OBJ)/modules.o \
   $(OBJ)/recipes.o $(OBJ)/headers.o $(OBJ)/reference.o
 
@@ -49,9 +52,17 @@ $$(OBJ)/%.$(1)_$(2).o: % $$(OBJ)/flags
 endef
 $(foreach level,$(SIMD_LEVELS),$(foreach bits,32 64,$(eval $(call simd_rule,$(level),$(bits)))))
 
+define typed_rule
+$$(OBJ)/%.$(1)_$(2).o: % $$(OBJ)/flags
+	@mkdir -p $$(@D) && echo "cc   $$< ($(1), $(2))"
+	@$$(COMPILE_C) $$(SIMD_FLAGS_$(1)) -g1 -fpeel-loops -fno-math-errno -fno-trapping-math -DSBL_LEVEL=$(1) -DSBL_TYPE=$(2) -c $$< -o $$@
+endef
+$(foreach level,$(SIMD_LEVELS),$(foreach dtype,$(DTYPES),$(eval $(call typed_rule,$(level),$(dtype)))))
+
+# No kernel may use local memory, but CUDA's sine and cosine do for huge angles.
 $(OBJ)/%.fatbin: %.cu $(OBJ)/cuda_flags
 	@mkdir -p $(@D) && echo "nvcc $<"
-	@$(NVCC) $(NVCC_FLAGS) -MMD -MP -MF $@.d -MT $@ -fatbin $< -o $@
+	@$(NVCC) $(NVCC_FLAGS) $(if $(findstring /mathematics.cu,$<),,-Xptxas -warn-lmem-usage) -MMD -MP -MF $@.d -MT $@ -fatbin $< -o $@
 
 # $(call embed,TABLE,NAME=FILE ...)
 embed = sh mk/embed.sh $(1) $(2) | $(CC) -Ikernels -x c -c - -o $@

@@ -26,7 +26,7 @@ BUNDLED_LIBRARIES_AT = -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/$(1)'
 # These match sbl_simd_available.
 SIMD_LEVELS := portable $(if $(filter x86_64,$(shell $(if $(filter cc,$(CC)),uname -m,$(CC) -dumpmachine | cut -d- -f1))),avx2 avx512)
 SIMD_FLAGS_avx2 := -mavx2 -mfma -mbmi -mbmi2
-SIMD_FLAGS_avx512 := $(SIMD_FLAGS_avx2) -mavx512f -mavx512vl
+SIMD_FLAGS_avx512 := $(SIMD_FLAGS_avx2) -mavx512f -mavx512vl -mavx512dq -mavx512bw
 
 ifeq ($(origin NVCC),undefined)
 NVCC := $(firstword $(shell command -v nvcc) $(wildcard $(CUDA_HOME)/bin/nvcc /usr/local/cuda/bin/nvcc))
@@ -37,7 +37,7 @@ CUDA_ARCH ?= $(filter 75 80 86 90 100 120,$(patsubst sm_%,%,$(shell $(NVCC) --li
 # Toolkits from 12.8 on can pack the code a third smaller.
 NVCC_PACKING := -Xfatbin -compress-all $(if $(findstring --compress-mode,$(shell $(NVCC) --help)),-compress-mode size)
 NVCC_FLAGS = -std=c++17 -Ikernels -O3 -lineinfo $(NVCC_PACKING) $(if $(WERROR),-Werror all-warnings) \
-  -Xptxas -warn-spills,-warn-lmem-usage,-Werror \
+  -Xptxas -warn-spills,-Werror \
   $(foreach arch,$(CUDA_ARCH),-gencode arch=compute_$(arch),code=sm_$(arch)) \
   -gencode arch=compute_$(lastword $(CUDA_ARCH)),code=compute_$(lastword $(CUDA_ARCH))
 endif

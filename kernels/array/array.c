@@ -4,24 +4,28 @@
 
 #include <stdio.h>
 
-const char *const sbl_dtype_names[] = {"f64", "f32", "i32", "i64", NULL};
+const char *const sbl_dtype_names[] = {"f64", "f32", "i32", "i64", "u8", NULL};
 const char *const sbl_real_dtype_names[] = {"f64", "f32", NULL};
 const char *const sbl_stype_names[] = {"dense", "csr", "row_sparse", NULL};
 
-sbl_status sbl_dense_new(sbl_pool *pool, sbl_shape shape, sbl_dtype dtype, sbl_device device,
-                         sbl_storage *result) {
+static sbl_status dense_by(sbl_allocator_call *allocate, sbl_pool *pool, sbl_shape shape,
+                           sbl_dtype dtype, sbl_device device, sbl_storage *result) {
   *result = sbl_dense_view(shape, dtype, device, NULL);
   if (__builtin_mul_overflow(shape.rows, shape.columns, &result->entries))
     return sbl_fail(SBL_OOM, "out of memory: %lu by %lu elements exceed the address space",
                     shape.rows, shape.columns);
-  SBL_TRY(sbl_allocate(pool, device, result->entries, sbl_dtype_bytes(dtype), &result->values));
+  SBL_TRY(allocate(pool, device, result->entries, sbl_dtype_bytes(dtype), &result->values));
   return sbl_cancel_status();
+}
+
+sbl_status sbl_dense_new(sbl_pool *pool, sbl_shape shape, sbl_dtype dtype, sbl_device device,
+                         sbl_storage *result) {
+  return dense_by(sbl_allocate_unwritten, pool, shape, dtype, device, result);
 }
 
 sbl_status sbl_dense_zeros(sbl_pool *pool, sbl_shape shape, sbl_dtype dtype, sbl_device device,
                            sbl_storage *result) {
-  SBL_TRY(sbl_dense_new(pool, shape, dtype, device, result));
-  return device == SBL_CPU ? SBL_OK : sbl_zero(result->values, device, sbl_values_bytes(result));
+  return dense_by(sbl_allocate_zeroed, pool, shape, dtype, device, result);
 }
 
 // Copies the buffers to `device` in `pool`, but for those that `donor` holds, which move there.
@@ -37,7 +41,7 @@ static sbl_status gather_buffers(sbl_pool *pool, sbl_pool *donor, sbl_storage a,
                  {a.indices, &result->indices, sbl_index_count(&a) * sizeof *a.indices},
                  {a.values, &result->values, sbl_values_bytes(&a)}};
   for (int i = 0; i < 3; i++)
-    if (!donor || !sbl_adopt(pool, donor, buffers[i].from, buffers[i].bytes))
+    if (!donor || !buffers[i].from || !sbl_adopt(pool, donor, buffers[i].from, buffers[i].bytes))
       SBL_TRY(sbl_clone(pool, device, buffers[i].from, a.device, buffers[i].bytes, buffers[i].to));
   return SBL_OK;
 }
@@ -57,17 +61,10 @@ void sbl_array_free(sbl_array *array) {
   *array = (sbl_array){0};
 }
 
-typedef union {
-  double f64;
-  float f32;
-  sbl_i32 i32;
-  sbl_i64 i64;
-} any_element;
-
 sbl_status sbl_storage_get(const sbl_storage *a, uint64_t entry, sbl_scalar *value) {
   size_t bytes = sbl_dtype_bytes(a->dtype);
   const void *address = (const char *)a->values + entry * bytes;
-  any_element element = {0};
+  sbl_any_element element = {0};
   if (a->device != SBL_CPU) {
     SBL_TRY(sbl_copy(&element, SBL_CPU, address, a->device, bytes));
     address = &element;
@@ -82,7 +79,7 @@ sbl_status sbl_storage_set(const sbl_storage *a, uint64_t entry, sbl_scalar valu
     return SBL_OK;
   }
   size_t bytes = sbl_dtype_bytes(a->dtype);
-  any_element element = {0};
+  sbl_any_element element = {0};
   sbl_set_element(&element, a->dtype, 0, value);
   return sbl_copy((char *)a->values + entry * bytes, a->device, &element, SBL_CPU, bytes);
 }

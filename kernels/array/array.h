@@ -10,9 +10,12 @@ extern const char *const sbl_dtype_names[];
 extern const char *const sbl_real_dtype_names[]; // the first two
 extern const char *const sbl_stype_names[];
 
-static inline size_t sbl_dtype_bytes(sbl_dtype dtype) {
-  return dtype == SBL_F64 || dtype == SBL_I64 ? 8 : 4;
-}
+typedef union {
+  double f64;
+  float f32;
+  sbl_i32 i32;
+  sbl_i64 i64;
+} sbl_any_element;
 
 typedef struct {
   int dimensions;
@@ -65,7 +68,7 @@ static inline size_t sbl_storage_bytes(const sbl_storage *a) {
   return sbl_offsets_bytes(a) + sbl_index_count(a) * sizeof *a->indices + sbl_values_bytes(a);
 }
 
-// The first leaves the values of a GPU array unwritten.
+// The first leaves the values unwritten.
 sbl_status sbl_dense_new(sbl_pool *pool, sbl_shape shape, sbl_dtype dtype, sbl_device device,
                          sbl_storage *result);
 sbl_status sbl_dense_zeros(sbl_pool *pool, sbl_shape shape, sbl_dtype dtype, sbl_device device,
@@ -109,6 +112,7 @@ typedef struct {
   sbl_storage storage;
   bool is_view;
   bool counts_from_zero; // it holds a sparse array's indices or offsets, or a copy of some
+  bool was_transposed;   // by a product, so the next keeps the transpose
   sbl_forms forms;
 } sbl_array; // starts as {0}, and is freed come what may
 

@@ -1,56 +1,40 @@
-#include "array/dense_steps.h"
+#include "array/making_steps.h"
+#include "array/moving_steps.h"
+#include "array/multiply_steps.h"
+#include "array/order_steps.h"
 
 // A tile goes through shared memory, so that both its reads and its writes run along rows.
-template <typename Word> __device__ void transpose(const sbl_transpose_args &args) {
+template <typename Word>
+__device__ __forceinline__ void transpose(const sbl_transpose_args &args, void *room) {
   constexpr unsigned TILE = SBL_TRANSPOSE_TILE;
-  constexpr unsigned ROUNDS = TILE * TILE / SBL_DENSE_BLOCK;
-  __shared__ Word tile[TILE][TILE + 1]; // the padding spreads a column over the banks
-  const sbl_u64 across = (args.columns + TILE - 1) / TILE;
-  const sbl_u64 tiles = across * ((args.rows + TILE - 1) / TILE);
+  constexpr unsigned STEP = SBL_TRANSPOSE_BLOCK / TILE;
+  auto *tile = static_cast<Word(*)[TILE + 1]>(room); // the padding spreads a column over the banks
+  const auto down = static_cast<unsigned>((args.rows + TILE - 1) / TILE);
+  const sbl_u64 top = static_cast<sbl_u64>(blockIdx.x % down) * TILE;
+  const sbl_u64 left = static_cast<sbl_u64>(blockIdx.x / down) * TILE;
+  const auto height = static_cast<unsigned>(min(args.rows - top, sbl_u64{TILE}));
+  const auto width = static_cast<unsigned>(min(args.columns - left, sbl_u64{TILE}));
   const unsigned lane = threadIdx.x % TILE;
-  for (sbl_u64 t = blockIdx.x; t < tiles; t += gridDim.x) {
-    const sbl_u64 top = t / across * TILE;
-    const sbl_u64 left = t % across * TILE;
-    Word words[ROUNDS];
+  const unsigned first = threadIdx.x / TILE;
+  const Word *from =
+      static_cast<const Word *>(args.input) + (top + first) * args.columns + left + lane;
+  Word *to = static_cast<Word *>(args.output) + (left + first) * args.rows + top + lane;
+  Word words[TILE / STEP];
 #pragma unroll
-    for (unsigned k = 0, i = threadIdx.x / TILE; k < ROUNDS; k++, i += TILE / ROUNDS)
-      words[k] = top + i < args.rows && left + lane < args.columns
-                     ? __ldcs(static_cast<const Word *>(args.input) + (top + i) * args.columns +
-                              left + lane)
-                     : 0;
+  for (unsigned k = 0; k < TILE / STEP; k++, from += STEP * args.columns)
+    words[k] = first + k * STEP < height && lane < width ? __ldg(from) : 0;
 #pragma unroll
-    for (unsigned k = 0, i = threadIdx.x / TILE; k < ROUNDS; k++, i += TILE / ROUNDS)
-      tile[i][lane] = words[k];
-    __syncthreads();
+  for (unsigned k = 0; k < TILE / STEP; k++)
+    tile[first + k * STEP][lane] = words[k];
+  __syncthreads();
 #pragma unroll
-    for (unsigned k = 0, j = threadIdx.x / TILE; k < ROUNDS; k++, j += TILE / ROUNDS)
-      if (left + j < args.columns && top + lane < args.rows)
-        static_cast<Word *>(args.output)[(left + j) * args.rows + top + lane] = tile[lane][j];
-    __syncthreads();
-  }
+  for (unsigned k = 0; k < TILE / STEP; k++, to += STEP * args.rows)
+    if (first + k * STEP < width && lane < height) *to = tile[lane][first + k * STEP];
 }
 
-SBL_BOUNDED_KERNEL(dense_transpose, sbl_transpose_args, SBL_DENSE_BLOCK) {
-  if (args.dtype == SBL_F64 || args.dtype == SBL_I64)
-    transpose<sbl_u64>(args);
-  else
-    transpose<sbl_u32>(args);
-}
-
-// Neighbouring lanes take neighbouring terms of one row.
-SBL_BOUNDED_KERNEL(dense_row_sums, sbl_partial_sum_args, SBL_DENSE_BLOCK) {
-  const unsigned lane = threadIdx.x % args.lanes;
-  const sbl_u64 in_warp = threadIdx.x % WARP / args.lanes;
-  for (sbl_u64 item = grid_thread() / args.lanes; item - in_warp < args.work.items;
-       item += grid_threads() / args.lanes) {
-    sbl_u64 first = item / args.sums * SBL_ROW_PART_TERMS;
-    sbl_scalar sum =
-        sbl_add_terms(&args, item, first + lane, first + SBL_ROW_PART_TERMS, args.lanes);
-    for (unsigned offset = args.lanes / 2; offset > 0; offset /= 2) {
-      sbl_scalar other;
-      other.integer = __shfl_xor_sync(ALL_LANES, sum.integer, static_cast<int>(offset));
-      sum = sbl_operate(SBL_ADD, sbl_is_integer(args.output_dtype), sum, other);
-    }
-    if (lane == 0 && item < args.work.items) sbl_store_sum(&args, item, sum);
-  }
+SBL_KERNEL(dense_transpose, sbl_transpose_args) {
+  __shared__ sbl_u64 room[SBL_TRANSPOSE_TILE * (SBL_TRANSPOSE_TILE + 1)];
+  if (args.element_bytes == 8) transpose<sbl_u64>(args, room);
+  if (args.element_bytes == 4) transpose<sbl_u32>(args, room);
+  if (args.element_bytes == 1) transpose<sbl_u8>(args, room);
 }

@@ -1,48 +1,256 @@
 #include "array/fold.h"
 
-static sbl_status run_fold(const sbl_storage *a, sbl_fold_args args, sbl_scalar *result) {
-  args.input = (sbl_operand){a->values, a->dtype};
-  args.count = a->entries;
-  *result = (sbl_scalar){0};
-  if (args.count == 0) return SBL_OK;
-  sbl_pool scratch = {0};
-  sbl_status status = sbl_reduce(args, a->device, &scratch, result);
-  sbl_pool_free(&scratch);
+#include "array/map.h"
+#include "core/integers.h"
+#include "core/simd.h"
+#include "cuda/launch.h"
+
+SBL_TYPED_TABLE(sbl_fold_loops, sbl_fold_loop_tables);
+
+enum { CPU_PART = 1 << 15, LEAST_PART_ROWS = 64, MOST_CPU_COLUMN_PARTS = 1 << 12 };
+enum { GPU_PART = 1 << 10, WANTED_WARPS = 1 << 14, WANTED_THREADS = 1 << 18, LANE_ELEMENTS = 16 };
+
+#define JOIN_ROW(NAME, Total, join, term) [SBL_FOLD_##NAME] = SBL_FOLD_##join,
+static const sbl_fold joins[] = {SBL_FOLDS(JOIN_ROW) SBL_REAL_FOLDS(JOIN_ROW)};
+
+static sbl_dtype total_dtype(sbl_fold fold, sbl_dtype dtype) {
+  if (fold == SBL_FOLD_FIRST_MATCH || (fold == SBL_FOLD_SUM && sbl_is_integer(dtype)))
+    return SBL_I64;
+  return joins[fold] == SBL_FOLD_SUM ? SBL_F64 : dtype;
+}
+
+static sbl_scalar identity_of(sbl_fold fold, sbl_dtype dtype) {
+  static const int64_t greatest[] = {
+      [SBL_I32] = INT32_MAX, [SBL_I64] = INT64_MAX, [SBL_U8] = UINT8_MAX};
+  bool is_least = joins[fold] == SBL_FOLD_MIN;
+  if (joins[fold] == SBL_FOLD_SUM || fold == SBL_FOLD_MAX_MAGNITUDE) return (sbl_scalar){0};
+  if (!sbl_is_integer(dtype)) return (sbl_scalar){.real = is_least ? INFINITY : -INFINITY};
+  return (sbl_scalar){.integer = is_least ? greatest[dtype] : ~greatest[dtype]};
+}
+
+static uint64_t count_parts(const sbl_storage *a, int axis) {
+  bool on_cpu = a->device == SBL_CPU;
+  if (axis == 2) {
+    uint64_t mean_length = a->entries / a->rows;
+    return on_cpu ? sbl_max(mean_length / CPU_PART, 1)
+                  : sbl_clamp(mean_length / GPU_PART, 1, sbl_divide_up(WANTED_WARPS, a->rows));
+  }
+  uint64_t most = sbl_max(a->rows / LEAST_PART_ROWS, 1);
+  return on_cpu ? sbl_clamp(a->rows * sbl_min(a->columns, SBL_FOLD_STRIP) / CPU_PART / 4, 1,
+                            sbl_min(most, MOST_CPU_COLUMN_PARTS))
+                : sbl_min(sbl_divide_up(WANTED_THREADS * SBL_PACK_LENGTH(sbl_dtype_bytes(a->dtype)),
+                                        a->columns),
+                          most);
+}
+
+static sbl_status fold_on_cpu(const sbl_fold_args *args, int axis) {
+  const sbl_storage *a = &args->from;
+  const sbl_fold_loops *loops = sbl_fold_loop_tables[sbl_simd_level()][a->dtype];
+  uint64_t items = args->parts * (axis == 2 ? a->rows : sbl_divide_up(a->columns, SBL_FOLD_STRIP));
+  uint64_t terms = a->entries / items + 4;
+  return sbl_share_evenly((sbl_work){items, sbl_divide_up(CPU_PART, terms)},
+                          terms * (args->fold == SBL_FOLD_POWER_SUM ? 24 : 1),
+                          (axis == 2 ? loops->rows : loops->columns)[args->fold], args);
+}
+
+static sbl_status fold_on_gpu(sbl_fold_args *args, int axis) {
+  const sbl_storage *a = &args->from;
+  uint64_t pack = SBL_PACK_LENGTH(sbl_dtype_bytes(a->dtype));
+  uint64_t threads = args->parts * a->columns / (a->columns % pack ? 1 : pack);
+  if (axis == 2) {
+    args->lanes = 1U << sbl_bit_width(sbl_min(a->entries / a->rows / LANE_ELEMENTS, SBL_WARP - 1));
+    threads = a->rows * args->parts * args->lanes;
+  }
+  return sbl_cuda_run("fold", axis == 2 ? "fold_rows" : "fold_columns",
+                      (uint32_t)sbl_divide_up(threads, SBL_FOLD_BLOCK), SBL_FOLD_BLOCK, args);
+}
+
+// Each round leaves a total for each part, and the next joins those.
+static sbl_status fold_into(sbl_pool *pool, sbl_fold_args args, int axis, void *totals) {
+  const sbl_storage *a = &args.from;
+  uint64_t lines = axis == 2 ? a->rows : a->columns;
+  if (lines == 0) return SBL_OK;
+  sbl_storage partials = {.dtype = total_dtype(args.fold, a->dtype), .values = totals};
+  args.identity = identity_of(args.fold, partials.dtype);
+  args.parts = count_parts(a, axis);
+  if (args.parts > 1)
+    SBL_TRY(sbl_dense_new(
+        pool, axis == 2 ? (sbl_shape){2, lines, args.parts} : (sbl_shape){2, args.parts, lines},
+        partials.dtype, a->device, &partials));
+  args.totals = partials.values;
+  SBL_TRY(a->device == SBL_CPU ? fold_on_cpu(&args, axis) : fold_on_gpu(&args, axis));
+  if (args.parts == 1) return SBL_OK;
+  SBL_TRY(fold_into(pool, (sbl_fold_args){joins[args.fold], partials}, axis, totals));
+  sbl_release(pool, partials.values);
+  return SBL_OK;
+}
+
+sbl_status sbl_fold_axis(sbl_pool *pool, sbl_fold_args args, int axis, sbl_storage *result) {
+  const sbl_storage *a = &args.from;
+  SBL_TRY(sbl_dense_new(pool, sbl_vector_shape(axis == 2 ? a->rows : a->columns),
+                        total_dtype(args.fold, a->dtype), a->device, result));
+  return fold_into(pool, args, axis, result->values);
+}
+
+static sbl_status fold_stored_in(sbl_pool *pool, sbl_fold_args args, sbl_scalar *result) {
+  args.from = sbl_as_one_row(&args.from);
+  sbl_any_element on_host = {0};
+  sbl_storage total = sbl_dense_view(sbl_vector_shape(1), total_dtype(args.fold, args.from.dtype),
+                                     SBL_CPU, &on_host);
+  SBL_TRY(args.from.device == SBL_CPU ? fold_into(pool, args, 2, &on_host)
+                                      : sbl_fold_axis(pool, args, 2, &total));
+  return sbl_storage_get(&total, 0, result);
+}
+
+static sbl_status fold_stored(sbl_fold_args args, sbl_scalar *result) {
+  sbl_pool pool = {0};
+  sbl_status status = fold_stored_in(&pool, args, result);
+  sbl_pool_free(&pool);
   return status;
 }
 
 sbl_status sbl_array_fold(const sbl_storage *a, sbl_fold fold, sbl_scalar *result) {
-  if ((fold == SBL_FOLD_MIN || fold == SBL_FOLD_MAX) && a->rows * a->columns == 0)
+  bool is_extreme = fold == SBL_FOLD_MIN || fold == SBL_FOLD_MAX;
+  if (is_extreme && a->rows * a->columns == 0)
     return sbl_fail(SBL_ARGUMENT, "an empty array has no least or greatest element");
-  sbl_fold_args args = {.fold = fold};
-  SBL_TRY(run_fold(a, args, result));
-  if (a->entries < a->rows * a->columns) *result = sbl_fold_join(&args, *result, (sbl_scalar){0});
+  SBL_TRY(fold_stored((sbl_fold_args){fold, *a}, result));
+  if (is_extreme && a->entries < a->rows * a->columns)
+    result->real =
+        sbl_operate(fold == SBL_FOLD_MIN ? SBL_MINIMUM : SBL_MAXIMUM, 0, result->real, 0);
   return SBL_OK;
 }
 
-sbl_status sbl_array_norm(const sbl_storage *a, double p, double *norm) {
-  sbl_scalar largest;
-  SBL_TRY(run_fold(a, (sbl_fold_args){.fold = SBL_FOLD_MAX_MAGNITUDE}, &largest));
-  *norm = largest.real;
-  if (isinf(p) || !isnormal(largest.real)) return SBL_OK;
-
-  // Scaling keeps the powers in range. For the usual norms it is by a power of two, which is exact.
-  double scale = p <= 2 ? ldexp(1, -ilogb(largest.real)) : 1 / largest.real;
-  sbl_scalar sum;
-  SBL_TRY(
-      run_fold(a, (sbl_fold_args){.fold = SBL_FOLD_POWER_SUM, .scale = scale, .power = p}, &sum));
-  *norm = (p == 2 ? sqrt(sum.real) : pow(sum.real, 1 / p)) / scale;
+sbl_status sbl_inner_product(const sbl_storage *a, const sbl_storage *b, double *product) {
+  sbl_scalar sum = {0};
+  SBL_TRY(fold_stored((sbl_fold_args){SBL_FOLD_DOT, *a, b->values}, &sum));
+  *product = sum.real;
   return SBL_OK;
+}
+
+// Norms.
+
+// Each line is divided by its greatest magnitude, which keeps the powers in range.
+static sbl_status scaled_norms(sbl_pool *pool, sbl_storage a, int axis, double p,
+                               sbl_storage *result) {
+  sbl_storage largest;
+  SBL_TRY(sbl_fold_axis(pool, (sbl_fold_args){SBL_FOLD_MAX_MAGNITUDE, a}, axis, &largest));
+  if (isinf(p)) return sbl_round_to(pool, largest, SBL_F64, result);
+  SBL_TRY(sbl_fold_axis(pool, (sbl_fold_args){SBL_FOLD_POWER_SUM, a, NULL, largest.values, p}, axis,
+                        result));
+  SBL_TRY(sbl_round_to(pool, largest, SBL_F64, &largest));
+  SBL_TRY(sbl_map_into(SBL_POWER, (sbl_value[]){{result}, {NULL, {1 / p}}}, *result));
+  return sbl_map_into(SBL_MULTIPLY, (sbl_value[]){{result}, {&largest}}, *result);
+}
+
+// Whether no square that counts in such a sum has overflowed or underflowed.
+static bool is_in_range(double squares, sbl_dtype dtype) {
+  return dtype == SBL_F32 || (squares > 1e-280 && squares < INFINITY);
+}
+
+sbl_status sbl_axis_norms(sbl_pool *pool, sbl_storage a, int axis, double p, sbl_storage *result) {
+  if (p != 1 && p != 2) return scaled_norms(pool, a, axis, p, result);
+  SBL_TRY(sbl_fold_axis(pool,
+                        (sbl_fold_args){p == 1 ? SBL_FOLD_MAGNITUDE_SUM : SBL_FOLD_SQUARE_SUM, a},
+                        axis, result));
+  if (p == 1 || result->entries == 0) return SBL_OK;
+  sbl_scalar least = {1};
+  sbl_scalar most = {1};
+  if (a.dtype == SBL_F64) SBL_TRY(sbl_array_fold(result, SBL_FOLD_MIN, &least));
+  if (a.dtype == SBL_F64) SBL_TRY(sbl_array_fold(result, SBL_FOLD_MAX, &most));
+  if (!is_in_range(least.real, a.dtype) || !is_in_range(most.real, a.dtype))
+    return scaled_norms(pool, a, axis, p, result);
+  return sbl_map_into(SBL_SQRT, (sbl_value[]){{result}}, *result);
+}
+
+static sbl_status whole_norm(sbl_pool *pool, sbl_storage a, double p, sbl_scalar *norm) {
+  a = sbl_as_one_row(&a);
+  if (sbl_is_integer(a.dtype)) SBL_TRY(sbl_round_to(pool, a, SBL_F64, &a));
+  if (p == 1 || isinf(p))
+    return fold_stored((sbl_fold_args){p == 1 ? SBL_FOLD_MAGNITUDE_SUM : SBL_FOLD_MAX_MAGNITUDE, a},
+                       norm);
+  if (p == 2) {
+    SBL_TRY(fold_stored((sbl_fold_args){SBL_FOLD_SQUARE_SUM, a}, norm));
+    bool is_exact = is_in_range(norm->real, a.dtype);
+    norm->real = sqrt(norm->real);
+    if (is_exact) return SBL_OK;
+  }
+  SBL_TRY(scaled_norms(pool, a, 2, p, &a));
+  return sbl_storage_get(&a, 0, norm);
+}
+
+sbl_status sbl_array_norm(const sbl_storage *a, double p, double *norm) {
+  sbl_pool pool = {0};
+  sbl_scalar found = {0};
+  sbl_status status = whole_norm(&pool, *a, p, &found);
+  sbl_pool_free(&pool);
+  *norm = found.real;
+  return status;
+}
+
+sbl_status sbl_axis_extreme_positions(sbl_pool *pool, sbl_storage a, int axis, sbl_fold extreme,
+                                      sbl_storage *result) {
+  sbl_storage extremes;
+  SBL_TRY(sbl_fold_axis(pool, (sbl_fold_args){extreme, a}, axis, &extremes));
+  return sbl_fold_axis(pool, (sbl_fold_args){SBL_FOLD_FIRST_MATCH, a, NULL, extremes.values}, axis,
+                       result);
+}
+
+// The CPU finds the block that has the extreme, so that only that block is read twice.
+sbl_status sbl_extreme_position(const sbl_storage *a, sbl_fold extreme, uint64_t *position) {
+  enum { MOST_BLOCKS = 256, LEAST_BLOCK = 1024 };
+  sbl_storage searched = sbl_as_one_row(a);
+  uint64_t block = sbl_max(sbl_round_up(a->entries / MOST_BLOCKS + 1, 64), LEAST_BLOCK);
+  uint64_t blocks = a->device == SBL_CPU ? a->entries / block : 0;
+  uint64_t skipped = 0;
+  size_t bytes = sbl_dtype_bytes(a->dtype);
+  sbl_pool pool = {0};
+  sbl_status status = SBL_OK;
+  if (blocks > 1) {
+    sbl_any_element extremes[MOST_BLOCKS + 1];
+    sbl_storage rest = sbl_dense_view((sbl_shape){2, 1, a->entries % block}, a->dtype, SBL_CPU,
+                                      (char *)a->values + blocks * block * bytes);
+    sbl_storage by_block =
+        sbl_dense_view(sbl_vector_shape(blocks + 1), a->dtype, SBL_CPU, extremes);
+    status = fold_into(&pool,
+                       (sbl_fold_args){extreme, sbl_dense_view((sbl_shape){2, blocks, block},
+                                                               a->dtype, SBL_CPU, a->values)},
+                       2, extremes);
+    if (status == SBL_OK)
+      status =
+          fold_into(&pool, (sbl_fold_args){extreme, rest}, 2, (char *)extremes + blocks * bytes);
+    if (status == SBL_OK) status = sbl_extreme_position(&by_block, extreme, &skipped);
+    skipped = status == SBL_OK ? (skipped - 1) * block : 0;
+    searched = sbl_dense_view((sbl_shape){2, 1, sbl_min(block, a->entries - skipped)}, a->dtype,
+                              SBL_CPU, (char *)a->values + skipped * bytes);
+  }
+  sbl_scalar found = {0};
+  if (status == SBL_OK) status = sbl_axis_extreme_positions(&pool, searched, 2, extreme, &searched);
+  if (status == SBL_OK) status = sbl_storage_get(&searched, 0, &found);
+  sbl_pool_free(&pool);
+  *position = skipped + (uint64_t)found.integer;
+  return status;
+}
+
+static sbl_status count_mismatches(sbl_pool *pool, sbl_fold_args args, sbl_storage b,
+                                   sbl_scalar *count) {
+  if (args.from.dtype != b.dtype) {
+    sbl_dtype common =
+        sbl_is_integer(args.from.dtype) && sbl_is_integer(b.dtype) ? SBL_I64 : SBL_F64;
+    SBL_TRY(sbl_storage_astype(pool, sbl_values_view(&args.from), common, &args.from));
+    SBL_TRY(sbl_storage_astype(pool, sbl_values_view(&b), common, &b));
+  }
+  args.other = b.values;
+  return fold_stored(args, count);
 }
 
 sbl_status sbl_values_allclose(const sbl_storage *a, const sbl_storage *b, double relative,
                                double absolute, bool *close) {
-  sbl_fold_args args = {.fold = SBL_FOLD_MISMATCHES,
-                        .other = {b->values, b->dtype},
-                        .relative_tolerance = relative,
+  sbl_pool pool = {0};
+  sbl_scalar mismatches = {0};
+  sbl_fold_args args = {SBL_FOLD_MISMATCHES, *a, .relative_tolerance = relative,
                         .absolute_tolerance = absolute};
-  sbl_scalar mismatches;
-  SBL_TRY(run_fold(a, args, &mismatches));
+  sbl_status status = count_mismatches(&pool, args, *b, &mismatches);
+  sbl_pool_free(&pool);
   *close = mismatches.real == 0;
-  return SBL_OK;
+  return status;
 }

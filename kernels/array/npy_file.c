@@ -92,7 +92,9 @@ sbl_status sbl_write_npy(sbl_pool *pool, sbl_storage a, const char *path) {
         SBL_ARGUMENT,
         "a .npy file holds a dense array: save it as .mtx, or convert it with tostype(\"dense\")");
   SBL_TRY(sbl_storage_on(pool, a, SBL_CPU, &a));
-  sbl_npy_header header = {.kind = sbl_is_integer(a.dtype) ? 'i' : 'f',
+  sbl_npy_header header = {.kind = a.dtype == SBL_U8         ? 'u'
+                                   : sbl_is_integer(a.dtype) ? 'i'
+                                                             : 'f',
                            .item_bytes = (int)sbl_dtype_bytes(a.dtype),
                            .dimensions = a.dimensions,
                            .extents = {a.rows, a.columns}};

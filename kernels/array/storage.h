@@ -81,6 +81,16 @@ SBL_SHARED_CODE sbl_u64 sbl_row_line(const sbl_storage *a, sbl_u64 row) {
   return line < a->lines && a->indices[line] == row ? line : a->lines;
 }
 
+// The entry of an element, or a->entries if it is not stored.
+SBL_SHARED_CODE sbl_u64 sbl_entry_of(const sbl_storage *a, sbl_u64 row, sbl_u64 column) {
+  sbl_u64 line = sbl_row_line(a, row);
+  if (line == a->lines) return a->entries;
+  if (!sbl_has_offsets(a)) return line * a->columns + column;
+  sbl_u64 end = sbl_offset(a, line + 1);
+  sbl_u64 entry = sbl_lower_bound(a->indices, sbl_offset(a, line), end, column);
+  return entry < end && a->indices[entry] == column ? entry : a->entries;
+}
+
 // The line that holds an entry, which is `line` or a later one. The nearer it is, the quicker.
 SBL_SHARED_CODE sbl_u64 sbl_entry_line(const sbl_storage *a, sbl_u64 line, sbl_u64 entry) {
   if (!sbl_has_offsets(a)) return entry / a->columns;

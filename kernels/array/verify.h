@@ -3,9 +3,17 @@
 
 #include "array/array.h"
 
-// Checks one row of `out`, on the host, whose elements each took `roundings` operations.
-// `magnitudes` are the sums of their terms' absolute values. It raises `worst` to the largest error
-// as a share of those.
+typedef struct {
+  double sum, magnitude; // of the terms, and of their absolute values
+  uint64_t roundings;    // the operations that a kernel takes for it
+} sbl_exact_sum;
+
+// Checks one entry of `out`, on the host. It raises `worst` to the error as a share of the
+// magnitude.
+sbl_status sbl_verify_element(const char *kernel, const sbl_storage *out, uint64_t entry,
+                              uint64_t row, uint64_t column, sbl_exact_sum exact, double *worst);
+
+// The same for one row of a dense array.
 sbl_status sbl_verify_row(const char *kernel, const sbl_storage *out, uint64_t row,
                           const double *sums, const double *magnitudes, uint64_t roundings,
                           double *worst);

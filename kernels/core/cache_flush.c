@@ -19,7 +19,7 @@ static sbl_status grow(sbl_device device, size_t bytes) {
   buffer *held = &buffers[device];
   if (held->bytes) backend->release(held->address, held->bytes);
   held->bytes = 0;
-  if (backend->allocate(bytes, &held->address) != SBL_OK)
+  if (backend->allocate(bytes, false, &held->address) != SBL_OK)
     return sbl_fail(SBL_OOM, "out of memory on %s for the buffer that flushes the caches",
                     sbl_device_names[device]);
   held->bytes = bytes;

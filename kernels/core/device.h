@@ -4,6 +4,7 @@
 
 #include "core/status.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef enum { SBL_CPU, SBL_CUDA, SBL_DEVICE_COUNT } sbl_device;
@@ -13,7 +14,7 @@ extern const char *const sbl_device_names[]; // "cpu", "cuda", NULL
 typedef struct {
   const char *label; // names the hardware in results
   size_t capacity;   // the default memory limit
-  sbl_status (*allocate)(size_t bytes, void **address);
+  sbl_status (*allocate)(size_t bytes, bool is_zeroed, void **address);
   void (*release)(void *address, size_t bytes);
   sbl_status (*copy)(void *to, sbl_device to_device, const void *from, sbl_device from_device,
                      size_t bytes);

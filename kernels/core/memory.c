@@ -65,7 +65,7 @@ size_t sbl_memory_room(sbl_device device) {
 
 // Within a team it cannot, and the binding's second try after `oom` finds the forms gone.
 static void make_room(sbl_device device, size_t bytes) {
-  while (!omp_in_parallel() && bytes > free_bytes(device) && bytes <= sbl_memory_limit(device) &&
+  while (bytes > free_bytes(device) && !omp_in_parallel() && bytes <= sbl_memory_limit(device) &&
          sbl_forms_evict(device))
     ;
 }
@@ -137,8 +137,8 @@ sbl_status sbl_defer(sbl_pool *pool, void (*clean_up)(void *), void *context) {
   return status;
 }
 
-sbl_status sbl_allocate(sbl_pool *pool, sbl_device device, size_t count, size_t item_bytes,
-                        void *result) {
+static sbl_status allocate(sbl_pool *pool, sbl_device device, size_t count, size_t item_bytes,
+                           bool is_zeroed, void *result) {
   size_t bytes = 0;
   if (__builtin_mul_overflow(count, item_bytes, &bytes))
     return sbl_fail(SBL_OOM, "out of memory: %zu items of %zu bytes exceed the address space",
@@ -148,7 +148,8 @@ sbl_status sbl_allocate(sbl_pool *pool, sbl_device device, size_t count, size_t 
   void *address = NULL;
   buffer *entry = malloc(sizeof *entry);
   sbl_status status =
-      entry ? sbl_device_backend(device)->allocate(backend_bytes(bytes), &address) : SBL_OOM;
+      entry ? sbl_device_backend(device)->allocate(backend_bytes(bytes), is_zeroed, &address)
+            : SBL_OOM;
   if (status != SBL_OK) {
     free(entry);
     refund(device, bytes);
@@ -162,19 +163,26 @@ sbl_status sbl_allocate(sbl_pool *pool, sbl_device device, size_t count, size_t 
   return SBL_OK;
 }
 
+sbl_status sbl_allocate(sbl_pool *pool, sbl_device device, size_t count, size_t item_bytes,
+                        void *result) {
+  return allocate(pool, device, count, item_bytes, device == SBL_CPU, result);
+}
+
 sbl_status sbl_allocate_zeroed(sbl_pool *pool, sbl_device device, size_t count, size_t item_bytes,
                                void *result) {
-  void *address = NULL;
-  SBL_TRY(sbl_allocate(pool, device, count, item_bytes, &address));
-  memcpy(result, &address, sizeof address);
-  return device == SBL_CPU ? SBL_OK : sbl_zero(address, device, count * item_bytes);
+  return allocate(pool, device, count, item_bytes, true, result);
+}
+
+sbl_status sbl_allocate_unwritten(sbl_pool *pool, sbl_device device, size_t count,
+                                  size_t item_bytes, void *result) {
+  return allocate(pool, device, count, item_bytes, false, result);
 }
 
 sbl_status sbl_clone(sbl_pool *pool, sbl_device device, const void *from, sbl_device from_device,
                      size_t bytes, void *result) {
   void *address = NULL;
   if (from) {
-    SBL_TRY(sbl_allocate(pool, device, bytes, 1, &address));
+    SBL_TRY(sbl_allocate_unwritten(pool, device, bytes, 1, &address));
     SBL_TRY(sbl_copy(address, device, from, from_device, bytes));
   }
   memcpy(result, &address, sizeof address);

@@ -28,9 +28,13 @@ sbl_status sbl_allocate(sbl_pool *pool, sbl_device device, size_t count, size_t 
   sbl_allocate(pool, device, count, sizeof *(pointer), &(pointer))
 #define SBL_NEW(pool, pointer, count) SBL_NEW_ON(pool, SBL_CPU, pointer, count)
 
-// Allocates zeroed bytes on any device.
-sbl_status sbl_allocate_zeroed(sbl_pool *pool, sbl_device device, size_t count, size_t item_bytes,
-                               void *result);
+// The same on any device: zeroed bytes, or for elements that the caller will all write, any bytes.
+typedef sbl_status sbl_allocator_call(sbl_pool *pool, sbl_device device, size_t count,
+                                      size_t item_bytes, void *result);
+sbl_allocator_call sbl_allocate_zeroed, sbl_allocate_unwritten;
+
+#define SBL_NEW_UNWRITTEN(pool, device, pointer, count) \
+  sbl_allocate_unwritten(pool, device, count, sizeof *(pointer), &(pointer))
 
 // Allocates on `device` and copies the bytes there. A NULL source gives NULL.
 sbl_status sbl_clone(sbl_pool *pool, sbl_device device, const void *from, sbl_device from_device,

@@ -23,3 +23,10 @@ typedef long sbl_i64;
 #else
 #define SBL_HOT_CODE static inline
 #endif
+
+// The same, for code that is given a type as a constant, so that each call makes a typed loop.
+#ifdef SBL_DEVICE_CODE
+#define SBL_TYPED_CODE SBL_HOT_CODE
+#else
+#define SBL_TYPED_CODE static inline __attribute__((always_inline))
+#endif

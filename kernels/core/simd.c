@@ -13,7 +13,8 @@ bool sbl_simd_available(sbl_simd level) {
               __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
   if (level == SBL_AVX2) return avx2;
   if (level == SBL_AVX512)
-    return avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl");
+    return avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
 #endif
   return level == SBL_PORTABLE;
 }

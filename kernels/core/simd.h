@@ -18,7 +18,26 @@ bool sbl_simd_available(sbl_simd level);
 sbl_simd sbl_simd_level(void);
 sbl_status sbl_simd_force(const char *name);
 
-// Declares the copies of `name`, and an array of them, name[level][is_f64].
+// A file named *_typed.c is compiled for each level and each type of element (see typed.h). This
+// declares the copies of `name`, and an array of them, name[level][dtype].
+#define SBL_TYPED_COPIES(prefix, name) \
+  prefix name##_f64, prefix name##_f32, prefix name##_i32, prefix name##_i64, prefix name##_u8
+#ifdef __x86_64__
+#define SBL_TYPED_TABLE(type, name)                                                       \
+  extern const type SBL_TYPED_COPIES(, name##_portable), SBL_TYPED_COPIES(, name##_avx2), \
+      SBL_TYPED_COPIES(, name##_avx512);                                                  \
+  static const type *const name[SBL_SIMD_COUNT][SBL_DTYPE_COUNT] = {                      \
+      {SBL_TYPED_COPIES(&, name##_portable)},                                             \
+      {SBL_TYPED_COPIES(&, name##_avx2)},                                                 \
+      {SBL_TYPED_COPIES(&, name##_avx512)}}
+#else
+#define SBL_TYPED_TABLE(type, name)                                  \
+  extern const type SBL_TYPED_COPIES(, name##_portable);             \
+  static const type *const name[SBL_SIMD_COUNT][SBL_DTYPE_COUNT] = { \
+      {SBL_TYPED_COPIES(&, name##_portable)}}
+#endif
+
+// The same for a file named *_simd.c: name[level][is_f64].
 #ifdef __x86_64__
 #define SBL_SIMD_TABLE(type, name)                                                                \
   extern const type name##_portable_32, name##_portable_64, name##_avx2_32, name##_avx2_64,       \

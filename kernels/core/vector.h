@@ -127,6 +127,20 @@ INLINED __m256i first_elements(int count) {
 }
 #endif
 
+// By halves, so that the additions do not wait for each other.
+INLINED real packed_sum(packed values) {
+  typedef real quarter __attribute__((vector_size(16)));
+  quarter parts[sizeof values / 16];
+  memcpy(parts, &values, sizeof values);
+#pragma GCC unroll 4
+  for (size_t k = sizeof values / 16 - 1; k > 0; k--)
+    parts[(k - 1) / 2] += parts[k];
+  real sum = parts[0][0] + parts[0][1];
+  return sizeof(real) == 8
+             ? sum
+             : sum + (parts[0][2 % (16 / sizeof(real))] + parts[0][3 % (16 / sizeof(real))]);
+}
+
 // These two touch only the first `count` elements, of which there is one at least.
 INLINED packed load_packed(const real *from, int count) {
   packed values = {0};

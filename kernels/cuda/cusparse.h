@@ -1,4 +1,4 @@
-// cuSPARSE's product of a CSR matrix with a vector or a dense matrix, set up to be repeated.
+// cuSPARSE's products: SpMV and SpMM, set up to be repeated, SpGEMM and SDDMM.
 #pragma once
 
 #include "core/memory.h"
@@ -33,7 +33,19 @@ const int *sbl_cusparse_algorithms(uint64_t width);
 sbl_status sbl_cusparse_product_prepare(sbl_cusparse_product *product, int algorithm,
                                         const sbl_cusparse_matrix *matrix, uint64_t width,
                                         void *input, void *output, sbl_pool *pool);
-void sbl_cusparse_product_free(sbl_cusparse_product *product);
+void sbl_cusparse_product_free(void *product);
 
 // Queues output = matrix * input. A product that was never prepared leaves the output as it is.
 sbl_status sbl_cusparse_multiply(const sbl_cusparse_product *product, void *input, void *output);
+
+// Of two matrices that have entries. The result is in `pool`.
+sbl_status sbl_cusparse_spgemm(sbl_pool *pool, sbl_pool *scratch, const sbl_cusparse_matrix *a,
+                               const sbl_cusparse_matrix *b, sbl_cusparse_matrix *result);
+
+// It sets the values of `pattern` to those of u * v'. It lasts as long as the pool that prepared
+// it.
+typedef sbl_cusparse_product sbl_cusparse_sampling;
+sbl_status sbl_cusparse_sampling_prepare(sbl_cusparse_sampling *sampling,
+                                         const sbl_cusparse_matrix *pattern, uint64_t width,
+                                         void *u, void *v, sbl_pool *pool);
+sbl_status sbl_cusparse_sample(const sbl_cusparse_sampling *sampling);

@@ -60,16 +60,6 @@ void sbl_cuda_open_gates(void) {
   if (gates_opened) *gates_opened = gates_closed;
 }
 
-// The driver's stream-ordered pool hands a freed buffer to later work without waiting for the GPU.
-// Every other stream of sbl's waits for the default one.
-static sbl_status allocate(size_t bytes, void **address) {
-  CUdeviceptr allocated = 0;
-  SBL_TRY(has_pool ? SBL_DRIVER(cuMemAllocAsync, &allocated, bytes, NULL)
-                   : SBL_DRIVER(cuMemAlloc, &allocated, bytes));
-  *address = (void *)(uintptr_t)allocated;
-  return SBL_OK;
-}
-
 // A fault stays, and the next call reports it.
 static void release(void *address, size_t bytes) {
   (void)bytes;
@@ -102,6 +92,18 @@ static sbl_status copy(void *to, sbl_device to_device, const void *from, sbl_dev
 
 static sbl_status zero(void *address, size_t bytes) {
   return SBL_DRIVER(cuMemsetD8, (uintptr_t)address, 0, bytes);
+}
+
+// The driver's stream-ordered pool hands a freed buffer to later work without waiting for the GPU.
+// Every other stream of sbl's waits for the default one.
+static sbl_status allocate(size_t bytes, bool is_zeroed, void **address) {
+  CUdeviceptr allocated = 0;
+  SBL_TRY(has_pool ? SBL_DRIVER(cuMemAllocAsync, &allocated, bytes, NULL)
+                   : SBL_DRIVER(cuMemAlloc, &allocated, bytes));
+  *address = (void *)(uintptr_t)allocated;
+  sbl_status status = is_zeroed ? zero(*address, bytes) : SBL_OK;
+  if (status != SBL_OK) release(*address, bytes);
+  return status;
 }
 
 static sbl_status synchronize(void) {

@@ -66,6 +66,27 @@ template <typename T> __device__ T *dynamic_shared() {
 
 template <typename T, unsigned COUNT> struct alignas(sizeof(T) * COUNT) Pack { T elements[COUNT]; };
 
+// These two move as much of a pack as lies before `end`. The rest is loaded as zeros.
+template <unsigned COUNT, typename T>
+__device__ __forceinline__ Pack<T, COUNT> load_pack(const T *from, sbl_u64 first, sbl_u64 end) {
+  if (first + COUNT <= end)
+    return load_whole(reinterpret_cast<const Pack<T, COUNT> *>(from + first));
+  Pack<T, COUNT> pack;
+#pragma unroll
+  for (unsigned k = 0; k < COUNT; k++)
+    pack.elements[k] = first + k < end ? from[first + k] : T(0);
+  return pack;
+}
+
+template <typename T, unsigned COUNT>
+__device__ __forceinline__ void store_pack(T *to, sbl_u64 first, sbl_u64 end, Pack<T, COUNT> pack) {
+  if (first + COUNT <= end)
+    return store_whole(reinterpret_cast<Pack<T, COUNT> *>(to + first), pack);
+#pragma unroll
+  for (unsigned k = 0; k < COUNT; k++)
+    if (first + k < end) to[first + k] = pack.elements[k];
+}
+
 constexpr unsigned WARP = 32;
 constexpr unsigned ALL_LANES = 0xffffffffU;
 
@@ -77,27 +98,35 @@ __device__ inline sbl_u64 grid_threads() {
   return static_cast<sbl_u64>(gridDim.x) * blockDim.x;
 }
 
-// The sum over the first `width` lanes, which must all call this. Lane 0 gets it.
-__device__ inline double warp_sum(double value, unsigned width = WARP) {
+// Joins the values of the first `width` lanes, which must all call this. Lane 0 gets the result.
+template <typename T, typename Join> __device__ T warp_join(T value, unsigned width, Join join) {
   unsigned lanes = ALL_LANES >> (WARP - width);
   for (unsigned offset = WARP / 2; offset > 0; offset /= 2) {
-    double other = __shfl_down_sync(lanes, value, offset);
-    if (threadIdx.x % WARP + offset < width) value += other;
+    T other = __shfl_down_sync(lanes, value, offset);
+    if (threadIdx.x % WARP + offset < width) value = join(value, other);
   }
   return value;
 }
 
-// The sum over a block of any size, in a fixed order. Thread 0 gets it.
-__device__ inline double block_sum(double value) {
-  __shared__ double warp_sums[WARP];
+// The same over a block of any size, in a fixed order. Thread 0 gets the result.
+template <typename T, typename Join> __device__ T block_join(T value, Join join) {
+  __shared__ T of_warps[WARP];
   unsigned warp = threadIdx.x / WARP;
   unsigned warps = (blockDim.x + WARP - 1) / WARP;
-  value = warp_sum(value, min(WARP, blockDim.x - warp * WARP));
+  value = warp_join(value, min(WARP, blockDim.x - warp * WARP), join);
   if (warps == 1) return value;
 
-  if (threadIdx.x % WARP == 0) warp_sums[warp] = value;
+  if (threadIdx.x % WARP == 0) of_warps[warp] = value;
   __syncthreads();
-  if (warp == 0) value = threadIdx.x < warps ? warp_sums[threadIdx.x] : 0;
-  __syncthreads(); // the next call writes warp_sums again
-  return warp == 0 ? warp_sum(value) : 0;
+  if (threadIdx.x < warps) value = of_warps[threadIdx.x];
+  __syncthreads(); // the next call writes of_warps again
+  return threadIdx.x < warps ? warp_join(value, warps, join) : value;
+}
+
+__device__ inline double warp_sum(double value, unsigned width = WARP) {
+  return warp_join(value, width, [](double a, double b) { return a + b; });
+}
+
+__device__ inline double block_sum(double value) {
+  return block_join(value, [](double a, double b) { return a + b; });
 }

@@ -1,6 +1,6 @@
 #include "graph/matrix.h"
 
-#include "array/dense.h"
+#include "array/map.h"
 #include "graph/build.h"
 #include "sparse/assemble.h"
 #include "sparse/inspect.h"
@@ -10,9 +10,8 @@ sbl_status sbl_graph_matrix(sbl_pool *pool, const sbl_graph *graph, bool transpo
                             sbl_storage *result) {
   *result = sbl_graph_in_edges(graph);
   if (!graph->weights) {
-    sbl_operand one = {.dtype = dtype, .constant.real = 1};
     result->dtype = dtype;
-    SBL_TRY(sbl_combine_values(pool, SBL_REPLACE, one, one, result));
+    SBL_TRY(sbl_fill_anew(pool, (sbl_scalar){1}, result));
   }
   SBL_TRY(sbl_finish_csr(pool, dtype, result));
   return transpose || graph->undirected ? SBL_OK : sbl_transpose(pool, *result, result);

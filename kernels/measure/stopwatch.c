@@ -93,10 +93,15 @@ sbl_status sbl_stopwatch_lap(sbl_stopwatch *watch, double *account) {
 
 sbl_status sbl_time(sbl_device device, sbl_status (*work)(void *context), void *context,
                     double *seconds, sbl_counts *counts) {
+  if (device == SBL_CPU) sbl_wake_threads();
+  return sbl_time_as_it_is(device, work, context, seconds, counts);
+}
+
+sbl_status sbl_time_as_it_is(sbl_device device, sbl_status (*work)(void *context), void *context,
+                             double *seconds, sbl_counts *counts) {
   if (depth + 1 == DEPTHS) return sbl_fail(SBL_UNSUPPORTED, "measured calls are nested too deeply");
   sbl_stopwatch watch = {.device = device};
   *seconds = 0;
-  if (device == SBL_CPU) sbl_wake_threads();
   SBL_TRY(sbl_stopwatch_lap(&watch, NULL));
   double untimed = sbl_untimed_seconds;
   depth++;

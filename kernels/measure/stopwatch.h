@@ -35,3 +35,7 @@ sbl_status sbl_stopwatch_lap(sbl_stopwatch *watch, double *account);
 
 // Brings the accounts up to date. The next lap must be a first one.
 sbl_status sbl_stopwatch_settle(sbl_stopwatch *watch);
+
+// The same, with the team left asleep if it is.
+sbl_status sbl_time_as_it_is(sbl_device device, sbl_status (*work)(void *context), void *context,
+                             double *seconds, sbl_counts *counts);

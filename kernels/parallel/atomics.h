@@ -18,6 +18,7 @@
 #define SBL_WORD(pointer) reinterpret_cast<unsigned long long *>(pointer)
 SBL_HOT_CODE sbl_u64 sbl_load(const sbl_u64 *word) { return sbl_device_load(word); }
 SBL_HOT_CODE void sbl_store(sbl_u64 *word, sbl_u64 value) { atomicExch(SBL_WORD(word), value); }
+SBL_HOT_CODE void sbl_store_relaxed(sbl_u64 *word, sbl_u64 value) { sbl_store(word, value); }
 SBL_HOT_CODE sbl_u64 sbl_fetch_add(sbl_u64 *word, sbl_u64 more) { return atomicAdd(SBL_WORD(word), more); }
 SBL_HOT_CODE sbl_u64 sbl_fetch_or(sbl_u64 *word, sbl_u64 bits) { return atomicOr(SBL_WORD(word), bits); }
 SBL_HOT_CODE sbl_u64 sbl_fetch_and(sbl_u64 *word, sbl_u64 bits) { return atomicAnd(SBL_WORD(word), bits); }
@@ -35,6 +36,7 @@ SBL_HOT_CODE unsigned sbl_lowest_bit(sbl_u64 bits) { return __ffsll(static_cast<
 
 SBL_HOT_CODE sbl_u64 sbl_load(const sbl_u64 *word) { return __atomic_load_n(word, __ATOMIC_SEQ_CST); }
 SBL_HOT_CODE void sbl_store(sbl_u64 *word, sbl_u64 value) { __atomic_store_n(word, value, __ATOMIC_SEQ_CST); }
+SBL_HOT_CODE void sbl_store_relaxed(sbl_u64 *word, sbl_u64 value) { __atomic_store_n(word, value, __ATOMIC_RELAXED); }
 SBL_HOT_CODE sbl_u64 sbl_fetch_add(sbl_u64 *word, sbl_u64 more) { return __atomic_fetch_add(word, more, __ATOMIC_SEQ_CST); }
 SBL_HOT_CODE sbl_u64 sbl_fetch_or(sbl_u64 *word, sbl_u64 bits) { return __atomic_fetch_or(word, bits, __ATOMIC_SEQ_CST); }
 SBL_HOT_CODE sbl_u64 sbl_fetch_and(sbl_u64 *word, sbl_u64 bits) { return __atomic_fetch_and(word, bits, __ATOMIC_SEQ_CST); }

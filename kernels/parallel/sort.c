@@ -41,10 +41,14 @@ static void move_items(sbl_sortable items, size_t begin, size_t end, int shift, 
 static void sort_by_digit(sbl_sortable *items, int shift, size_t digits, histogram *counts,
                           size_t parts) {
   size_t count = items->count;
-#pragma omp parallel for if (parts > 1)
-  for (size_t part = 0; part < parts; part++)
-    count_digits(items->keys, sbl_share_start(count, part, parts),
-                 sbl_share_start(count, part + 1, parts), shift, digits, counts[part]);
+  if (parts == 1) { // even a region of one thread would take longer than a short sort
+    count_digits(items->keys, 0, count, shift, digits, counts[0]);
+  } else {
+#pragma omp parallel for
+    for (size_t part = 0; part < parts; part++)
+      count_digits(items->keys, sbl_share_start(count, part, parts),
+                   sbl_share_start(count, part + 1, parts), shift, digits, counts[part]);
+  }
 
   size_t position = 0;
   for (size_t digit = 0; digit < digits; digit++)
@@ -54,10 +58,14 @@ static void sort_by_digit(sbl_sortable *items, int shift, size_t digits, histogr
       position += with_digit;
     }
 
-#pragma omp parallel for if (parts > 1)
-  for (size_t part = 0; part < parts; part++)
-    move_items(*items, sbl_share_start(count, part, parts), sbl_share_start(count, part + 1, parts),
-               shift, digits, counts[part]);
+  if (parts == 1) {
+    move_items(*items, 0, count, shift, digits, counts[0]);
+  } else {
+#pragma omp parallel for
+    for (size_t part = 0; part < parts; part++)
+      move_items(*items, sbl_share_start(count, part, parts),
+                 sbl_share_start(count, part + 1, parts), shift, digits, counts[part]);
+  }
   sbl_sortable_swap(items);
 }
 
@@ -71,10 +79,10 @@ sbl_status sbl_sortable_resize(sbl_sortable *items, sbl_pool *pool, size_t count
   sbl_release(pool, items->values);
   sbl_release(pool, items->spare_values);
   *items = (sbl_sortable){.count = count};
-  SBL_TRY(SBL_NEW(pool, items->keys, capacity));
-  SBL_TRY(SBL_NEW(pool, items->spare_keys, capacity));
-  if (with_values) SBL_TRY(SBL_NEW(pool, items->values, capacity));
-  if (with_values) SBL_TRY(SBL_NEW(pool, items->spare_values, capacity));
+  SBL_TRY(SBL_NEW_UNWRITTEN(pool, SBL_CPU, items->keys, capacity));
+  SBL_TRY(SBL_NEW_UNWRITTEN(pool, SBL_CPU, items->spare_keys, capacity));
+  if (with_values) SBL_TRY(SBL_NEW_UNWRITTEN(pool, SBL_CPU, items->values, capacity));
+  if (with_values) SBL_TRY(SBL_NEW_UNWRITTEN(pool, SBL_CPU, items->spare_values, capacity));
   items->capacity = capacity;
   return SBL_OK;
 }

@@ -31,6 +31,8 @@ SBL_SHARED_CODE sbl_piece sbl_piece_at(sbl_work work, sbl_u64 number) {
 
 #include "cuda/kernel.cuh"
 
+#define SBL_VECTOR_LOOP
+
 #define SBL_STEP(image, name, Arguments)                                                        \
   SBL_HOT_CODE void name##_piece(const Arguments *args, sbl_piece piece);                       \
   SBL_BOUNDED_KERNEL(name, Arguments, 256) {                                                    \
@@ -43,6 +45,9 @@ SBL_SHARED_CODE sbl_piece sbl_piece_at(sbl_work work, sbl_u64 number) {
 
 #include "core/device.h"
 
+// Before a loop whose turns are independent.
+#define SBL_VECTOR_LOOP _Pragma("omp simd")
+
 typedef struct {
   const char *image, *name;
   void (*on_host)(const void *arguments, sbl_piece piece);
@@ -50,6 +55,12 @@ typedef struct {
 } sbl_step;
 
 sbl_status sbl_run_step(sbl_step step, sbl_device device, const void *arguments);
+
+// Runs a body on the host for each piece, where an item is about `terms` multiply-adds. A thread
+// gets the same stretch in every loop of one length, and so finds it in its own cache.
+sbl_status sbl_share_evenly(sbl_work work, sbl_u64 terms,
+                            void (*body)(const void *arguments, sbl_piece piece),
+                            const void *arguments);
 
 #define SBL_STEP(image, name, Arguments) SBL_HOST_STEP(image, name, Arguments, 1)
 #define SBL_HOST_STEP(image, name, Arguments, lanes)                                           \

@@ -1,16 +1,9 @@
-// Element-by-element arithmetic. An element that is not stored is an exact zero, which no factor
-// changes, not even a NaN.
-#include "array/dense.h"
+// Element-wise operations on arrays of any storage type. An element that is not stored is an exact
+// zero, which no factor changes, not even a NaN.
 #include "array/fold.h"
 #include "parallel/scan.h"
 #include "sparse/merge_steps.h"
 #include "sparse/parts.h"
-
-static const char *const operator_signs[] = {"+", "-", "*", "/", "="};
-
-static sbl_operand values_of(sbl_storage a) {
-  return (sbl_operand){a.values, a.dtype};
-}
 
 static sbl_status count_merge(sbl_pool *pool, sbl_merge_args *args, uint64_t *count) {
   sbl_device device = args->left.device;
@@ -21,15 +14,19 @@ static sbl_status count_merge(sbl_pool *pool, sbl_merge_args *args, uint64_t *co
   return sbl_scan(pool, device, args->tally.counts, sbl_piece_count(args->work), count);
 }
 
-// The result has b's type, which only SBL_REPLACE allows to differ from a's.
+// Only SBL_REPLACE keeps a result of zero.
 static sbl_status combine_csr(sbl_pool *pool, sbl_operator operation, sbl_storage a, sbl_storage b,
                               sbl_storage *result) {
   sbl_merge_args args = {.operation = operation, .left = a, .right = b};
   uint64_t entries = 0;
+  uint64_t has_zeros = 0;
   SBL_TRY(count_merge(pool, &args, &entries));
   SBL_TRY(sbl_csr_new(pool, &b, b.rows, b.columns, entries, &args.to));
+  SBL_TRY(sbl_allocate_zeroed(pool, a.device, 1, sizeof has_zeros, &args.has_zeros));
+  SBL_TRY(sparse_merge(a.device, args));
+  SBL_TRY(sbl_copy(&has_zeros, SBL_CPU, args.has_zeros, a.device, sizeof has_zeros));
   *result = args.to;
-  return sparse_merge(a.device, args);
+  return has_zeros && operation != SBL_REPLACE ? sbl_prune(pool, args.to, result) : SBL_OK;
 }
 
 static sbl_storage ids_as_one_line(sbl_storage a) {
@@ -50,6 +47,24 @@ sbl_status sbl_merge_rows(sbl_pool *pool, sbl_storage a, sbl_storage b, bool int
   return sbl_row_sparse_zeros(pool, &b, args.to.indices, lines, result);
 }
 
+// The pattern of `sparse`, with values mapped from those of `values`. A mask takes the pattern's
+// type.
+static sbl_status map_values(sbl_pool *pool, sbl_operator operation, const sbl_value *values,
+                             sbl_storage sparse, sbl_storage *result) {
+  sbl_storage views[SBL_MOST_OPERANDS];
+  sbl_value stored[SBL_MOST_OPERANDS];
+  for (int k = 0; k < sbl_operand_count(operation); k++) {
+    if (values[k].array) views[k] = sbl_values_view(values[k].array);
+    stored[k] = (sbl_value){values[k].array ? &views[k] : NULL, values[k].number};
+  }
+  sbl_storage made;
+  SBL_TRY(sbl_map(pool, operation, stored, &made));
+  SBL_TRY(sbl_round_to(pool, made, sparse.dtype, &made));
+  *result = sparse;
+  result->values = made.values;
+  return sbl_is_comparison(operation) ? sbl_prune(pool, *result, result) : SBL_OK;
+}
+
 static sbl_status combine_sparse(sbl_pool *pool, sbl_operator operation, sbl_storage a,
                                  sbl_storage b, sbl_storage *result) {
   switch (a.stype) {
@@ -59,67 +74,117 @@ static sbl_status combine_sparse(sbl_pool *pool, sbl_operator operation, sbl_sto
   }
   SBL_TRY(sbl_merge_rows(pool, a, b, operation == SBL_MULTIPLY, result));
   if (operation != SBL_REPLACE) SBL_TRY(sbl_scatter(SBL_REPLACE, a, *result));
-  return sbl_scatter(operation, b, *result);
+  if (operation == SBL_ADD || operation == SBL_SUBTRACT)
+    return sbl_scatter_add(b, operation == SBL_ADD ? 1 : -1, *result);
+  if (operation == SBL_MULTIPLY || operation == SBL_REPLACE)
+    return sbl_scatter(operation, b, *result);
+  sbl_storage left = *result;
+  sbl_storage right;
+  SBL_TRY(sbl_row_sparse_zeros(pool, &b, left.indices, left.lines, &right));
+  SBL_TRY(sbl_scatter(SBL_REPLACE, b, right));
+  return map_values(pool, operation, (sbl_value[]){{&left}, {&right}}, left, result);
 }
 
-static sbl_status multiply_by_dense(sbl_pool *pool, sbl_storage sparse, sbl_storage dense,
-                                    sbl_storage *result) {
+static sbl_status scale_by_dense(sbl_pool *pool, sbl_operator operation, sbl_storage sparse,
+                                 sbl_storage dense, sbl_storage *result) {
   *result = sparse;
-  SBL_TRY(sbl_allocate(pool, sparse.device, sbl_values_bytes(&sparse), 1, &result->values));
-  SBL_TRY(sparse_times_dense(
-      sparse.device, (sbl_gather_args){sbl_entry_work(&sparse), sparse, dense, result->values}));
+  SBL_TRY(
+      sbl_allocate_unwritten(pool, sparse.device, sbl_values_bytes(&sparse), 1, &result->values));
+  SBL_TRY(
+      sparse_gather(sparse.device, (sbl_gather_args){sbl_entry_work(&sparse), sparse,
+                                                     sbl_broadcast(&dense, sbl_shape_of(&sparse)),
+                                                     result->values}));
+  sbl_storage own = sbl_values_view(&sparse);
+  sbl_storage gathered = sbl_values_view(result);
+  SBL_TRY(sbl_map_into(operation, (sbl_value[]){{&own}, {&gathered}}, gathered));
   return sparse.stype == SBL_CSR ? sbl_prune(pool, *result, result) : SBL_OK;
 }
 
-static sbl_status combine_mixed(sbl_pool *pool, sbl_operator operation, sbl_storage a,
-                                sbl_storage b, sbl_storage *result) {
-  bool dense_first = a.stype == SBL_DENSE;
-  sbl_storage dense = dense_first ? a : b;
-  sbl_storage sparse = dense_first ? b : a;
-  if (operation == SBL_MULTIPLY) return multiply_by_dense(pool, sparse, dense, result);
-  sbl_operand zero = {.dtype = a.dtype};
-  *result = dense;
-  SBL_TRY(sbl_combine_values(pool, dense_first ? SBL_REPLACE : operation, zero, values_of(dense),
-                             result));
-  return sbl_scatter(dense_first ? operation : SBL_ADD, sparse, *result);
+static sbl_status add_to_dense(sbl_pool *pool, sbl_storage sparse, double sparse_sign,
+                               sbl_storage dense, double dense_sign, sbl_storage *result) {
+  SBL_TRY(sbl_dense_new(pool, sbl_shape_of(&sparse), dense.dtype, dense.device, result));
+  SBL_TRY(sbl_map_into(SBL_MULTIPLY, (sbl_value[]){{&dense}, {NULL, {dense_sign}}}, *result));
+  return sbl_scatter_add(sparse, sparse_sign, *result);
 }
 
-static sbl_status check_division(sbl_operator operation, sbl_dtype dtype) {
-  if (operation != SBL_DIVIDE || !sbl_is_integer(dtype)) return SBL_OK;
-  return sbl_fail(SBL_ARGUMENT, "an %s array cannot be divided: convert it with astype(\"f64\")",
-                  sbl_dtype_names[dtype]);
+static sbl_status check_keeps_zeros(sbl_operator operation, const sbl_value *values,
+                                    const sbl_storage *sparse) {
+  sbl_any_element zero = {0};
+  sbl_any_element image = {0};
+  sbl_storage input = sbl_dense_view(sbl_vector_shape(1), sparse->dtype, SBL_CPU, &zero);
+  sbl_storage output = sbl_dense_view(
+      sbl_vector_shape(1), sbl_is_comparison(operation) ? SBL_I32 : sparse->dtype, SBL_CPU, &image);
+  sbl_value at_zero[SBL_MOST_OPERANDS];
+  for (int k = 0; k < sbl_operand_count(operation); k++)
+    at_zero[k] = (sbl_value){values[k].array ? &input : NULL, values[k].number};
+  SBL_TRY(sbl_map_into(operation, at_zero, output));
+  double becomes = sbl_element_real(&image, output.dtype, 0);
+  if (becomes == 0) return SBL_OK;
+  return sbl_fail(
+      SBL_ARGUMENT,
+      "this %s would change the zeros of a %s array to %g: convert it with tostype(\"dense\")",
+      sbl_operator_name(operation), sbl_stype_names[sparse->stype], isnan(becomes) ? NAN : becomes);
 }
 
-sbl_status sbl_combine(sbl_pool *pool, sbl_operator operation, sbl_storage a, sbl_storage b,
-                       sbl_storage *result) {
-  SBL_TRY(sbl_check_alike(&a, &b, SBL_SAME_SHAPE | SBL_SAME_TYPE | SBL_SAME_DEVICE));
-  SBL_TRY(check_division(operation, a.dtype));
-  *result = a;
-  if (a.stype == SBL_DENSE && b.stype == SBL_DENSE)
-    return sbl_combine_values(pool, operation, values_of(a), values_of(b), result);
-  bool has_dense = a.stype == SBL_DENSE || b.stype == SBL_DENSE;
-  if (operation == SBL_DIVIDE || (!has_dense && a.stype != b.stype))
+static sbl_status combine_two(sbl_pool *pool, sbl_operator operation, const sbl_value *values,
+                              sbl_storage *result) {
+  sbl_storage a = *values[0].array;
+  sbl_storage b = *values[1].array;
+  double sign = operation == SBL_SUBTRACT ? -1 : 1;
+  bool adds = operation == SBL_ADD || operation == SBL_SUBTRACT;
+  if (b.stype == SBL_DENSE && adds) return add_to_dense(pool, a, 1, b, sign, result);
+  if (a.stype == SBL_DENSE && adds) return add_to_dense(pool, b, sign, a, 1, result);
+  if (b.stype == SBL_DENSE && (operation == SBL_MULTIPLY || operation == SBL_DIVIDE))
+    return scale_by_dense(pool, operation, a, b, result);
+  if (a.stype == SBL_DENSE && operation == SBL_MULTIPLY)
+    return scale_by_dense(pool, operation, b, a, result);
+  bool merges = !sbl_needs_reals(operation) && !sbl_is_division(operation) &&
+                a.stype != SBL_DENSE && b.stype != SBL_DENSE;
+  if (!merges || a.stype != b.stype)
     return sbl_fail(SBL_ARGUMENT, "%s %s %s has no sparse kernel: convert with tostype(\"%s\")",
-                    sbl_stype_names[a.stype], operator_signs[operation], sbl_stype_names[b.stype],
-                    operation == SBL_DIVIDE ? "dense" : "csr");
-  return (has_dense ? combine_mixed : combine_sparse)(pool, operation, a, b, result);
+                    sbl_stype_names[a.stype], sbl_operator_name(operation),
+                    sbl_stype_names[b.stype], merges ? "csr" : "dense");
+  SBL_TRY(check_keeps_zeros(operation, values, &a));
+  return combine_sparse(pool, operation, a, b, result);
 }
 
-sbl_status sbl_combine_number(sbl_pool *pool, sbl_operator operation, sbl_storage a,
-                              sbl_scalar number, bool number_first, sbl_storage *result) {
-  SBL_TRY(check_division(operation, a.dtype));
-  sbl_scalar zero = {.real = 0};
-  sbl_scalar unstored =
-      sbl_operate(operation, false, number_first ? number : zero, number_first ? zero : number);
-  if (a.stype != SBL_DENSE && unstored.real != 0)
+sbl_status sbl_apply(sbl_pool *pool, sbl_operator operation, const sbl_value *values,
+                     sbl_storage *result) {
+  const sbl_storage *sparse = NULL;
+  int arrays = 0;
+  sbl_storage whole;
+  SBL_TRY(sbl_check_map(operation, values, &whole));
+  for (int k = 0; k < sbl_operand_count(operation); k++) {
+    const sbl_storage *a = values[k].array;
+    arrays += a != NULL;
+    if (!a || a->stype == SBL_DENSE) continue;
+    sparse = a;
+    if (a->rows != whole.rows || a->columns != whole.columns)
+      return sbl_fail(SBL_ARGUMENT,
+                      "the arrays have different shapes: %s would have to stretch to %lux%lu; "
+                      "convert it with tostype(\"dense\")",
+                      sbl_storage_label(a).text, whole.rows, whole.columns);
+  }
+  if (!sparse) return sbl_map(pool, operation, values, result);
+  if (arrays > 1 && sbl_operand_count(operation) == 2)
+    return combine_two(pool, operation, values, result);
+  if (arrays > 1 || operation == SBL_WHERE)
     return sbl_fail(SBL_ARGUMENT,
-                    "%s with %g would change the zeros of a %s array: convert it with "
-                    "tostype(\"dense\")",
-                    operator_signs[operation], number.real, sbl_stype_names[a.stype]);
-  sbl_operand constant = {.dtype = a.dtype, .constant = number};
-  *result = a;
-  return sbl_combine_values(pool, operation, number_first ? constant : values_of(a),
-                            number_first ? values_of(a) : constant, result);
+                    "%s has no sparse kernel for these operands: convert with tostype(\"dense\")",
+                    sbl_operator_name(operation));
+  SBL_TRY(check_keeps_zeros(operation, values, sparse));
+  return map_values(pool, operation, values, *sparse, result);
+}
+
+sbl_status sbl_add_into(sbl_storage a, sbl_value b, sbl_scalar scale) {
+  sbl_value values[] = {{&a}, b, {NULL, scale}};
+  sbl_storage sum;
+  SBL_TRY(sbl_check_map(SBL_ADD_SCALED, values, &sum));
+  bool is_sparse = b.array && b.array->stype != SBL_DENSE;
+  if (is_sparse || sum.dimensions != a.dimensions || sum.entries != a.entries)
+    SBL_TRY(sbl_check_alike(&a, b.array, SBL_SAME_SHAPE));
+  return is_sparse ? sbl_scatter_add(*b.array, scale.real, a)
+                   : sbl_map_into(SBL_ADD_SCALED, values, a);
 }
 
 sbl_status sbl_allclose(sbl_pool *pool, sbl_storage a, sbl_storage b, double relative,
@@ -129,6 +194,9 @@ sbl_status sbl_allclose(sbl_pool *pool, sbl_storage a, sbl_storage b, double rel
   SBL_TRY(sbl_tostype(pool, a, common, &a));
   SBL_TRY(sbl_tostype(pool, b, common, &b));
   if (common != SBL_DENSE) { // each gets the elements that only the other stores
+    if (a.dtype != b.dtype)
+      SBL_TRY(
+          sbl_round_to(pool, a.dtype == SBL_F32 ? a : b, SBL_F64, a.dtype == SBL_F32 ? &a : &b));
     SBL_TRY(combine_sparse(pool, SBL_REPLACE, b, a, &a));
     SBL_TRY(combine_sparse(pool, SBL_REPLACE, a, b, &b));
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "array/entry_step.h"
+#include "array/map_args.h"
 #include "parallel/selection.h"
 
 // A set of numbers, 32 to a word, which also tells each member's rank.
@@ -32,6 +33,7 @@ typedef struct {
   sbl_storage from, to; // `to` is csr, with a row for each line
   int drops_zeros;
   const sbl_set_word *rows, *columns; // those to keep, or NULL for all. Columns become their ranks.
+  sbl_u32 left, right;                // unless `right` is 0, the same for the columns between these
 } sbl_filter_args;
 
 SBL_HOT_CODE int sbl_set_has(const sbl_set_word *set, sbl_u64 number) {
@@ -41,10 +43,19 @@ SBL_HOT_CODE int sbl_set_has(const sbl_set_word *set, sbl_u64 number) {
 SBL_ENTRY_STEP(sparse, sparse_filter_select, sbl_filter_args) {
   const sbl_storage *from = &args->from;
   if (!sbl_set_has(args->rows, line)) return;
-  for (sbl_u64 e = first; e < end; e++)
+  for (sbl_u64 e = first; e < end; e++) {
+    sbl_u64 column = sbl_entry_column(from, line, e);
     sbl_select(args->kept, e,
-               (!args->drops_zeros || sbl_element_real(from->values, from->dtype, e) != 0) &&
-                   (!args->columns || sbl_set_has(args->columns, sbl_entry_column(from, line, e))));
+               (!args->drops_zeros || sbl_real(from->values, from->dtype, e) != 0) &&
+                   sbl_set_has(args->columns, column) &&
+                   (!args->right || (column >= args->left && column < args->right)));
+  }
+}
+
+// Over the entries, where zeros are all that is dropped. It needs no search for their lines.
+SBL_STEP(sparse, sparse_select_nonzeros, sbl_filter_args) {
+  for (sbl_u64 e = piece.first; e < piece.end; e++)
+    sbl_select(args->kept, e, sbl_real(args->from.values, args->from.dtype, e) != 0);
 }
 
 // Over the entries of `from`.
@@ -60,9 +71,8 @@ SBL_STEP(sparse, sparse_filter_move, sbl_filter_args) {
         sbl_set_word word = args->columns[column / 32];
         column = word.before + sbl_count_bits(word.members & sbl_low_bits(column % 32));
       }
-      args->to.indices[to] = (sbl_u32)column;
-      sbl_set_real(args->to.values, from->dtype, to,
-                   sbl_element_real(from->values, from->dtype, e));
+      args->to.indices[to] = (sbl_u32)column - args->left;
+      sbl_set_real(args->to.values, from->dtype, to, sbl_real(from->values, from->dtype, e));
     }
 }
 
@@ -96,36 +106,56 @@ typedef struct {
   sbl_work work;
   sbl_operator operation;
   sbl_storage from, to;
+  double scale; // for SBL_ADD_SCALED
 } sbl_scatter_args;
 
-// to = to (operation) from, wherever both store an element. `to` is dense or row_sparse.
-SBL_ENTRY_STEP(sparse, sparse_scatter, sbl_scatter_args) {
+SBL_TYPED_CODE void sbl_scatter_line(const sbl_scatter_args *args, sbl_operator operation,
+                                     sbl_u64 line, sbl_u64 first, sbl_u64 end, sbl_dtype dtype) {
   const sbl_storage *from = &args->from;
   const sbl_storage *to = &args->to;
   sbl_u64 target = sbl_row_line(to, sbl_line_row(from, line));
-  for (sbl_u64 e = first; target < to->lines && e < end; e++) {
-    sbl_u64 at = target * to->columns + sbl_entry_column(from, line, e);
-    sbl_set_real(to->values, to->dtype, at,
-                 sbl_operate(args->operation, 0, sbl_element(to->values, to->dtype, at),
-                             sbl_element(from->values, from->dtype, e))
-                     .real);
+  if (target == to->lines) return;
+  sbl_u64 start = target * to->columns;
+#define SBL_SCATTER_TO(at)                                             \
+  sbl_set_real(to->values, dtype, at,                                  \
+               sbl_operate(operation, sbl_real(to->values, dtype, at), \
+                           sbl_real(from->values, dtype, e), args->scale))
+  if (sbl_has_offsets(from)) {
+    for (sbl_u64 e = first; e < end; e++)
+      SBL_SCATTER_TO(start + from->indices[e]);
+  } else {
+    start -= line * from->columns;
+    SBL_VECTOR_LOOP
+    for (sbl_u64 e = first; e < end; e++)
+      SBL_SCATTER_TO(start + e);
   }
+}
+
+// to = to (operation) from, wherever both store an element. `to` is dense or row_sparse, and the
+// operation is SBL_REPLACE, SBL_ADD_SCALED or SBL_MULTIPLY.
+SBL_ENTRY_STEP(sparse, sparse_scatter, sbl_scatter_args) {
+  if (args->operation == SBL_REPLACE)
+    SBL_FOR_REAL_DTYPE(args->to.dtype, sbl_scatter_line, args, SBL_REPLACE, line, first, end);
+  else if (args->operation == SBL_ADD_SCALED)
+    SBL_FOR_REAL_DTYPE(args->to.dtype, sbl_scatter_line, args, SBL_ADD_SCALED, line, first, end);
+  else
+    SBL_FOR_REAL_DTYPE(args->to.dtype, sbl_scatter_line, args, SBL_MULTIPLY, line, first, end);
 }
 
 typedef struct {
   sbl_work work;
-  sbl_storage from, dense;
-  void *products;
+  sbl_storage from;
+  sbl_operand dense;
+  void *values; // gets the dense operand's element for each entry
 } sbl_gather_args;
 
-SBL_ENTRY_STEP(sparse, sparse_times_dense, sbl_gather_args) {
+SBL_ENTRY_STEP(sparse, sparse_gather, sbl_gather_args) {
   const sbl_storage *a = &args->from;
-  for (sbl_u64 e = first; e < end; e++) {
-    sbl_u64 at = sbl_line_row(a, line) * a->columns + sbl_entry_column(a, line, e);
-    sbl_set_real(args->products, a->dtype, e,
-                 sbl_element_real(a->values, a->dtype, e) *
-                     sbl_element_real(args->dense.values, a->dtype, at));
-  }
+  sbl_u64 start = sbl_line_row(a, line) * args->dense.row_step;
+  for (sbl_u64 e = first; e < end; e++)
+    sbl_set_real(args->values, a->dtype, e,
+                 sbl_real(args->dense.data, a->dtype,
+                          start + sbl_entry_column(a, line, e) * args->dense.column_step));
 }
 
 typedef struct {
@@ -138,10 +168,9 @@ typedef struct {
 // It marks each row of csr that has entries, and any other line that is not zero.
 SBL_ENTRY_STEP(sparse, sparse_mark_lines, sbl_mark_args) {
   const sbl_storage *from = &args->from;
-  while (!sbl_has_offsets(from) && first < end &&
-         sbl_element_real(from->values, from->dtype, first) == 0)
+  while (!sbl_has_offsets(from) && first < end && sbl_real(from->values, from->dtype, first) == 0)
     first++;
-  if (first < end && !sbl_load(&args->marks[line])) sbl_store(&args->marks[line], 1);
+  if (first < end && !sbl_load(&args->marks[line])) sbl_store_relaxed(&args->marks[line], 1);
 }
 
 // Over the lines, once the marks have been summed.

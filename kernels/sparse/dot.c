@@ -1,7 +1,8 @@
-// Every product and axis sum of a csr array comes down to one kernel, csr times dense.
+// sbl.dot: which kernel multiplies each pair of storage types.
 #include "array/dense.h"
 #include "sparse/parts.h"
 #include "sparse/product/product.h"
+#include "sparse/spgemm/spgemm.h"
 
 static sbl_status check_out(const sbl_storage *a, const sbl_storage *b, const sbl_storage *out,
                             sbl_shape shape) {
@@ -33,9 +34,6 @@ sbl_status sbl_check_product(const sbl_storage *a, bool transpose_a, const sbl_s
                     "dot(%s, %s) has no sparse kernel: convert the row_sparse array with "
                     "tostype(\"csr\") or tostype(\"dense\")",
                     sbl_stype_names[a->stype], sbl_stype_names[b->stype]);
-  if (a->stype == SBL_CSR && b->stype == SBL_CSR)
-    return sbl_fail(SBL_ARGUMENT, "dot(csr, csr) has no sparse kernel: convert the right side with "
-                                  "tostype(\"row_sparse\") or tostype(\"dense\")");
   *shape = a->dimensions == 1
                ? sbl_vector_shape(b->columns)
                : (sbl_shape){b->dimensions, by_rows ? a->columns : a->rows, b->columns};
@@ -54,89 +52,85 @@ static sbl_status multiply_csr(sbl_pool *pool, sbl_storage a, sbl_storage b, sbl
   return sbl_multiply(a, sbl_values_view(&b), out);
 }
 
+// A csr array's transpose without its empty rows, and the rows that it has.
+typedef struct {
+  sbl_form form;
+  sbl_storage packed;
+  uint32_t *ids;
+} transposition;
+
+static sbl_status build_transposition(void *form, const void *a, sbl_pool *scratch) {
+  (void)scratch;
+  transposition *made = form;
+  return sbl_transpose_packed(&made->form.pool, *(const sbl_storage *)a, &made->packed, &made->ids);
+}
+
 // The result is row_sparse, with a line for each column of `a` that meets a line of `b`.
-static sbl_status multiply_transposed(sbl_pool *pool, sbl_storage a, sbl_storage b,
-                                      sbl_storage *result) {
-  sbl_storage like = sbl_dense_view((sbl_shape){2, a.columns, b.columns}, a.dtype, a.device, NULL);
-  uint32_t *ids = NULL;
+static sbl_status multiply_transposed(sbl_pool *pool, sbl_storage a, sbl_forms *forms,
+                                      sbl_storage b, sbl_storage *result) {
+  static const sbl_form_type type = {sizeof(transposition), build_transposition};
+  transposition once;
+  const transposition *transposed = &once;
   if (sbl_lists_rows(&b)) SBL_TRY(sbl_retain_sorted(pool, a, b.indices, b.lines, &a));
-  SBL_TRY(sbl_transpose_packed(pool, a, &a, &ids));
-  SBL_TRY(sbl_row_sparse_zeros(pool, &like, ids, a.rows, result));
-  return multiply_csr(pool, a, b, sbl_values_view(result));
+  SBL_TRY(forms && !sbl_lists_rows(&b)
+              ? sbl_form_for(pool, forms, &type, (sbl_form_key){{0}}, &a, &transposed)
+              : sbl_transpose_packed(pool, a, &once.packed, &once.ids));
+  sbl_storage lines;
+  SBL_TRY(sbl_dense_new(pool, (sbl_shape){2, transposed->packed.rows, b.columns}, a.dtype, a.device,
+                        &lines));
+  *result = sbl_row_sparse_view(lines, transposed->ids, a.columns);
+  return multiply_csr(pool, transposed->packed, b, lines);
+}
+
+// a' * b as a dense array of two dimensions, where `b` is dense.
+static sbl_status multiply_transposed_densely(sbl_pool *pool, sbl_storage a, sbl_forms *forms,
+                                              sbl_storage b, sbl_storage *result) {
+  if (b.columns == 1 && a.device == SBL_CPU && a.entries >= a.columns / 8)
+    return sbl_scatter_product(pool, a, b, result);
+  SBL_TRY(multiply_transposed(pool, a, forms, b, result));
+  if (result->lines < result->rows) return sbl_tostype(pool, *result, SBL_DENSE, result);
+  *result = sbl_values_view(result);
+  return SBL_OK;
 }
 
 // a * b is the transpose of b' * a'.
-static sbl_status multiply_by_csr(sbl_pool *pool, sbl_storage a, bool transpose_a, sbl_storage b,
-                                  sbl_storage out) {
-  sbl_storage product;
-  if (!transpose_a) SBL_TRY(sbl_dense_transpose(pool, a, &a));
-  SBL_TRY(sbl_transpose(pool, b, &b));
-  SBL_TRY(sbl_dense_new(pool, (sbl_shape){2, b.rows, a.columns}, a.dtype, a.device, &product));
-  SBL_TRY(sbl_multiply(b, a, product));
-  SBL_TRY(sbl_dense_transpose(pool, product, &product));
-  return sbl_copy(out.values, out.device, product.values, out.device, sbl_values_bytes(&out));
+static sbl_status multiply_by_csr(sbl_pool *pool, sbl_storage a, sbl_storage b,
+                                  sbl_dot_options options, sbl_storage *result) {
+  if (!options.transpose_a) SBL_TRY(sbl_dense_transpose(pool, a, &a));
+  SBL_TRY(multiply_transposed_densely(pool, b, options.forms, a, result));
+  return sbl_dense_transpose(pool, *result, result);
 }
 
-sbl_status sbl_dot(sbl_pool *pool, sbl_storage a, bool transpose_a, sbl_storage b,
-                   const sbl_storage *out, sbl_storage *result) {
+static sbl_status multiply_sparse(sbl_pool *pool, sbl_storage a, sbl_storage b,
+                                  sbl_dot_options options, sbl_storage *result) {
+  if (options.out)
+    return sbl_fail(SBL_ARGUMENT, "out is for dense products, and this one is %s",
+                    sbl_has_offsets(&b) ? "csr" : "row_sparse");
+  SBL_TRY(sbl_check_sparse_form((sbl_shape){2, a.columns, b.columns}, a.dtype));
+  if (!sbl_has_offsets(&b)) return multiply_transposed(pool, a, options.forms, b, result);
+  if (options.transpose_a) SBL_TRY(sbl_transpose(pool, a, &a));
+  return sbl_multiply_csr_by_csr(pool, a, b, result);
+}
+
+sbl_status sbl_dot(sbl_pool *pool, sbl_storage a, sbl_storage b, sbl_dot_options options,
+                   sbl_storage *result) {
   sbl_shape shape;
-  SBL_TRY(sbl_check_product(&a, transpose_a, &b, out, &shape));
-  if (a.stype == SBL_CSR && transpose_a && b.dimensions == 2) {
-    if (out) return sbl_fail(SBL_ARGUMENT, "out is for dense products, and this one is row_sparse");
-    SBL_TRY(sbl_check_sparse_form(shape, a.dtype));
-    return multiply_transposed(pool, a, b, result);
+  const sbl_storage *out = options.out;
+  SBL_TRY(sbl_check_product(&a, options.transpose_a, &b, out, &shape));
+  if (sbl_has_offsets(&a) && (sbl_has_offsets(&b) || (options.transpose_a && b.dimensions == 2)))
+    return multiply_sparse(pool, a, b, options, result);
+  if (sbl_has_offsets(&b) || (sbl_has_offsets(&a) && options.transpose_a)) {
+    SBL_TRY(sbl_has_offsets(&b) ? multiply_by_csr(pool, a, b, options, result)
+                                : multiply_transposed_densely(pool, a, options.forms, b, result));
+    *result = sbl_dense_view(shape, a.dtype, a.device, result->values);
+    return out ? sbl_copy(out->values, a.device, result->values, a.device, sbl_values_bytes(out))
+               : SBL_OK;
   }
   if (out)
     *result = *out;
   else
     SBL_TRY(sbl_dense_new(pool, shape, a.dtype, a.device, result));
-
-  if (sbl_has_offsets(&b)) return multiply_by_csr(pool, a, transpose_a, b, *result);
   if (a.stype == SBL_DENSE && a.dimensions == 1) return sbl_dense_multiply(b, true, a, *result);
-  if (a.stype == SBL_DENSE) return sbl_dense_multiply(a, transpose_a, b, *result);
-  if (!transpose_a) return multiply_csr(pool, a, b, *result);
-  sbl_storage present;
-  SBL_TRY(multiply_transposed(pool, a, b, &present));
-  SBL_TRY(sbl_zero(result->values, a.device, sbl_values_bytes(result)));
-  return sbl_scatter(SBL_REPLACE, present, *result);
-}
-
-static sbl_status csr_sums(sbl_pool *pool, sbl_storage a, int axis, double divisor,
-                           sbl_storage *result) {
-  sbl_storage ones =
-      sbl_dense_view(sbl_vector_shape(axis == 1 ? a.rows : a.columns), a.dtype, a.device, NULL);
-  sbl_operand one = {.dtype = a.dtype, .constant.real = 1};
-  SBL_TRY(sbl_combine_values(pool, SBL_REPLACE, one, one, &ones));
-  SBL_TRY(sbl_dot(pool, a, axis == 1, ones, NULL, result));
-  if (divisor == 1) return SBL_OK;
-  return sbl_combine_number(pool, SBL_DIVIDE, *result, (sbl_scalar){divisor}, false, result);
-}
-
-// An i64 sum that has wrapped is 2^64 away from the same sum in f64.
-static sbl_status check_sums_fit(sbl_pool *pool, sbl_storage a, int axis, sbl_storage sums) {
-  sbl_storage rough;
-  bool all_fit = false;
-  SBL_TRY(sbl_dense_sums(pool, a, axis, 1, SBL_F64, &rough));
-  SBL_TRY(sbl_allclose(pool, sums, rough, 0, 0x1p63, &all_fit));
-  if (all_fit) return SBL_OK;
-  return sbl_fail(SBL_ARGUMENT, "a sum is past the range of i64: convert with astype(\"f64\")");
-}
-
-sbl_status sbl_axis_sums(sbl_pool *pool, sbl_storage a, int axis, bool as_means,
-                         sbl_storage *result) {
-  if (a.dimensions == 1) return sbl_fail(SBL_ARGUMENT, "an axis is for 2-D arrays");
-  double divisor = as_means ? (double)(axis == 1 ? a.rows : a.columns) : 1;
-  if (divisor == 0) return sbl_fail(SBL_ARGUMENT, "an axis of length 0 has no mean");
-  if (sbl_has_offsets(&a)) return csr_sums(pool, a, axis, divisor, result);
-  sbl_dtype dtype = !sbl_is_integer(a.dtype) ? a.dtype : as_means ? SBL_F64 : SBL_I64;
-  SBL_TRY(sbl_dense_sums(pool, sbl_values_view(&a), axis, divisor, dtype, result));
-  if (a.dtype == SBL_I64 && !as_means) SBL_TRY(check_sums_fit(pool, a, axis, *result));
-  if (!sbl_lists_rows(&a) || axis == 1) return SBL_OK;
-
-  sbl_storage by_line = a;
-  by_line.columns = 1;
-  by_line.entries = a.lines;
-  by_line.values = result->values;
-  SBL_TRY(sbl_dense_zeros(pool, sbl_vector_shape(a.rows), dtype, a.device, result));
-  return sbl_scatter(SBL_REPLACE, by_line, *result);
+  if (a.stype == SBL_DENSE) return sbl_dense_multiply(a, options.transpose_a, b, *result);
+  return multiply_csr(pool, a, b, *result);
 }

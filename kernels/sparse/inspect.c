@@ -1,5 +1,7 @@
 #include "sparse/inspect.h"
 
+#include "array/dense.h"
+#include "array/map.h"
 #include "core/cancel.h"
 #include "core/integers.h"
 #include "core/threads.h"
@@ -76,33 +78,12 @@ sbl_status sbl_get_row(sbl_pool *pool, const sbl_storage *a, uint64_t row, sbl_s
 
 sbl_status sbl_read_positions(sbl_pool *pool, sbl_storage positions, const char *what,
                               uint64_t extent, uint32_t **result) {
-  if (positions.stype != SBL_DENSE || positions.dimensions != 1)
-    return sbl_fail(SBL_ARGUMENT, "%s must be a list or a 1-D array, not %s", what,
-                    sbl_storage_label(&positions).text);
-  SBL_TRY(sbl_storage_on(pool, positions, SBL_CPU, &positions));
-  SBL_TRY(SBL_NEW(pool, *result, positions.entries));
-  uint64_t bad = positions.entries;
-#pragma omp parallel for schedule(static) reduction(min : bad) if (bad > 1 << 14)
-  for (uint64_t i = 0; i < positions.entries; i++) {
-    double position = sbl_element_real(positions.values, positions.dtype, i);
-    if (position >= 1 && position <= (double)extent && position == (uint32_t)position)
-      (*result)[i] = (uint32_t)position - 1;
-    else
-      bad = sbl_min(bad, i);
-  }
-  if (bad == positions.entries) return SBL_OK;
-  return sbl_fail(SBL_ARGUMENT, "%s[%lu] is %.17g, but must be a whole number from 1 to %lu", what,
-                  bad + 1, sbl_element_real(positions.values, positions.dtype, bad), extent);
-}
-
-// The entry of an element, or a->entries if it is not stored. On the host.
-static uint64_t entry_of(const sbl_storage *a, uint64_t row, uint64_t column) {
-  uint64_t line = sbl_row_line(a, row);
-  if (line == a->lines) return a->entries;
-  if (!sbl_has_offsets(a)) return line * a->columns + column;
-  uint64_t end = sbl_offset(a, line + 1);
-  uint64_t entry = sbl_lower_bound(a->indices, sbl_offset(a, line), end, column);
-  return entry < end && a->indices[entry] == column ? entry : a->entries;
+  SBL_TRY(sbl_valid_positions(pool, positions, what, extent, SBL_CPU, &positions));
+  SBL_TRY(sbl_storage_astype(pool, positions, SBL_I32, &positions));
+  SBL_TRY(
+      sbl_map(pool, SBL_SUBTRACT, (sbl_value[]){{&positions}, {.number.integer = 1}}, &positions));
+  *result = positions.values;
+  return SBL_OK;
 }
 
 static void describe_stretch(const sbl_storage *a, sbl_stretch s, sbl_array_facts *facts) {
@@ -120,7 +101,7 @@ static void describe_stretch(const sbl_storage *a, sbl_stretch s, sbl_array_fact
     facts->diagonal += row == column;
     facts->bandwidth = sbl_max(facts->bandwidth, sbl_max(row, column) - sbl_min(row, column));
     if (!facts->symmetric && !facts->pattern_symmetric) continue;
-    uint64_t mirror = entry_of(a, column, row);
+    uint64_t mirror = sbl_entry_of(a, column, row);
     facts->pattern_symmetric &= mirror < a->entries;
     facts->symmetric &=
         value == (mirror < a->entries ? sbl_element_real(a->values, a->dtype, mirror) : 0);
@@ -175,14 +156,13 @@ sbl_status sbl_count_cells(sbl_pool *pool, sbl_storage a, uint64_t grid_rows, ui
 }
 
 // Each part of the entries is tallied on its own, since atomic additions would fight over the long
-// columns. There are few enough parts that the tallies take no more memory than the indices.
-sbl_status sbl_count_columns(sbl_pool *pool, sbl_storage csr, uint32_t *counts) {
+// columns.
+sbl_status sbl_tally_columns(sbl_pool *pool, sbl_storage csr, size_t parts, uint32_t **result) {
   enum { ENTRIES_BETWEEN_POLLS = 1 << 16, LOOK_AHEAD = 32 };
   size_t n = csr.columns;
-  size_t parts = sbl_clamp(csr.entries / sbl_max(n, 1), 1, sbl_threads());
-  uint32_t *tallies = NULL;
-  SBL_TRY(SBL_NEW(pool, tallies, parts * n));
-#pragma omp parallel for schedule(static)
+  SBL_TRY(SBL_NEW(pool, *result, parts * n));
+  uint32_t *tallies = *result;
+#pragma omp parallel for schedule(static) if (parts > 1)
   for (size_t part = 0; part < parts; part++) {
     uint32_t *tally = tallies + part * n;
     const uint32_t *columns = csr.indices;
@@ -193,6 +173,15 @@ sbl_status sbl_count_columns(sbl_pool *pool, sbl_storage csr, uint32_t *counts) 
         tally[columns[e]]++;
       }
   }
+  return sbl_cancel_status();
+}
+
+// There are few enough parts that the tallies take no more memory than the indices.
+sbl_status sbl_count_columns(sbl_pool *pool, sbl_storage csr, uint32_t *counts) {
+  size_t n = csr.columns;
+  size_t parts = sbl_clamp(csr.entries / sbl_max(n, 1), 1, sbl_threads());
+  uint32_t *tallies = NULL;
+  SBL_TRY(sbl_tally_columns(pool, csr, parts, &tallies));
 #pragma omp parallel for schedule(static)
   for (size_t column = 0; column < n; column++) {
     uint32_t count = 0;

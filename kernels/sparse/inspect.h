@@ -11,7 +11,7 @@ sbl_status sbl_get_element(const sbl_storage *a, uint64_t row, uint64_t column, 
 // The values that a row stores, as a vector on the host. For csr, its `indices` are their columns.
 sbl_status sbl_get_row(sbl_pool *pool, const sbl_storage *a, uint64_t row, sbl_storage *result);
 
-// Checks a user's positions, which count from 1 up to `extent`, and gives them from 0, on the host.
+// As sbl_valid_positions, for an extent below 2^31. It gives them from 0, on the host.
 sbl_status sbl_read_positions(sbl_pool *pool, sbl_storage positions, const char *what,
                               uint64_t extent, uint32_t **result);
 
@@ -27,5 +27,7 @@ sbl_status sbl_describe(sbl_pool *pool, sbl_storage a, sbl_array_facts *facts);
 sbl_status sbl_count_cells(sbl_pool *pool, sbl_storage a, uint64_t grid_rows, uint64_t grid_columns,
                            uint64_t *counts);
 
-// Counts the entries in each column of csr on the host.
+// Counts the entries in each column of csr on the host: by part, for even shares of the entries, or
+// in all.
+sbl_status sbl_tally_columns(sbl_pool *pool, sbl_storage csr, size_t parts, uint32_t **result);
 sbl_status sbl_count_columns(sbl_pool *pool, sbl_storage csr, uint32_t *counts);

@@ -13,8 +13,9 @@ typedef struct {
 typedef struct {
   sbl_work work; // the rows, and the entries of both
   sbl_tally tally;
-  sbl_operator operation; // SBL_MULTIPLY intersects; all but SBL_REPLACE drop a result of zero
+  sbl_operator operation; // SBL_MULTIPLY intersects
   sbl_storage left, right, to;
+  sbl_u64 *has_zeros; // set if the result stores one; may be NULL
 } sbl_merge_args;
 
 typedef struct {
@@ -50,38 +51,95 @@ SBL_HOT_CODE sbl_merge_place sbl_merge_place_at(const sbl_storage *a, const sbl_
   return at;
 }
 
+// Which side is next cannot be predicted, so these loops choose by arithmetic and not by branches.
+
+SBL_HOT_CODE sbl_u64 sbl_count_shared(const sbl_u32 *xs, sbl_u64 left, sbl_u64 left_end,
+                                      const sbl_u32 *ys, sbl_u64 right, sbl_u64 right_end) {
+  enum { FEW = 16 };
+  sbl_u32 shared = 0;
+#ifndef SBL_DEVICE_CODE // short rows are compared all against all, which needs no chain of loads
+  if (left_end - left <= FEW && right_end - right <= FEW && left >= FEW) {
+    sbl_u32 hits[FEW] = {0};
+    for (; right < right_end; right++) {
+      SBL_VECTOR_LOOP
+      for (int k = 0; k < FEW; k++)
+        hits[k] += xs[left_end - FEW + k] == ys[right];
+    }
+    for (sbl_u32 k = 0; k < FEW; k++)
+      shared += k >= FEW - (sbl_u32)(left_end - left) ? hits[k] : 0;
+  }
+#endif
+  while (left < left_end && right < right_end) {
+    sbl_u32 x = xs[left];
+    sbl_u32 y = ys[right];
+    shared += x == y;
+    left += x <= y;
+    right += y <= x;
+  }
+  return shared;
+}
+
+SBL_TYPED_CODE double sbl_real_or_zero(const sbl_storage *a, sbl_u64 entry, sbl_u64 is_wanted,
+                                       sbl_dtype dtype) {
+  sbl_scalar value;
+  value.real = a->values ? sbl_real(a->values, dtype, entry) : 0;
+  value.integer &= (sbl_i64)(0 - is_wanted);
+  return value.real;
+}
+
 // With no values on either side, and no offsets in `to`, it merges two lists of indices.
-SBL_STEP(sparse, sparse_merge, sbl_merge_args) {
+SBL_TYPED_CODE void sbl_merge_piece(const sbl_merge_args *args, sbl_piece piece,
+                                    sbl_operator operation, int is_filling, sbl_dtype dtype) {
   const sbl_storage *a = &args->left;
   const sbl_storage *b = &args->right;
   const sbl_storage *to = &args->to;
+  const int intersects = operation == SBL_MULTIPLY;
   sbl_merge_place at = sbl_merge_place_at(a, b, piece.first);
   sbl_merge_place last = sbl_merge_place_at(a, b, piece.end);
-  sbl_u64 made = args->tally.filling ? args->tally.counts[piece.number] : 0;
+  sbl_u64 made = is_filling ? args->tally.counts[piece.number] : 0;
+  int has_zeros = 0;
+#define SBL_PUT(column, x, y)                                                 \
+  do {                                                                        \
+    if (to->values) {                                                         \
+      sbl_set_real(to->values, dtype, made, sbl_operate(operation, x, y, 0)); \
+      has_zeros |= sbl_real(to->values, dtype, made) == 0;                    \
+    }                                                                         \
+    to->indices[made++] = (column);                                           \
+  } while (0)
   for (; at.row <= last.row; at.row++) {
     sbl_u64 a_end = at.row < last.row ? sbl_offset(a, at.row + 1) : last.left;
     sbl_u64 b_end = at.row < last.row ? sbl_offset(b, at.row + 1) : last.right;
-    while (at.left < a_end || at.right < b_end) {
-      sbl_u32 x = at.left < a_end ? a->indices[at.left] : ~0U;
-      sbl_u32 y = at.right < b_end ? b->indices[at.right] : ~0U;
-      int is_kept = x == y || args->operation != SBL_MULTIPLY;
-      if (is_kept && a->values) {
-        sbl_scalar left;
-        sbl_scalar right;
-        left.real = x <= y ? sbl_element_real(a->values, a->dtype, at.left) : 0;
-        right.real = y <= x ? sbl_element_real(b->values, b->dtype, at.right) : 0;
-        double value = sbl_operate(args->operation, 0, left, right).real;
-        is_kept =
-            args->operation == SBL_REPLACE || (b->dtype == SBL_F32 ? (float)value : value) != 0;
-        if (args->tally.filling && is_kept) sbl_set_real(to->values, to->dtype, made, value);
-      }
-      if (args->tally.filling && is_kept) to->indices[made] = x < y ? x : y;
-      made += is_kept;
+    if (!is_filling) {
+      sbl_u64 shared = sbl_count_shared(a->indices, at.left, a_end, b->indices, at.right, b_end);
+      made += intersects ? shared : a_end - at.left + b_end - at.right - shared;
+    }
+    while (is_filling && at.left < a_end && at.right < b_end) {
+      sbl_u32 x = a->indices[at.left];
+      sbl_u32 y = b->indices[at.right];
+      if (!intersects || x == y)
+        SBL_PUT(x < y ? x : y, sbl_real_or_zero(a, at.left, x <= y, dtype),
+                sbl_real_or_zero(b, at.right, y <= x, dtype));
       at.left += x <= y;
       at.right += y <= x;
     }
-    if (args->tally.filling && to->offsets && at.row < last.row)
-      sbl_set_offset(to, at.row + 1, made);
+    for (; is_filling && !intersects && at.left < a_end; at.left++)
+      SBL_PUT(a->indices[at.left], sbl_real_or_zero(a, at.left, 1, dtype), 0);
+    for (; is_filling && !intersects && at.right < b_end; at.right++)
+      SBL_PUT(b->indices[at.right], 0, sbl_real_or_zero(b, at.right, 1, dtype));
+    at.left = a_end;
+    at.right = b_end;
+    if (is_filling && to->offsets && at.row < last.row) sbl_set_offset(to, at.row + 1, made);
   }
-  if (!args->tally.filling) args->tally.counts[piece.number] = made;
+  if (!is_filling) args->tally.counts[piece.number] = made;
+  if (has_zeros && args->has_zeros) sbl_store_relaxed(args->has_zeros, 1);
+}
+
+SBL_STEP(sparse, sparse_merge, sbl_merge_args) {
+  sbl_dtype dtype = args->right.dtype;
+  if (!args->tally.filling)
+    sbl_merge_piece(args, piece, args->operation, 0, dtype);
+  else if (args->operation == SBL_ADD)
+    SBL_FOR_REAL_DTYPE(dtype, sbl_merge_piece, args, piece, SBL_ADD, 1);
+  else
+    SBL_FOR_REAL_DTYPE(dtype, sbl_merge_piece, args, piece, args->operation, 1);
 }

@@ -2,6 +2,7 @@
 
 #include "array/dense.h"
 #include "core/integers.h"
+#include "parallel/scan.h"
 
 uint64_t sbl_most_narrow_entries = INT32_MAX;
 
@@ -30,10 +31,25 @@ sbl_status sbl_csr_new(sbl_pool *pool, const sbl_storage *like, uint64_t rows, u
                      .lines = rows,
                      .entries = entries};
   if (entries < 1ULL << 58) SBL_TRY(sbl_memory_check(csr.device, sbl_storage_bytes(&csr)));
-  SBL_TRY(SBL_NEW_ON(pool, csr.device, csr.indices, entries));
-  SBL_TRY(sbl_allocate(pool, csr.device, entries, sbl_dtype_bytes(csr.dtype), &csr.values));
+  SBL_TRY(SBL_NEW_UNWRITTEN(pool, csr.device, csr.indices, entries));
+  SBL_TRY(
+      sbl_allocate_unwritten(pool, csr.device, entries, sbl_dtype_bytes(csr.dtype), &csr.values));
   SBL_TRY(sbl_allocate_zeroed(pool, csr.device, sbl_offsets_bytes(&csr), 1, &csr.offsets));
   *result = csr;
+  return SBL_OK;
+}
+
+sbl_status sbl_csr_with_lengths(sbl_pool *pool, const sbl_storage *like, uint64_t rows,
+                                uint64_t columns, uint64_t *lengths, sbl_storage *result) {
+  sbl_device device = like->device;
+  uint64_t entries = 0;
+  SBL_TRY(sbl_zero(lengths + rows, device, sizeof *lengths));
+  SBL_TRY(sbl_scan(pool, device, lengths, rows + 1, &entries));
+  SBL_TRY(sbl_csr_new(pool, like, rows, columns, entries, result));
+  sbl_storage summed = {.stype = SBL_CSR, .wide = true, .offsets = lengths};
+  SBL_TRY(
+      sparse_move_offsets(device, (sbl_offsets_args){sbl_each(device, rows + 1), summed, *result}));
+  sbl_release(pool, lengths);
   return SBL_OK;
 }
 
@@ -42,9 +58,7 @@ sbl_status sbl_row_sparse_zeros(sbl_pool *pool, const sbl_storage *like, uint32_
   uint64_t rows = like->rows;
   SBL_TRY(sbl_dense_zeros(pool, (sbl_shape){2, lines, like->columns}, like->dtype, like->device,
                           result));
-  result->stype = SBL_ROW_SPARSE;
-  result->rows = rows;
-  result->indices = ids;
+  *result = sbl_row_sparse_view(*result, ids, rows);
   return SBL_OK;
 }
 
@@ -52,11 +66,18 @@ sbl_status sbl_filter(sbl_pool *pool, sbl_filter_args filter, sbl_storage *resul
   const sbl_storage *from = &filter.from;
   sbl_device device = from->device;
   uint64_t kept = 0;
-  filter.work = sbl_entry_work(from);
+  bool needs_lines = filter.rows || filter.columns || filter.right;
+  filter.work = needs_lines ? sbl_entry_work(from) : sbl_each(device, from->entries);
   SBL_TRY(sbl_selection_begin(pool, device, from->entries, &filter.kept));
-  SBL_TRY(sparse_filter_select(device, filter));
+  SBL_TRY((needs_lines ? sparse_filter_select : sparse_select_nonzeros)(device, filter));
   SBL_TRY(sbl_selection_count(pool, device, from->entries, &filter.kept, &kept));
-  SBL_TRY(sbl_csr_new(pool, from, from->lines, from->columns, kept, &filter.to));
+  if (kept == from->entries && sbl_has_offsets(from) && !needs_lines) {
+    sbl_selection_release(pool, filter.kept);
+    *result = *from;
+    return SBL_OK;
+  }
+  SBL_TRY(sbl_csr_new(pool, from, from->lines,
+                      filter.right ? filter.right - filter.left : from->columns, kept, &filter.to));
   filter.work = sbl_each(device, from->entries);
   SBL_TRY(sparse_filter_move(device, filter));
   filter.work = sbl_each(device, from->lines + 1);

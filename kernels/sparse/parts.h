@@ -8,6 +8,18 @@
 sbl_status sbl_csr_new(sbl_pool *pool, const sbl_storage *like, uint64_t rows, uint64_t columns,
                        uint64_t entries, sbl_storage *result);
 
+// The same, with rows of these lengths. `lengths` has room for one more, and is freed.
+sbl_status sbl_csr_with_lengths(sbl_pool *pool, const sbl_storage *like, uint64_t rows,
+                                uint64_t columns, uint64_t *lengths, sbl_storage *result);
+
+// The dense `lines` as the rows `ids` of an array with `rows` rows.
+static inline sbl_storage sbl_row_sparse_view(sbl_storage lines, uint32_t *ids, uint64_t rows) {
+  lines.stype = SBL_ROW_SPARSE;
+  lines.rows = rows;
+  lines.indices = ids;
+  return lines;
+}
+
 // `like`'s shape, type and device, with zeros in the rows `ids`.
 sbl_status sbl_row_sparse_zeros(sbl_pool *pool, const sbl_storage *like, uint32_t *ids,
                                 uint64_t lines, sbl_storage *result);
@@ -21,6 +33,11 @@ sbl_status sbl_make_set(sbl_pool *pool, sbl_device device, const uint32_t *sorte
 
 static inline sbl_status sbl_scatter(sbl_operator operation, sbl_storage from, sbl_storage to) {
   return sparse_scatter(to.device, (sbl_scatter_args){sbl_entry_work(&from), operation, from, to});
+}
+
+static inline sbl_status sbl_scatter_add(sbl_storage from, double scale, sbl_storage to) {
+  return sparse_scatter(to.device,
+                        (sbl_scatter_args){sbl_entry_work(&from), SBL_ADD_SCALED, from, to, scale});
 }
 
 // Moves row i of the csr array `packed` to row ids[i] of one with `rows` rows.

@@ -1,15 +1,85 @@
+// A csr array is transposed by counting its columns on the CPU, and by a radix sort on a GPU or
+// where it has far more columns than entries.
 #include "array/dense.h"
+#include "core/cancel.h"
 #include "core/integers.h"
+#include "core/threads.h"
 #include "parallel/sort.h"
+#include "sparse/inspect.h"
 #include "sparse/parts.h"
 #include "sparse/transpose_steps.h"
 
+static bool suits_counting(const sbl_storage *a) {
+  return a->device == SBL_CPU && !a->wide && a->columns / 4 <= a->entries && a->entries > 0;
+}
+
+// The hardware cannot foresee where the writes go, so they are asked for ahead.
+SBL_TYPED_CODE void deal_entries(const sbl_storage a, uint64_t e, uint64_t end, uint32_t *cursors,
+                                 const sbl_storage to, sbl_dtype dtype) {
+  enum { LOOK_AHEAD = 16 };
+  const uint32_t *offsets = a.offsets;
+  for (uint64_t row = sbl_entry_line(&a, 0, e); e < end && !sbl_cancelled(); row++)
+    for (const uint64_t row_end = sbl_min(offsets[row + 1], end); e < row_end; e++) {
+      if (e + 2 * LOOK_AHEAD < end) {
+        __builtin_prefetch(cursors + a.indices[e + 2 * LOOK_AHEAD], 1);
+        uint32_t later = cursors[a.indices[e + LOOK_AHEAD]];
+        __builtin_prefetch(to.indices + later, 1);
+        __builtin_prefetch((char *)to.values + later * sbl_dtype_bytes(dtype), 1);
+      }
+      uint32_t at = cursors[a.indices[e]]++;
+      to.indices[at] = (uint32_t)row;
+      sbl_set_real(to.values, dtype, at, sbl_real(a.values, dtype, e));
+    }
+}
+
+static sbl_status transpose_by_counting(sbl_pool *pool, sbl_storage a, sbl_storage *result) {
+  const size_t parts = sbl_clamp(2 * a.entries / a.columns, 1, sbl_team_for(4 * a.entries));
+  uint32_t *cursors = NULL;
+  sbl_storage to;
+  SBL_TRY(sbl_tally_columns(pool, a, parts, &cursors));
+  SBL_TRY(sbl_csr_new(pool, &a, a.columns, a.rows, a.entries, &to));
+  for (uint64_t column = 0, total = 0; column < a.columns; column++) {
+    for (uint32_t *cursor = cursors + column; cursor < cursors + parts * a.columns;
+         cursor += a.columns) {
+      uint32_t count = *cursor;
+      *cursor = (uint32_t)total;
+      total += count;
+    }
+    sbl_set_offset(&to, column + 1, total);
+  }
+#pragma omp parallel for schedule(static) if (parts > 1)
+  for (size_t part = 0; part < parts; part++)
+    SBL_FOR_REAL_DTYPE(a.dtype, deal_entries, a, sbl_share_start(a.entries, part, parts),
+                       sbl_share_start(a.entries, part + 1, parts), cursors + part * a.columns, to);
+  sbl_release(pool, cursors);
+  *result = to;
+  return sbl_cancel_status();
+}
+
+static sbl_status drop_empty_rows(sbl_pool *pool, sbl_storage *csr, uint32_t **ids) {
+  sbl_storage full = *csr;
+  uint64_t kept = 0;
+  for (uint64_t row = 0; row < full.rows; row++)
+    kept += sbl_offset(&full, row + 1) > sbl_offset(&full, row);
+  csr->rows = csr->lines = kept;
+  SBL_TRY(SBL_NEW_UNWRITTEN(pool, SBL_CPU, *ids, kept));
+  SBL_TRY(sbl_allocate_unwritten(pool, SBL_CPU, sbl_offsets_bytes(csr), 1, &csr->offsets));
+  for (uint64_t row = 0, line = 0; line < kept; row++) {
+    (*ids)[line] = (uint32_t)row;
+    sbl_set_offset(csr, line, sbl_offset(&full, row));
+    line += sbl_offset(&full, row + 1) > sbl_offset(&full, row);
+  }
+  sbl_set_offset(csr, kept, full.entries);
+  sbl_release(pool, full.offsets);
+  return SBL_OK;
+}
+
 static sbl_status sort_by_column(sbl_pool *pool, sbl_storage a, sbl_sortable *items) {
   *items = (sbl_sortable){.count = a.entries, .capacity = a.entries};
-  SBL_TRY(SBL_NEW_ON(pool, a.device, items->keys, a.entries));
-  SBL_TRY(SBL_NEW_ON(pool, a.device, items->values, a.entries));
-  SBL_TRY(SBL_NEW_ON(pool, a.device, items->spare_keys, a.entries));
-  SBL_TRY(SBL_NEW_ON(pool, a.device, items->spare_values, a.entries));
+  SBL_TRY(SBL_NEW_UNWRITTEN(pool, a.device, items->keys, a.entries));
+  SBL_TRY(SBL_NEW_UNWRITTEN(pool, a.device, items->values, a.entries));
+  SBL_TRY(SBL_NEW_UNWRITTEN(pool, a.device, items->spare_keys, a.entries));
+  SBL_TRY(SBL_NEW_UNWRITTEN(pool, a.device, items->spare_values, a.entries));
   SBL_TRY(sparse_make_keys(a.device, (sbl_keys_args){sbl_entry_work(&a), a, .keys = items->keys,
                                                      .values = items->values}));
   SBL_TRY(sbl_radix_sort_on(pool, a.device, items, 32, sbl_bit_width(sbl_max(a.columns, 1) - 1)));
@@ -20,6 +90,10 @@ static sbl_status sort_by_column(sbl_pool *pool, sbl_storage a, sbl_sortable *it
 
 sbl_status sbl_transpose_packed(sbl_pool *pool, sbl_storage a, sbl_storage *packed,
                                 uint32_t **ids) {
+  if (suits_counting(&a)) {
+    SBL_TRY(transpose_by_counting(pool, a, packed));
+    return drop_empty_rows(pool, packed, ids);
+  }
   sbl_sortable items;
   SBL_TRY(sort_by_column(pool, a, &items));
   sbl_keys_args args = {
@@ -44,6 +118,7 @@ sbl_status sbl_transpose(sbl_pool *pool, sbl_storage a, sbl_storage *result) {
   sbl_storage packed;
   uint32_t *ids = NULL;
   SBL_TRY(sbl_tostype(pool, a, SBL_CSR, &a));
+  if (suits_counting(&a)) return transpose_by_counting(pool, a, result);
   SBL_TRY(sbl_transpose_packed(pool, a, &packed, &ids));
   return sbl_spread_rows(pool, packed, ids, a.columns, result);
 }

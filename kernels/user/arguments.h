@@ -13,7 +13,7 @@ typedef union {
 
 typedef struct {
   sbl_i64 over;
-  sbl_argument *sums; // zero at first: a row of them for each chunk or block, or one for a method
+  sbl_argument *sums; // the reductions: a row of them for each chunk or block, or one for a method
   int threads;
   sbl_argument values[SBL_MAX_PARAMETERS];
 } sbl_user_args;

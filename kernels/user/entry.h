@@ -1,10 +1,16 @@
 // The function that sbl calls, which ends the source of a script's kernel. lib/sbl/user/ defines:
 //   SBL_EACH, SBL_FUNCTION or SBL_METHOD   the form
-//   SBL_DECLARE(args)                      the parameters and sums, as locals
+//   SBL_DECLARE(args)                      the parameters and reductions, as locals
 //   SBL_CALL(item)                         a call of the script's code
-//   SBL_KEEP_SUMS(args, row)               adds the sums to that row of args->sums
+//   SBL_KEEP_SUMS(args, row)               joins the reductions into that row of args->sums
 //   SBL_BOUNDS                             the kernel's __launch_bounds__, if any
 //   SBL_VECTORS                            a pragma for the loop over the items
+
+#ifdef SBL_METHOD
+#define SBL_SHARES_SUMS 1
+#else
+#define SBL_SHARES_SUMS 0
+#endif
 
 #ifdef SBL_DEVICE_CODE
 

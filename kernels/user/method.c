@@ -35,9 +35,8 @@ static sbl_status find_runs(sbl_heap_runner *run, unsigned class_id, sbl_class_l
 static sbl_status run_method(sbl_heap_runner *run, const sbl_pass_code *code,
                              sbl_method_launch launch, sbl_user_call *call) {
   const sbl_heap_view *view = &run->view;
+  SBL_TRY(sbl_begin_reductions(&run->pool, run->device, 1, call));
   sbl_method_args args = {.user = call->args};
-  size_t sum_bytes = call->sum_count * sizeof *call->sums;
-  SBL_TRY(sbl_allocate_zeroed(&run->pool, run->device, 1, sum_bytes, &args.user.sums));
   SBL_TRY(sbl_zero(&view->flags->ran_out, run->device, sizeof view->flags->ran_out));
   sbl_wake_threads();
   run->account = &call->seconds;
@@ -57,7 +56,7 @@ static sbl_status run_method(sbl_heap_runner *run, const sbl_pass_code *code,
   call->counts = run->watch.counts;
   call->enumerate_seconds = run->enumerate_seconds;
   call->seconds += run->enumerate_seconds;
-  return sbl_copy(call->sums, SBL_CPU, args.user.sums, run->device, sum_bytes);
+  return sbl_end_reductions(&run->pool, run->device, 1, call);
 }
 
 sbl_status sbl_method_run(sbl_heap *heap, const sbl_program *program, sbl_method_launch launch,

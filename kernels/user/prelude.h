@@ -9,6 +9,7 @@ typedef float f32;
 typedef double f64;
 typedef sbl_i32 i32;
 typedef sbl_i64 i64;
+typedef unsigned char u8;
 typedef sbl_u32 u32;
 typedef sbl_u64 u64;
 
@@ -22,6 +23,7 @@ typedef sbl_u64 u64;
 #ifdef __CUDACC__ // NVRTC has no standard headers
 typedef i32 int32_t;
 typedef i64 int64_t;
+typedef u8 uint8_t;
 typedef u32 uint32_t;
 typedef u64 uint64_t;
 #define INFINITY __int_as_float(0x7f800000)
@@ -44,7 +46,7 @@ typedef u64 uint64_t;
 #define SBL_BODY SBL_HOT_CODE
 
 // clang-format off
-template <int Bytes> struct sbl_bits_of { using type = unsigned; };
+template <int Bytes> struct sbl_bits_of { static_assert(Bytes == 4, "an atomic takes 32 or 64 bits"); using type = unsigned; };
 template <> struct sbl_bits_of<8> { using type = unsigned long long; };
 template <typename T> struct sbl_same { using type = T; };
 // clang-format on
@@ -73,6 +75,16 @@ template <typename T> __device__ T atomic_add(T *place, SBL_OPERAND more) {
     return atomicAdd(place, more);
   else
     return T(atomicAdd(reinterpret_cast<Bits *>(place), Bits(more)));
+}
+
+template <typename T> __device__ T atomic_or(T *place, SBL_OPERAND bits) {
+  using Bits = typename sbl_bits_of<sizeof(T)>::type;
+  return T(atomicOr(reinterpret_cast<Bits *>(place), Bits(bits | 0)));
+}
+
+template <typename T> __device__ T atomic_and(T *place, SBL_OPERAND bits) {
+  using Bits = typename sbl_bits_of<sizeof(T)>::type;
+  return T(atomicAnd(reinterpret_cast<Bits *>(place), Bits(bits | 0)));
 }
 
 template <typename T> __device__ T atomic_min(T *place, SBL_OPERAND value) {
@@ -107,17 +119,15 @@ template <typename A, typename B> __device__ auto sbl_greater(A a, B b) {
 #define min(a, b) sbl_lesser(a, b)
 #define max(a, b) sbl_greater(a, b)
 
-SBL_HOT_CODE void sbl_keep_real(sbl_argument *sum, f64 value) {
-  value = block_sum(value);
-  if (threadIdx.x == 0) atomic_add(&sum->real, value);
-}
-
-// The sum of a block's halves is exact in a double.
-SBL_HOT_CODE void sbl_keep_integer(sbl_argument *sum, i64 value) {
-  u64 high = static_cast<u64>(block_sum(static_cast<f64>(static_cast<u64>(value) >> 32)));
-  u64 low = static_cast<u64>(block_sum(static_cast<f64>(value & 0xffffffff)));
-  if (threadIdx.x == 0) atomic_add(&sum->integer, static_cast<i64>((high << 32) + low));
-}
+// Joins each thread's share of a reduction into `place`.
+#define SBL_KEEP(join, place, value)                                                           \
+  {                                                                                            \
+    auto sbl_joined = block_join(value, [](auto a, auto b) { return SBL_JOIN_##join(a, b); }); \
+    if (threadIdx.x == 0) atomic_##join(place, sbl_joined);                                    \
+  }
+#define SBL_JOIN_add(a, b) ((a) + (b))
+#define SBL_JOIN_min sbl_lesser
+#define SBL_JOIN_max sbl_greater
 
 #else
 
@@ -134,9 +144,15 @@ SBL_HOT_CODE void sbl_keep_integer(sbl_argument *sum, i64 value) {
 #define SBL_BODY static inline __attribute__((always_inline))
 #define __device__
 
+#define SBL_WORD_AT(place)                                                 \
+  ({                                                                       \
+    _Static_assert(sizeof *(place) >= 4, "an atomic takes 32 or 64 bits"); \
+    (place);                                                               \
+  })
+
 #define SBL_CHANGE(place, first, second, change)                                             \
   ({                                                                                         \
-    __auto_type sbl_place = (place);                                                         \
+    __auto_type sbl_place = SBL_WORD_AT(place);                                              \
     __typeof__(*sbl_place) sbl_first = (first), sbl_second = (second), sbl_old, sbl_wanted;  \
     __atomic_load(sbl_place, &sbl_old, __ATOMIC_RELAXED);                                    \
     do                                                                                       \
@@ -148,7 +164,7 @@ SBL_HOT_CODE void sbl_keep_integer(sbl_argument *sum, i64 value) {
 
 #define atomic_add(place, more)                           \
   ({                                                      \
-    __auto_type sbl_total = (place);                      \
+    __auto_type sbl_total = SBL_WORD_AT(place);           \
     __typeof__(*sbl_total) sbl_more = (more), sbl_before; \
     _Pragma("omp atomic capture") {                       \
       sbl_before = *sbl_total;                            \
@@ -156,6 +172,8 @@ SBL_HOT_CODE void sbl_keep_integer(sbl_argument *sum, i64 value) {
     }                                                     \
     sbl_before;                                           \
   })
+#define atomic_or(place, bits) __atomic_fetch_or(SBL_WORD_AT(place), bits, __ATOMIC_RELAXED)
+#define atomic_and(place, bits) __atomic_fetch_and(SBL_WORD_AT(place), bits, __ATOMIC_RELAXED)
 #define atomic_min(place, value) \
   SBL_CHANGE(place, value, 0, sbl_first < sbl_old ? sbl_first : sbl_old)
 #define atomic_max(place, value) \
@@ -179,13 +197,12 @@ SBL_HOT_CODE void sbl_keep_integer(sbl_argument *sum, i64 value) {
 #define rsqrt(x) (1 / sqrt(x))
 #define rsqrtf(x) (1 / sqrtf(x))
 
-static inline void sbl_keep_real(sbl_argument *sum, f64 value) {
-  atomic_add(&sum->real, value);
-}
-
-static inline void sbl_keep_integer(sbl_argument *sum, i64 value) {
-  atomic_add(&sum->integer, value);
-}
+// A kernel's chunk has a place of its own, and a method's chunks share one.
+#define SBL_KEEP(join, place, value) \
+  if (SBL_SHARES_SUMS)               \
+    atomic_##join(place, value);     \
+  else                               \
+    *(place) = (value);
 
 #endif
 

@@ -1,6 +1,7 @@
 #include "user/program.h"
 
 #include "core/cancel.h"
+#include "core/clock.h"
 #include "core/integers.h"
 #include "core/library.h"
 #include "core/threads.h"
@@ -9,6 +10,7 @@
 
 #include <fenv.h>
 #include <omp.h>
+#include <string.h>
 
 enum { DEFAULT_BLOCK = 256, WANTED_CHUNKS = 256, LONGEST_CHUNK = 1 << 16, PLAIN_SHARED = 48 << 10 };
 
@@ -38,6 +40,52 @@ sbl_status sbl_program_load_image(const void *image, sbl_program *program) {
                     CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, entry);
 }
 
+static sbl_argument identity_of(sbl_user_reduction reduction) {
+  if (reduction.join == SBL_ADD) return (sbl_argument){0};
+  if (reduction.is_integer)
+    return (sbl_argument){.integer = reduction.join == SBL_MINIMUM ? INT64_MAX : INT64_MIN};
+  return (sbl_argument){reduction.join == SBL_MINIMUM ? INFINITY : -INFINITY};
+}
+
+sbl_status sbl_begin_reductions(sbl_pool *pool, sbl_device device, uint64_t rows,
+                                sbl_user_call *call) {
+  sbl_argument *first = NULL;
+  if (!call->sum_count) return SBL_OK;
+  SBL_TRY(sbl_allocate_unwritten(pool, SBL_CPU, rows, call->sum_count * sizeof *first, &first));
+  for (int k = 0; k < call->sum_count; k++) {
+    call->sums[k] = identity_of(call->reductions[k]);
+    for (uint64_t row = 0; row < rows; row++)
+      first[row * call->sum_count + k] = call->sums[k];
+  }
+  call->args.sums = first;
+  return device == SBL_CPU ? SBL_OK
+                           : sbl_clone(pool, device, first, SBL_CPU,
+                                       rows * call->sum_count * sizeof *first, &call->args.sums);
+}
+
+sbl_status sbl_end_reductions(sbl_pool *pool, sbl_device device, uint64_t rows,
+                              sbl_user_call *call) {
+  const sbl_argument *parts = call->args.sums;
+  if (device != SBL_CPU)
+    SBL_TRY(
+        sbl_clone(pool, SBL_CPU, parts, device, rows * call->sum_count * sizeof *parts, &parts));
+  for (int k = 0; k < call->sum_count; k++) {
+    const sbl_user_reduction how = call->reductions[k];
+    sbl_argument total = call->sums[k];
+    for (uint64_t row = 0; row < rows; row++) {
+      sbl_argument part = parts[row * call->sum_count + k];
+      if (!how.is_integer)
+        total.real = sbl_operate(how.join, total.real, part.real, 0);
+      else if (how.join == SBL_ADD)
+        total.integer = (int64_t)((uint64_t)total.integer + (uint64_t)part.integer);
+      else if ((part.integer < total.integer) == (how.join == SBL_MINIMUM))
+        total = part;
+    }
+    call->sums[k] = total;
+  }
+  return sbl_cancel_status();
+}
+
 typedef void cpu_entry(const sbl_user_args *args, int64_t chunk, int64_t first, int64_t end);
 
 typedef struct {
@@ -47,7 +95,10 @@ typedef struct {
 typedef struct {
   cpu_entry *entry;
   const sbl_user_args *args;
-  uint64_t chunk;
+  uint64_t chunk, chunks;
+  uint64_t done; // the chunks that the calling thread has taken alone
+  bool starts_alone;
+  double work_seconds; // of the thread that had the most
   share_progress *shares;
 } cpu_launch;
 
@@ -57,44 +108,78 @@ static sbl_status run_whole(void *context) {
   return SBL_OK;
 }
 
+static void run_chunk(const cpu_launch *launch, uint64_t number) {
+  launch->entry(launch->args, (int64_t)number, (int64_t)(number * launch->chunk),
+                (int64_t)sbl_min((uint64_t)launch->args->over, (number + 1) * launch->chunk));
+}
+
 // A thread begins with the stretch whose memory it touched first, and then helps the others.
-static sbl_status run_chunks(void *context) {
-  const cpu_launch *launch = context;
-  const sbl_user_args *args = launch->args;
-  uint64_t chunk = launch->chunk;
+static void run_on_team(cpu_launch *launch) {
   share_progress *shares = launch->shares;
-  uint64_t over = (uint64_t)args->over;
-  uint64_t chunks = sbl_divide_up(over, chunk);
-  uint64_t threads = (uint64_t)args->threads;
-#pragma omp parallel
-  for (uint64_t turn = 0; turn < threads; turn++) {
-    uint64_t share = (omp_get_thread_num() + turn) % threads;
-    uint64_t first = sbl_share_start(chunks, share, threads);
-    uint64_t count = sbl_share_start(chunks, share + 1, threads) - first;
-    while (shares[share].taken < count && !sbl_cancelled()) {
-      uint64_t number = first + shares[share].taken++;
-      if (number < first + count)
-        launch->entry(args, (int64_t)number, (int64_t)(number * chunk),
-                      (int64_t)sbl_min(over, (number + 1) * chunk));
+  const uint64_t chunks = launch->chunks - launch->done;
+  const uint64_t threads = (uint64_t)launch->args->threads;
+  double most = 0;
+#pragma omp parallel reduction(max : most)
+  {
+    double start = sbl_now();
+    for (uint64_t turn = 0; turn < threads; turn++) {
+      uint64_t share = (omp_get_thread_num() + turn) % threads;
+      uint64_t first = launch->done + sbl_share_start(chunks, share, threads);
+      uint64_t count = launch->done + sbl_share_start(chunks, share + 1, threads) - first;
+      while (shares[share].taken < count && !sbl_cancelled()) {
+        uint64_t number = first + shares[share].taken++;
+        if (number < first + count) run_chunk(launch, number);
+      }
     }
+    most = sbl_now() - start;
   }
+  launch->work_seconds += most;
+}
+
+static const double LONGEST_ALONE = 1e-5; // seconds, which is a few times what calling a team takes
+
+// A call that is expected to be short starts on one thread, and gets the team if it proves long.
+static sbl_status run_chunks(void *context) {
+  cpu_launch *launch = context;
+  double start = launch->starts_alone ? sbl_now() : 0;
+  while (launch->starts_alone && launch->done < launch->chunks &&
+         launch->work_seconds < 2 * LONGEST_ALONE) {
+    for (uint64_t end = sbl_min(8 * launch->done + 8, launch->chunks);
+         launch->done < end && !sbl_cancelled();)
+      run_chunk(launch, launch->done++);
+    SBL_TRY(sbl_cancel_status());
+    launch->work_seconds = sbl_now() - start;
+  }
+  if (launch->done < launch->chunks) run_on_team(launch);
   return SBL_OK;
 }
 
 // The default chunks do not depend on the threads, and so neither do the sums.
-static sbl_status run_on_cpu(sbl_pool *pool, cpu_entry *entry, sbl_user_launch launch,
-                             sbl_user_call *call, uint64_t *rows) {
+static sbl_status run_on_cpu(sbl_pool *pool, sbl_program *program, sbl_user_launch launch,
+                             sbl_user_call *call) {
   sbl_user_args *args = &call->args;
-  uint64_t chunk = launch.chunk ? launch.chunk
-                                : sbl_clamp((uint64_t)args->over / WANTED_CHUNKS, 1, LONGEST_CHUNK);
-  share_progress *shares = NULL;
+  const uint64_t over = (uint64_t)args->over;
+  cpu_launch run = {(cpu_entry *)program->entry, args,
+                    launch.chunk ? launch.chunk
+                                 : sbl_clamp(over / WANTED_CHUNKS, 1, LONGEST_CHUNK)};
   args->threads = sbl_threads();
-  *rows = sbl_divide_up((uint64_t)args->over, chunk);
-  SBL_TRY(sbl_allocate(pool, SBL_CPU, *rows, call->sum_count * sizeof *args->sums, &args->sums));
-  SBL_TRY(SBL_NEW(pool, shares, (size_t)args->threads));
-  if (!launch.is_each) entry(args, 0, 0, 0);
-  return sbl_time(SBL_CPU, launch.is_each ? run_chunks : run_whole,
-                  &(cpu_launch){entry, args, chunk, shares}, &call->seconds, &call->counts);
+  if (!launch.is_each) {
+    run.entry(args, 0, 0, 0);
+    return sbl_time(SBL_CPU, run_whole, &run, &call->seconds, &call->counts);
+  }
+  share_progress shares[args->threads];
+  memset(shares, 0, sizeof shares);
+  run.shares = shares;
+  run.starts_alone =
+      program->item_seconds > 0 && program->item_seconds * (double)over < LONGEST_ALONE;
+  if (run.starts_alone && !call->sum_count && !launch.chunk)
+    run.chunk = sbl_max(run.chunk, sbl_min(over / 64, 256));
+  run.chunks = sbl_divide_up(over, run.chunk);
+  SBL_TRY(sbl_begin_reductions(pool, SBL_CPU, run.chunks, call));
+  SBL_TRY(run.starts_alone ? sbl_time_as_it_is(SBL_CPU, run_chunks, &run, &call->seconds, NULL)
+                           : sbl_time(SBL_CPU, run_chunks, &run, &call->seconds, NULL));
+  if (over) program->item_seconds = run.work_seconds / (double)over;
+  return sbl_end_reductions(pool, SBL_CPU, run.chunks, call);
 }
 
 // A shape that this kernel cannot have on this card is a finding of a sweep, and no mistake.
@@ -142,34 +227,20 @@ static sbl_status queue_launch(void *context) {
 }
 
 static sbl_status run_on_gpu(sbl_pool *pool, const sbl_program *program, sbl_user_launch launch,
-                             sbl_user_call *call, uint64_t *rows) {
+                             sbl_user_call *call) {
   sbl_user_args *args = &call->args;
   SBL_TRY(settle_shape(program, (uint64_t)args->over, &launch));
-  *rows = launch.grid[0];
-  if (call->sum_count)
-    SBL_TRY(sbl_allocate_zeroed(pool, SBL_CUDA, *rows * call->sum_count, sizeof *args->sums,
-                                &args->sums));
+  SBL_TRY(sbl_begin_reductions(pool, SBL_CUDA, launch.grid[0], call));
   gpu_launch queued = {program->entry, &launch, args};
   SBL_TRY(launch.is_queued
               ? queue_launch(&queued)
               : sbl_time(SBL_CUDA, queue_launch, &queued, &call->seconds, &call->counts));
-  return sbl_clone(pool, SBL_CPU, args->sums, SBL_CUDA,
-                   *rows * call->sum_count * sizeof *args->sums, &args->sums);
+  return sbl_end_reductions(pool, SBL_CUDA, launch.grid[0], call);
 }
 
-sbl_status sbl_program_run(sbl_pool *pool, const sbl_program *program, sbl_user_launch launch,
+sbl_status sbl_program_run(sbl_pool *pool, sbl_program *program, sbl_user_launch launch,
                            sbl_user_call *call) {
-  uint64_t rows = 0;
-  SBL_TRY(program->device == SBL_CPU
-              ? run_on_cpu(pool, (cpu_entry *)program->entry, launch, call, &rows)
-              : run_on_gpu(pool, program, launch, call, &rows));
-  for (int k = 0; k < call->sum_count; k++)
-    for (uint64_t row = 0; row < rows; row++) {
-      sbl_argument part = call->args.sums[row * call->sum_count + k];
-      if (call->is_integer[k])
-        call->sums[k].integer = (int64_t)((uint64_t)call->sums[k].integer + (uint64_t)part.integer);
-      else
-        call->sums[k].real += part.real;
-    }
+  SBL_TRY(program->device == SBL_CPU ? run_on_cpu(pool, program, launch, call)
+                                     : run_on_gpu(pool, program, launch, call));
   return sbl_cancel_status();
 }

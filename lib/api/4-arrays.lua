@@ -1,8 +1,8 @@
 ---@meta
 -- Arrays
--- [Arrays](arrays.md) covers storage, the operators `+`, `-`, `*` and `/`, and the kernels.
+-- [Arrays](arrays.md) covers storage and the kernels. Positions count from 1.
 
----@alias sbl.Dtype "f64"|"f32"|"i32"|"i64"
+---@alias sbl.Dtype "f64"|"f32"|"i32"|"i64"|"u8"
 ---@alias sbl.Real "f64"|"f32"
 ---@alias sbl.Stype "dense"|"csr"|"row_sparse"
 
@@ -27,6 +27,9 @@ sbl.sparse = {}
 ---@operator sub(sbl.Array|number): sbl.Array
 ---@operator mul(sbl.Array|number): sbl.Array
 ---@operator div(sbl.Array|number): sbl.Array
+---@operator idiv(sbl.Array|number): sbl.Array
+---@operator mod(sbl.Array|number): sbl.Array
+---@operator pow(sbl.Array|number): sbl.Array
 local Array = {}
 
 ---@class sbl.ArrayOptions
@@ -51,6 +54,55 @@ function sbl.array(values, options) end
 ---@return sbl.Array
 function sbl.zeros(shape, options) end
 
+---A dense array of ones.
+---```lua
+---print(sbl.ones{2, 3})
+---```
+---@param shape integer[]|integer
+---@param options sbl.ArrayOptions?
+---@return sbl.Array
+function sbl.ones(shape, options) end
+
+---A dense array with one value everywhere.
+---```lua
+---print(sbl.full({2, 3}, 0.5))
+---```
+---@param shape integer[]|integer
+---@param value number
+---@param options sbl.ArrayOptions?
+---@return sbl.Array
+function sbl.full(shape, value, options) end
+
+---The vector 1, 2, ... `length`.
+---```lua
+---assert(sbl.arange(4):sum() == 10)
+---```
+---@param length integer
+---@param options sbl.ArrayOptions?
+---@return sbl.Array
+function sbl.arange(length, options) end
+
+---The identity matrix.
+---```lua
+---print(sbl.eye(3, {stype = "csr"}))
+---```
+---@param side integer
+---@param options sbl.EyeOptions?
+---@return sbl.Array
+function sbl.eye(side, options) end
+
+---@class sbl.EyeOptions: sbl.ArrayOptions
+---@field stype sbl.Stype? # dense by default
+
+---Joins arrays of one type and storage.
+---```lua
+---print(sbl.concat({sbl.ones{2, 1}, sbl.eye(2)}, {axis = 2}))
+---```
+---@param arrays sbl.Array[]
+---@param options {axis: integer}? # 1, the default, puts one under another, and 2 side by side
+---@return sbl.Array
+function sbl.concat(arrays, options) end
+
 ---Floats in [0, 1), or integers from 0.
 ---```lua
 ---print(sbl.random({5}, {dtype = "i32", below = 10}))
@@ -62,6 +114,7 @@ function sbl.random(shape, options) end
 
 ---@class sbl.RandomOptions: sbl.ArrayOptions
 ---@field seed integer? # by default each call takes the next stream of the run's seed
+---@field distribution "uniform"|"normal"|nil # the second has mean 0 and variance 1
 ---@field below integer? # the bound of an integer array
 
 ---A dense array from a `.npy` or Matrix Market [file](input.md#arrays).
@@ -153,6 +206,13 @@ function Array:row(row) end
 ---@return number[]|number[][]
 function Array:totable() end
 
+---A copy, which can be changed even if this is a view.
+---```lua
+---print(sbl.array{{1, 0}, {3, 4}}:copy())
+---```
+---@return sbl.Array
+function Array:copy() end
+
 ---A copy on that device.
 ---```lua
 ---print(sbl.array{{1, 0}, {3, 4}}:to("cpu"))
@@ -199,14 +259,56 @@ function Array:prune() end
 ---@return sbl.Array
 function Array:transpose() end
 
----Those rows alone.
+---Those rows or columns alone.
 ---```lua
----print(sbl.array{{1, 0}, {3, 4}}:slice(2, 2))
+---print(sbl.array{{1, 0}, {3, 4}}:slice(2, 2, {axis = 2}))
 ---```
 ---@param first integer
----@param last integer?
+---@param last integer? # by default the end
+---@param options {axis: integer}? # 2 for columns
 ---@return sbl.Array
-function Array:slice(first, last) end
+function Array:slice(first, last, options) end
+
+---The elements of a vector, or the rows or columns of a matrix, at those positions.
+---```lua
+---print(sbl.array{{1, 0}, {3, 4}}:take{2, 2, 1})
+---```
+---@param positions integer[]|sbl.Array
+---@param options {axis: integer}? # 2 for columns
+---@return sbl.Array
+function Array:take(positions, options) end
+
+---The array whose element (i, j) is this one's (`rows[i]`, `cols[j]`).
+---```lua
+---print(sbl.array{{1, 0}, {3, 4}}:tostype("csr"):permute({2, 1}, {2, 1}))
+---```
+---@param rows integer[]|sbl.Array|nil # each position once; `nil` leaves them as they are
+---@param cols integer[]|sbl.Array|nil # the same
+---@return sbl.Array
+function Array:permute(rows, cols) end
+
+---The diagonal, as a dense vector.
+---```lua
+---assert(sbl.array{{1, 0}, {3, 4}}:diagonal():sum() == 5)
+---```
+---@return sbl.Array
+function Array:diagonal() end
+
+---Its entries, row by row, as the table that `sbl.sparse.coo` takes. Those of a dense array are not zero.
+---```lua
+---print(sbl.array{{1, 0}, {3, 4}}:tostype("csr"):coo().cols)
+---```
+---@return {rows: sbl.Array, cols: sbl.Array, values: sbl.Array, shape: integer[], dtype: sbl.Real}
+function Array:coo() end
+
+---A sparse array with the same pattern and other values.
+---```lua
+---local s = sbl.array{{1, 0}, {3, 4}}:tostype("csr")
+---print(s:with_values(s.values:exp()))
+---```
+---@param values sbl.Array # of the shape and type of its own `values`
+---@return sbl.Array
+function Array:with_values(values) end
 
 ---The same shape, with only those rows.
 ---```lua
@@ -215,44 +317,6 @@ function Array:slice(first, last) end
 ---@param rows integer[]|sbl.Array # from 1, in any order; for another array's rows, pass `other.indices + 1`
 ---@return sbl.Array
 function Array:retain(rows) end
-
----The sum, in 64 bits. One of integers that is past their range is a float, and along an axis an error.
----```lua
----assert(sbl.array{{1, 0}, {3, 4}}:sum() == 8)
----```
----@param axis integer|{axis: integer}|nil # 1 adds down each column, and 2 along each row
----@return any # a number, or with an axis a dense vector
-function Array:sum(axis) end
-
----The mean of all elements, stored or not.
----```lua
----print(sbl.array{{1, 0}, {3, 4}}:mean(1))
----```
----@param axis integer|{axis: integer}|nil # 1 adds down each column, and 2 along each row
----@return any
-function Array:mean(axis) end
-
----The least element. A NaN gives NaN.
----```lua
----assert(sbl.array{{1, 0}, {3, 4}}:min() == 0)
----```
----@return number
-function Array:min() end
-
----The greatest element. A NaN gives NaN.
----```lua
----assert(sbl.array{{1, 0}, {3, 4}}:max() == 4)
----```
----@return number
-function Array:max() end
-
----The norm over all elements.
----```lua
----assert(sbl.array{{1, 0}, {3, 4}}:norm(1) == 8)
----```
----@param p number? # 2 by default, and it may be `math.huge`
----@return number
-function Array:norm(p) end
 
 ---Counts the elements from each `lo` up to but not including `hi`. `s.values:histogram()` leaves out the unstored
 ---zeros.
@@ -322,87 +386,3 @@ function Array:close() end
 ---```
 ---@return string
 function Array:summary() end
-
----Whether `abs(a - b) <= atol + rtol * abs(b)` everywhere. `dtype` and `stype` may differ.
----```lua
----assert(sbl.allclose(sbl.array{1, 2}, sbl.array{1, 2.001}, {rtol = 0.01}))
----```
----@param a sbl.Array
----@param b sbl.Array
----@param options sbl.Tolerances?
----@return boolean
-function sbl.allclose(a, b, options) end
-
----@class sbl.Tolerances
----@field rtol number? # 1e-6 by default
----@field atol number? # 0 by default
-
----The [product](arrays.md#arithmetic-and-products).
----```lua
----print(sbl.dot(sbl.array{{1, 0}, {3, 4}}, sbl.array{1, 1}))
----```
----@param a sbl.Array
----@param b sbl.Array
----@param options sbl.DotOptions?
----@return sbl.Array # or a number, from two vectors
-function sbl.dot(a, b, options) end
-
----@class sbl.DotOptions
----@field transpose_a boolean?
----@field out sbl.Array? # for a dense result; not an operand
-
----Times the product of csr and a vector.
----```lua
----print(sbl.spmv(sbl.sparse.load("grid:10"), sbl.random{100}, {verify = true}))
----```
----@param a sbl.Array
----@param x sbl.Array
----@param options sbl.ProductOptions?
----@return sbl.ProductResult
-function sbl.spmv(a, x, options) end
-
----Times the product of csr and a dense matrix.
----```lua
----print(sbl.spmm(sbl.sparse.load("grid:10"), sbl.random{100, 8}, {kernel = "rows"}))
----```
----@param a sbl.Array
----@param b sbl.Array
----@param options sbl.ProductOptions?
----@return sbl.ProductResult
-function sbl.spmm(a, b, options) end
-
----@class sbl.ProductOptions: sbl.MeasuringOptions
----@field kernel string? # `auto`, or [another](arrays.md#measured-products) that `sbl.kernels("spmv")` lists
----@field out sbl.Array?
----`balanced` on a GPU: the rows and entries in a piece. For SpMV it is 768, 1792 (the default) or 2816.
----@field piece integer?
----@field lanes integer? # SpMV's `rows` on a GPU: the threads that share a row, a power of two up to 32
-
----What every measured operation takes.
----@class sbl.MeasuringOptions
----@field verify boolean? # check the result against the serial reference, outside the timing
----@field threads integer? # on the CPU, but not for `reference`; by default the run's, or 1 for small work
-
----What every measured call gives.
----@class sbl.Measured: sbl.Counts
----@field seconds number # the kernel alone
----@field setup_seconds number # what its [layouts](experiments.md#layouts) cost to prepare and upload, even if cached
----@field kernel_used string
----@field device string
----@field error number? # with `verify`
-
----What a measured call also gives on the [emulator](gpu.md#counts), unless a vendor's library did part of the work.
----@class sbl.Counts
----@field requests integer? # loads, stores and atomics of a warp in global memory
----@field sectors integer? # of 32 bytes, that those reach
----@field lanes_per_request number? # up to 32
----@field bank_conflicts integer? # the extra turns that shared memory takes
----@field atomics integer? # of single lanes, in global and shared memory
----@field fences integer? # of single lanes
-
----@class sbl.ProductResult: sbl.Measured
----@field output sbl.Array
----Operations a second: two for each entry and column, or in MTTKRP the order times the rank for each entry.
----@field flops number
----@field bytes integer # each operand and the output, counted once
----@field bandwidth number # those bytes a second

@@ -61,6 +61,14 @@
 ---@field graph_methods sbl.Graph
 ---@field array fun(values: number[]|number[][], options: sbl.ArrayOptions?): sbl.Array
 ---@field zeros fun(shape: integer[]|integer, options: sbl.ArrayOptions?): sbl.Array
+---@field ones fun(shape: integer[]|integer, options: sbl.ArrayOptions?): sbl.Array
+---@field full fun(shape: integer[]|integer, value: number, options: sbl.ArrayOptions?): sbl.Array
+---@field arange fun(length: integer, options: sbl.ArrayOptions?): sbl.Array
+---@field eye fun(side: integer, options: sbl.EyeOptions?): sbl.Array
+---@field concat fun(arrays: sbl.Array[], options: {axis: integer}?): sbl.Array
+---@field where fun(mask: sbl.Array, a: sbl.Array|number, b: sbl.Array|number): sbl.Array
+---@field spgemm fun(a: sbl.Array, b: sbl.Array, options: sbl.SpgemmOptions?): sbl.SpgemmResult
+---@field sddmm fun(s: sbl.Array, u: sbl.Array, v: sbl.Array, options: sbl.SddmmOptions?): sbl.ProductResult
 ---@field random fun(shape: integer[]|integer, options: sbl.RandomOptions?): sbl.Array
 ---@field load_dense fun(path: string, options: sbl.ArrayOptions?): sbl.Array
 ---@field load_sparse fun(path: string, options: sbl.SparseLoadOptions?): sbl.Array, sbl.Array?
@@ -89,8 +97,10 @@
 ---@field gpu_target fun(): integer, string the card's generation, and what tells this compiler and card from others
 ---@field compile_for_gpu fun(text: string, options: string[]): string?, string the image or nil, and the messages
 ---@field load_program fun(device: sbl.Device, path_or_image: string): userdata, integer?, integer?
----@field run_kernel fun(code: userdata, call: table): table
----@field run_method fun(code: userdata, call: table, heap: sbl.Heap): table
+---@field signature fun(params: sbl.Declaration[], spanned: table<string, boolean>): userdata
+---@field run_kernel fun(signature: userdata, programs: table<sbl.Device, sbl.Program>, arguments: table?): table
+---With no count it is a do-all.
+---@field run_method fun(sign: userdata, code: sbl.Program, values: table, on: sbl.Heap, class: integer, n: integer?): any
 ---@field heap_layout fun(heap: sbl.Heap): integer[]
 ---@field heap_column fun(heap: sbl.Heap, class: integer, field: integer, dtype: string, length: integer?): sbl.Array
 ---@field operations string[] # those that sbl.kernels knows

@@ -9,9 +9,12 @@ local signatures = {} ---@type table<string, table<string, string>> the paramete
 for _, text in pairs(host.reference) do
   local at = text:find("\nfunction ", 1, true)
   while at do
-    local owner, name, parameters = text:match("^(.-)([%w_]+)%((.-)%)", at + #"\nfunction ")
+    local owner, name, parameters, after = text:match("^(.-)([%w_]+)%((.-)%) end()", at + #"\nfunction ")
     signatures[owner] = signatures[owner] or {}
-    signatures[owner][name] = parameters
+    while name do
+      signatures[owner][name] = parameters
+      name, after = text:match("^\n%w+%.([%w_]+) = [^\n]*()", after) -- a sibling
+    end
     at = text:find("\nfunction ", at + 1, true)
   end
 end

@@ -31,6 +31,12 @@ help = lazy("sbl.reference.help")
 sbl = {
   array = native.array,
   zeros = native.zeros,
+  ones = native.ones,
+  full = native.full,
+  arange = native.arange,
+  eye = native.eye,
+  concat = native.concat,
+  where = native.where,
   random = streams.drawing(native.random, 2),
   allclose = native.allclose,
   load = used_files.watch_input(native.load_dense),
@@ -39,6 +45,8 @@ sbl = {
   dot = native.dot,
   spmv = display.recording(native.spmv),
   spmm = display.recording(native.spmm),
+  spgemm = display.recording(native.spgemm),
+  sddmm = display.recording(native.sddmm),
   graph = {load = used_files.watch_input(native.load_graph), from = native.graph_from},
   tensor = require("sbl.tensors"),
   spatter = {pattern = lazy("sbl.spatter", "pattern"), run = lazy("sbl.spatter", "run"),
@@ -94,4 +102,5 @@ for class, methods in pairs{Array = native.array_methods, Graph = native.graph_m
 end
 for _, owner in ipairs({sbl, sbl.sparse, sbl.graph, sbl.tensor}) do used_files.is_loader[owner.load] = true end
 
+collectgarbage("generational") -- bindings/object.c counts on minor collections to free temporary arrays
 return sbl

@@ -96,6 +96,7 @@ function Graph:summary()
 end
 
 Array.describe = display.recording(Array.describe)
+Array.coo = display.recording(Array.coo)
 Graph.describe = display.recording(Graph.describe)
 Graph.pagerank = display.recording(Graph.pagerank)
 check.receivers(Array, "array")

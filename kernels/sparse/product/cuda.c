@@ -4,7 +4,7 @@
 
 enum { PACK_BYTES = 16, LEAST_SPMM_PIECE = 32, MOST_SPMM_PIECE = 256, WANTED_THREADS = 1 << 19 };
 
-enum { USUAL_SPMV_STEPS = 7 };
+enum { USUAL_SPMV_STEPS = 7, LEAST_WHOLE_ROWS = 1 << 16 };
 
 static unsigned power_of_two_from(uint64_t value) {
   return 1U << sbl_bit_width(sbl_max(value, 1) - 1);
@@ -85,6 +85,34 @@ sbl_status sbl_product_build_cuda_pieces(sbl_product_plan *plan, sbl_product_ope
   SBL_TRY(sbl_product_cut_path(plan, grain));
   args->work.items = sbl_piece_count(args->path);
   return plan_carries(plan, scratch);
+}
+
+typedef struct {
+  sbl_form form;
+  uint64_t longest;
+} row_facts;
+
+static sbl_status find_longest_row(void *form, const void *context, sbl_pool *scratch) {
+  const sbl_storage *a = context;
+  sbl_longest_row_args args = {sbl_each(SBL_CUDA, a->rows), *a};
+  SBL_TRY(sbl_allocate_zeroed(scratch, SBL_CUDA, 1, sizeof *args.longest, &args.longest));
+  SBL_TRY(product_longest_row(SBL_CUDA, args));
+  return sbl_copy(&((row_facts *)form)->longest, SBL_CPU, args.longest, SBL_CUDA,
+                  sizeof *args.longest);
+}
+
+// Whole rows need no carries. They pay where they are of like lengths, and enough to fill the card.
+sbl_status sbl_product_choose_on_gpu(sbl_product_job *job, const char **name) {
+  static const sbl_form_type type = {sizeof(row_facts), find_longest_row};
+  const sbl_storage *a = &job->on.a;
+  const row_facts *facts = NULL;
+  *name = "balanced";
+  if (a->rows * sbl_divide_up(job->on.b.columns, 4) < LEAST_WHOLE_ROWS) return SBL_OK;
+  SBL_TRY(sbl_job_form(&job->base, &type, (sbl_form_key){{0}}, a, &facts));
+  double unevenness = (double)facts->longest / ((double)a->entries / (double)a->rows + 1);
+  if (job->on.b.columns == 1 ? unevenness <= 1.5 : unevenness <= 4)
+    *name = job->on.b.columns == 1 ? "sell" : "rows";
+  return SBL_OK;
 }
 
 sbl_status sbl_product_cuda(void *job) {

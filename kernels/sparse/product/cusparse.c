@@ -56,24 +56,23 @@ static sbl_status keep_the_best(trial *run, sbl_pool *pool, sbl_cusparse_product
   return product->matrix ? SBL_OK : failure;
 }
 
-static void free_product(void *product) {
-  sbl_cusparse_product_free(product);
+// It wants the offsets and the indices of one width.
+sbl_status sbl_cusparse_view(sbl_pool *pool, sbl_storage a, sbl_cusparse_matrix *matrix) {
+  *matrix = (sbl_cusparse_matrix){a.rows,    a.columns, a.entries, a.offsets,
+                                  a.indices, a.values,  a.wide,    a.dtype == SBL_F64};
+  if (!a.wide) return SBL_OK;
+  sbl_indices_args widening = {.work = sbl_each(SBL_CUDA, a.entries), .from = a.indices};
+  SBL_TRY(SBL_NEW_ON(pool, SBL_CUDA, widening.wide, a.entries));
+  matrix->indices = widening.wide;
+  return sparse_copy_indices(SBL_CUDA, widening);
 }
 
-// cuSPARSE wants the offsets and the indices of one width.
 sbl_status sbl_plan_cusparse(sbl_pool *pool, sbl_pool *scratch, sbl_storage a, sbl_storage out,
                              sbl_cusparse_product *product) {
   if (a.entries == 0) return SBL_OK;
-  SBL_TRY(sbl_defer(pool, free_product, product));
-  trial run = {
-      {a.rows, a.columns, a.entries, a.offsets, a.indices, a.values, a.wide, a.dtype == SBL_F64},
-      .out = out};
-  if (a.wide) {
-    sbl_indices_args widening = {.work = sbl_each(SBL_CUDA, a.entries), .from = a.indices};
-    SBL_TRY(SBL_NEW_ON(pool, SBL_CUDA, widening.wide, a.entries));
-    SBL_TRY(sparse_copy_indices(SBL_CUDA, widening));
-    run.matrix.indices = widening.wide;
-  }
+  SBL_TRY(sbl_defer(pool, sbl_cusparse_product_free, product));
+  trial run = {.out = out};
+  SBL_TRY(sbl_cusparse_view(pool, a, &run.matrix));
   SBL_TRY(sbl_dense_random(scratch, (sbl_shape){2, a.columns, out.columns}, a.dtype, SBL_CUDA, 1, 0,
                            &run.b));
   SBL_TRY(sbl_dense_new(scratch, sbl_shape_of(&out), a.dtype, SBL_CUDA, &run.expected));

@@ -22,6 +22,7 @@ typedef struct {
   sbl_product_loop *by_vector, *by_matrix;
   void (*by_diagonals)(const sbl_product_args *args, const sbl_diagonals *layout,
                        uint64_t first_band, uint64_t end_band);
+  void (*by_slices)(const sbl_product_args *args, uint64_t first_slice, uint64_t end_slice);
 } sbl_product_loops;
 
 const sbl_product_loops *sbl_product_loops_for(sbl_dtype dtype);

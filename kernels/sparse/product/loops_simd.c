@@ -78,6 +78,31 @@ static void by_diagonals(const sbl_product_args *args, const sbl_diagonals *layo
   }
 }
 
+// Padding must not meet an infinity in the vector, so its lanes are masked.
+static void by_slices(const sbl_product_args *args, uint64_t first_slice, uint64_t end_slice) {
+  typedef int32_t lane_columns __attribute__((vector_size(LANES * sizeof(int32_t))));
+  enum { VECTORS = SBL_SLICE_ROWS / LANES };
+  const sbl_sell on = args->sell;
+  for (uint64_t slice = first_slice; slice < end_slice; slice++) {
+    doubles sums[VECTORS] = {{0}};
+    for (uint64_t at = on.starts[slice], end = on.starts[slice + 1]; at < end; at += SBL_SLICE_ROWS)
+#pragma GCC unroll 16
+      for (size_t v = 0; v < VECTORS; v++) {
+        lane_columns columns;
+        uint32_t safe[LANES];
+        memcpy(&columns, on.columns + at + v * LANES, sizeof columns);
+        const lane_columns is_entry = columns >= 0;
+        columns &= is_entry;
+        memcpy(safe, &columns, sizeof safe);
+        sums[v] += load_reals((const real *)on.values + at + v * LANES, LANES) *
+                   keep_where(__builtin_convertvector(is_entry, lane_mask), gather(args->b, safe));
+      }
+    for (uint64_t k = 0, slot = slice * SBL_SLICE_ROWS; k < SBL_SLICE_ROWS && slot < args->a.rows;
+         k++, slot++)
+      ((real *)args->out)[sbl_slot_row(&on, slot)] = (real)sums[k / LANES][k % LANES];
+  }
+}
+
 // SpMM. A panel of a row of the output stays in registers while a batch of entries is added to it.
 
 enum {
@@ -164,4 +189,4 @@ static void by_matrix(const sbl_product_args *args, sbl_place from, sbl_place to
 }
 
 const sbl_product_loops SBL_SIMD_NAME(sbl_product_loop_tables) = {by_vector, by_matrix,
-                                                                  by_diagonals};
+                                                                  by_diagonals, by_slices};

@@ -15,6 +15,7 @@ typedef struct sbl_product_plan {
   CUfunction function;
   sbl_cusparse_product cusparse;
 
+  uint64_t padding; // of `sell`, in entries
   sbl_diagonals diagonals;
   sbl_tiles tiles;
   uint32_t *column_order; // of the `used_columns` that have entries; NULL if they keep their labels
@@ -28,13 +29,14 @@ typedef sbl_status sbl_product_builder(sbl_product_plan *plan, sbl_product_opera
                                        sbl_pool *scratch);
 
 sbl_product_builder sbl_product_build_cpu_pieces, sbl_product_build_tiles,
-    sbl_product_build_diagonals;
+    sbl_product_build_diagonals, sbl_product_build_sell;
 sbl_product_builder sbl_product_build_cuda_rows, sbl_product_build_cuda_pieces,
     sbl_product_build_cusparse;
 bool sbl_diagonals_pay(const sbl_storage *a);
+sbl_status sbl_product_choose_on_gpu(sbl_product_job *job, const char **name);
 
 sbl_job_step sbl_product_cpu_rows, sbl_product_cpu_balanced, sbl_product_cpu_tiled,
-    sbl_product_cpu_diagonals, sbl_product_cuda, sbl_product_cusparse;
+    sbl_product_cpu_diagonals, sbl_product_cpu_sell, sbl_product_cuda, sbl_product_cusparse;
 
 static inline const sbl_product_plan *sbl_plan_of(const void *job) {
   return ((const sbl_product_job *)job)->plan;

@@ -52,7 +52,7 @@ static sbl_status find_plan(sbl_product_job *job, sbl_product_builder *build) {
   static const sbl_form_type type = {sizeof(sbl_product_plan), build_plan};
   SBL_TRY(sbl_job_form(&job->base, &type,
                        (sbl_form_key){{(uintptr_t)build, job->on.b.columns, sbl_threads(),
-                                       job->options.piece, job->options.lanes}},
+                                       job->options.piece, job->options.lanes, job->options.sigma}},
                        &(request){build, job->on, job->options}, &job->plan));
   job->plan->args.b = job->on.b.values;
   job->plan->args.out = job->on.out.values;
@@ -67,14 +67,16 @@ PREPARE(cpu_rows, NULL)
 PREPARE(cpu_pieces, sbl_product_build_cpu_pieces)
 PREPARE(tiles, sbl_product_build_tiles)
 PREPARE(diagonals, sbl_product_build_diagonals)
+PREPARE(sell, sbl_product_build_sell)
 PREPARE(cuda_rows, sbl_product_build_cuda_rows)
 PREPARE(cuda_pieces, sbl_product_build_cuda_pieces)
 PREPARE(cusparse, sbl_product_build_cusparse)
 
 static sbl_status for_vectors(const sbl_operation *operation) {
   if (operation == &sbl_spmv) return SBL_OK;
-  return sbl_fail(SBL_UNSUPPORTED,
-                  "there is no SpMM kernel \"tiled\" or \"diagonals\": they are for SpMV");
+  return sbl_fail(
+      SBL_UNSUPPORTED,
+      "there is no SpMM kernel \"tiled\", \"diagonals\" or \"sell\": they are for SpMV");
 }
 
 sbl_status sbl_has_cusparse(const sbl_operation *operation) {
@@ -91,6 +93,8 @@ static const sbl_kernel kernels[] = {
   {"balanced",  SBL_CPU,    "", prepare_cpu_pieces,  sbl_product_cpu_balanced},
   {"tiled",     SBL_CPU,    "", prepare_tiles,       sbl_product_cpu_tiled,     for_vectors},
   {"diagonals", SBL_CPU,    "", prepare_diagonals,   sbl_product_cpu_diagonals, for_vectors},
+  {"sell",      SBL_CPU,    "sigma", prepare_sell,   sbl_product_cpu_sell,      for_vectors},
+  {"sell",      SBL_CUDA,   "sigma", prepare_sell,   sbl_product_cuda,          for_vectors},
   {"rows",      SBL_CUDA,   "lanes", prepare_cuda_rows,   sbl_product_cuda},
   {"balanced",  SBL_CUDA,   "piece", prepare_cuda_pieces, sbl_product_cuda},
   {"cusparse",  SBL_CUDA,   "", prepare_cusparse,    sbl_product_cusparse,      sbl_has_cusparse},
@@ -120,8 +124,8 @@ sbl_status sbl_multiply(sbl_storage a, sbl_storage b, sbl_storage out) {
 }
 
 // A tile holds whole rows, so there must be enough of them to share out.
-static const char *choose_kernel(const sbl_storage *a, uint64_t width) {
-  if (a->device != SBL_CPU || width != 1) return "balanced";
+static const char *choose_on_cpu(const sbl_storage *a, uint64_t width) {
+  if (width != 1) return "balanced";
   if (sbl_diagonals_pay(a)) return "diagonals";
   if (!sbl_tiles_pay(a, a->dtype)) return "balanced";
   uint64_t share = a->entries / 2 / sbl_threads();
@@ -134,8 +138,10 @@ static const char *choose_kernel(const sbl_storage *a, uint64_t width) {
 
 static sbl_status choose(void *context) {
   sbl_product_job *job = context;
-  job->base.kernel = sbl_find_kernel(
-      job->base.operation, choose_kernel(&job->on.a, job->on.b.columns), job->base.device);
+  const char *name =
+      job->base.device == SBL_CPU ? choose_on_cpu(&job->on.a, job->on.b.columns) : NULL;
+  if (!name) SBL_TRY(sbl_product_choose_on_gpu(job, &name));
+  job->base.kernel = sbl_find_kernel(job->base.operation, name, job->base.device);
   return SBL_OK;
 }
 
@@ -150,19 +156,26 @@ static sbl_status begin(void *context) {
   return SBL_OK;
 }
 
-static sbl_status finish(void *job) {
-  return sbl_is_reference(job) ? sbl_product_send_reference(job) : SBL_OK;
+static sbl_status finish(void *context) {
+  sbl_product_job *job = context;
+  if (sbl_is_reference(context)) return sbl_product_send_reference(job);
+  job->has_padding = job->plan->args.sell.starts != NULL;
+  job->padding = job->plan->padding;
+  return SBL_OK;
 }
 
 static const sbl_named_field option_table[] = {
     {"out"},
     {"piece", SBL_PLACE(sbl_product_job, options.piece), SBL_AN_INTEGER(0, 1, 1 << 20)},
     {"lanes", SBL_PLACE(sbl_product_job, options.lanes), SBL_AN_INTEGER(0, 1, SBL_WARP)},
+    {"sigma", SBL_PLACE(sbl_product_job, options.sigma), SBL_AN_INTEGER(1, 1, 1 << 30)},
     {0}};
 
 static const sbl_named_field result_table[] = {
     {"output", SBL_PLACE(sbl_product_job, on.out), SBL_ARRAY},
     {"flops", SBL_PLACE(sbl_job, rate), SBL_NUMBER},
+    {SBL_FIELD_OF(sbl_product_job, padding), SBL_INTEGER,
+     SBL_ONLY_IF(sbl_product_job, has_padding)},
     SBL_TRAFFIC_RESULTS,
     {0}};
 

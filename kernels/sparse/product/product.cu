@@ -1,6 +1,33 @@
 // SpMV and SpMM. The array is read once, so its loads are marked as streaming, which leaves the
 // caches to the dense operand.
-#include "sparse/product/args.h"
+#include "sparse/product/sell_steps.h"
+
+// SpMV `sell`: a thread takes a row, and a warp a slice.
+template <typename Real> __device__ void spmv_sell(const sbl_product_args &args) {
+  constexpr unsigned BATCH = 4;
+  const sbl_u64 slot = grid_thread();
+  if (slot >= args.a.rows) return;
+  const sbl_u64 end = args.sell.starts[slot / SBL_SLICE_ROWS + 1];
+  double sum = 0;
+  for (sbl_u64 at = args.sell.starts[slot / SBL_SLICE_ROWS] + slot % SBL_SLICE_ROWS; at < end;
+       at += BATCH * SBL_SLICE_ROWS) {
+    sbl_i32 columns[BATCH];
+    Real values[BATCH];
+#pragma unroll
+    for (unsigned k = 0; k < BATCH; k++) {
+      const sbl_u64 own = at + k * SBL_SLICE_ROWS;
+      columns[k] = own < end ? __ldcs(args.sell.columns + own) : -1;
+      values[k] = own < end ? __ldcs(static_cast<const Real *>(args.sell.values) + own) : 0;
+    }
+    Real batch = 0;
+#pragma unroll
+    for (unsigned k = 0; k < BATCH; k++)
+      batch +=
+          values[k] * (columns[k] < 0 ? 0 : __ldg(static_cast<const Real *>(args.b) + columns[k]));
+    sum += batch;
+  }
+  static_cast<Real *>(args.out)[sbl_slot_row(&args.sell, slot)] = static_cast<Real>(sum);
+}
 
 // SpMV `rows`: `lanes` threads, a power of two, share each row.
 template <typename Real> __device__ void spmv_rows(const sbl_product_args &args) {
@@ -172,6 +199,7 @@ template <typename Real> __device__ void spmm_packed(const sbl_product_args &arg
   SBL_REAL_KERNELS(spmv_balanced_##steps, sbl_product_args)
 
 SBL_REAL_KERNELS(spmv_rows, sbl_product_args)
+SBL_REAL_KERNELS(spmv_sell, sbl_product_args)
 SPMV_BALANCED_KERNELS(3)
 SPMV_BALANCED_KERNELS(7)
 SPMV_BALANCED_KERNELS(11)

@@ -52,7 +52,10 @@ end
 
 ---@param entries sbl.Entry[]
 local function print_list(entries)
-  for _, entry in ipairs(entries) do print_row(entry.name, entry.text:match("^(.-%.) ") or entry.text) end
+  for _, entry in ipairs(entries) do
+    local others = entry.siblings and " Likewise " .. table.concat(entry.siblings, ", ") .. "." or ""
+    if not entry.is_sibling then print_row(entry.name, (entry.text:match("^(.-%.) ") or entry.text) .. others) end
+  end
 end
 
 local function print_overview()

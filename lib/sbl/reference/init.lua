@@ -15,6 +15,8 @@ local host = require("sbl.host")
 ---@field returns sbl.Item[]?
 ---@field fields sbl.Item[]? of a class
 ---@field parent string?
+---@field siblings string[]? functions that the same words describe, written as `Array.cos = Array.sin`
+---@field is_sibling boolean?
 
 ---@class sbl.Page
 ---@field title string
@@ -64,12 +66,24 @@ local function entry_of(block)
   return entry.name and not (entry.fields and #entry.fields == 0) and entry or nil
 end
 
+---@param page sbl.Page
+---@param entry sbl.Entry
+---@param block string
+local function add_entry(page, entry, block)
+  page.entries[#page.entries + 1], reference.by_name[entry.name] = entry, entry
+  for class, name, first in block:gmatch("\n(%u%w+)%.([%w_]+) = %w+%.([%w_]+)") do
+    entry.siblings = table.move({name}, 1, 1, #(entry.siblings or {}) + 1, entry.siblings or {})
+    add_entry(page, {name = class .. ":" .. name, text = entry.text, params = entry.params, returns = entry.returns,
+      example = entry.example:gsub(":" .. first .. "%(", ":" .. name .. "("), is_sibling = true}, "")
+  end
+end
+
 for _, file in ipairs(display.sorted_keys(host.reference)) do
   local title, text, body = host.reference[file]:match("^%-%-%-@meta\n%-%- (.-)(\n.-)\n\n(.*)$")
   local page = {title = title, text = text:gsub("\n%-%- ?", "\n"):sub(2), entries = {}}
   for block in (body .. "\n"):gmatch("(.-)\n\n") do
     local entry = entry_of(block)
-    if entry then page.entries[#page.entries + 1], reference.by_name[entry.name] = entry, entry end
+    if entry then add_entry(page, entry, block) end
   end
   table.insert(reference.pages, page)
 end

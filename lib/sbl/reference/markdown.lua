@@ -27,7 +27,8 @@ local function function_text(entry)
   local lines = {}
   for _, param in ipairs(entry.params) do lines[#lines + 1] = ("- `%s`: %s\n"):format(param.name, phrase(param)) end
   for _, returned in ipairs(entry.returns) do lines[#lines + 1] = ("- gives %s\n"):format(phrase(returned)) end
-  return ("### %s\n\n%s\n\n%s```lua\n%s\n```\n"):format(reference.signature(entry), entry.text,
+  local others = entry.siblings and (" Likewise `%s`."):format(table.concat(entry.siblings, "`, `")) or ""
+  return ("### %s\n\n%s\n\n%s```lua\n%s\n```\n"):format(reference.signature(entry), entry.text .. others,
     lines[1] and table.concat(lines) .. "\n" or "", entry.example)
 end
 
@@ -49,8 +50,9 @@ return function()
   for i, page in ipairs(reference.pages) do
     links[i] = ("[%s](#%s)"):format(page.title, anchor(page.title))
     parts[#parts + 1] = ("## %s\n\n%s\n"):format(page.title, page.text)
-    for _, entry in ipairs(page.entries) do parts[#parts + 1] = (entry.params and function_text or
-      class_text)(entry) end
+    for _, entry in ipairs(page.entries) do
+      if not entry.is_sibling then parts[#parts + 1] = (entry.params and function_text or class_text)(entry) end
+    end
   end
   return ("# The Lua API\n\n<!-- `make docs` writes this page from lib/api. -->\n\n%s\n\n%s"):format(
     table.concat(links, " · "), table.concat(parts, "\n"))

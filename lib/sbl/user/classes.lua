@@ -2,6 +2,7 @@
 local check = require("sbl.check")
 local compile = require("sbl.user.compile")
 local declarations = require("sbl.user.declarations")
+local display = require("sbl.display")
 local kernel = require("sbl.user.kernel")
 local native = require("sbl.native")
 local parameters = require("sbl.user.parameters")
@@ -50,7 +51,7 @@ function classes.declare(name, fields)
   local definition = {name = name, fields = declarations.parse(fields, name), by_name = {}, sizes = {name = name}}
   local class = setmetatable({name = name, fields = {}, bytes = 0}, metatable)
   for i, field in ipairs(definition.fields) do
-    if (field.dtype ~= nil) == field.is_pointer or field.is_const or field.is_sum or field.name == "self" then
+    if (field.dtype ~= nil) == field.is_pointer or field.is_const or field.reduction or field.name == "self" then
       check.fail("%s: the field %s must be %s, or a pointer to a class", name, field.name, declarations.TYPES)
     end
     local length = check.integer(field.length or 1, "the length of " .. field.name, 1, MOST_BYTES)
@@ -160,13 +161,10 @@ local function run(heap, class, count, method, arguments)
   local kept, position = find_class(heap, class)
   arguments = check.optional(arguments, "a method's arguments", "table") or {}
   local definition = definition_of(method, arguments)
-  local call = parameters.bind(definition.params, arguments, {}, heap.device)
-  if count then kernel.check_lengths(definition, arguments, count, "the number of objects") end
   local key = ("%s %d %s"):format(kept.layout, position, not count)
-  local program = definition.programs[key] or compile_method(heap, position, definition, not count)
-  definition.programs[key] = program
-  call.class, call.is_do_all, call.over, call.looped = position - 1, not count, count, program.looped
-  return parameters.result(definition.params, native.run_method(program.code, call, heap), program)
+  local program = definition.methods[key] or compile_method(heap, position, definition, not count)
+  definition.methods[key] = program
+  return display.record(native.run_method(definition.signature, program, arguments, heap, position - 1, count))
 end
 
 ---@param heap sbl.Heap

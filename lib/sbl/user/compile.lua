@@ -12,6 +12,7 @@ local used_files = require("sbl.run.used_files")
 ---@field registers integer?
 ---@field local_bytes integer?
 ---@field setup_seconds number
+---@field is_each boolean?
 ---@field looped integer? of a method: a bit for each class that it loops over
 
 ---@class sbl.Compiler

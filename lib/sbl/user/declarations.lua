@@ -10,15 +10,16 @@ local declarations = {}
 ---@field is_unsigned boolean
 ---@field is_const boolean
 ---@field is_pointer boolean
----@field is_sum boolean
+---@field reduction "sum"|"min"|"max"|nil
 ---@field length integer? of a field that is an array
 
 local DTYPES = {f32 = "f32", float = "f32", f64 = "f64", double = "f64", i32 = "i32", int = "i32", int32_t = "i32",
   u32 = "i32", unsigned = "i32", ["unsigned int"] = "i32", uint32_t = "i32", i64 = "i64", long = "i64",
   ["long long"] = "i64", int64_t = "i64", u64 = "i64", uint64_t = "i64", size_t = "i64", ["unsigned long"] = "i64",
-  ["unsigned long long"] = "i64"}
+  ["unsigned long long"] = "i64", u8 = "u8", uint8_t = "u8", ["unsigned char"] = "u8", bool = "u8"}
+local QUALIFIERS = {const = true, sum = true, min = true, max = true}
 
-declarations.TYPES = "f32, f64, i32, i64, u32 or u64"
+declarations.TYPES = "f32, f64, i32, i64, u8, u32, u64 or bool"
 
 ---@param name any
 ---@param what string
@@ -42,12 +43,13 @@ local function parse_one(text, what, defines)
   end
   local words, has = {}, {}
   for word in before:match("^[^*]*"):gmatch("%S+") do
-    if word == "const" or word == "sum" then has[word] = true else words[#words + 1] = defines[word] or word end
+    if QUALIFIERS[word] then has[word] = true else words[#words + 1] = defines[word] or word end
   end
   local written = table.concat(words, " ")
   return {name = declarations.check_name(name, "a name in " .. what), type = written, dtype = DTYPES[written],
-    is_unsigned = written:find("^u") ~= nil or written == "size_t", is_const = has.const == true,
-    is_sum = has.sum == true, is_pointer = before:find("*", 1, true) ~= nil, length = length and tonumber(length)}
+    is_unsigned = written:find("^u") ~= nil or written == "size_t" or written == "bool",
+    is_const = has.const == true, reduction = has.sum and "sum" or has.min and "min" or has.max and "max" or nil,
+    is_pointer = before:find("*", 1, true) ~= nil, length = length and tonumber(length)}
 end
 
 ---@param text string

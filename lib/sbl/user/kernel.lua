@@ -2,6 +2,7 @@
 local check = require("sbl.check")
 local compile = require("sbl.user.compile")
 local declarations = require("sbl.user.declarations")
+local display = require("sbl.display")
 local exports = require("sbl.exports")
 local json = require("sbl.json")
 local native = require("sbl.native")
@@ -17,8 +18,9 @@ local kernel = {}
 ---@field sources table<string, string> each, cpu, cuda and header, as far as they were given
 ---@field flags table<string, string> by device
 ---@field name string?
----@field programs table<string, sbl.Program> by device, and for a method by heap layout
----@field spanned table<string, boolean> the arrays that every item reads or writes at `i`
+---@field signature userdata
+---@field programs table<sbl.Device, sbl.Program> each is compiled when it is first asked for
+---@field methods table<string, sbl.Program> by heap layout and class
 
 local OPTIONS = {"params", "each", "cpu", "cuda", "header", "defines", "name", "cpu_flags", "cuda_flags"}
 
@@ -44,7 +46,7 @@ local function read_defines(given, code)
 end
 
 ---@param each string
----@return table<string, boolean>
+---@return table<string, boolean> names of the arrays that every item reads or writes at `i`
 local function spanned_arrays(each)
   local code, spanned = source.blank(each):gsub("#line[^\n]*", ""), {}
   for word in code:gmatch("[%a_][%w_]*") do
@@ -58,50 +60,19 @@ end
 ---@param definition sbl.KernelDefinition
 ---@param device sbl.Device
 ---@return sbl.Program
-local function program_for(definition, device)
+local function compile_for(definition, device)
   local sources = definition.sources
   if not (sources[device] or sources.each) then
     native.raise("unsupported", ("this kernel has no %s or each form"):format(device))
   end
-  definition.programs[device] = definition.programs[device] or compile(device, function()
+  local program = compile(device, function()
     return unit.text{form = sources[device] and "FUNCTION" or "EACH", params = definition.params,
       defines = definition.defines, header = sources.header, body = sources[device] or sources.each,
       name = definition.name, leading = not sources[device] and {"const i64 i", "item"} or nil}
   end, definition.flags[device])
+  definition.programs[device] = {code = program.code, registers = program.registers, local_bytes = program.local_bytes,
+    setup_seconds = program.setup_seconds, is_each = not sources[device]}
   return definition.programs[device]
-end
-
----@param definition sbl.KernelDefinition
----@param arguments table<string, any>
----@param items integer
----@param what string
-function kernel.check_lengths(definition, arguments, items, what)
-  for _, param in ipairs(definition.params) do
-    local array = param.is_pointer and definition.spanned[param.name] and arguments[param.name]
-    if array and array.nnz < items then
-      check.fail("%s is %d, but %s has only %d elements", what, items, param.name, array.nnz)
-    end
-  end
-end
-
----@param definition sbl.KernelDefinition
----@param arguments table<string, any>
----@param device sbl.Device
-local function check_launch(definition, arguments, device)
-  local is_each, over = not definition.sources[device], arguments.over
-  local useless = device == "cpu" and {"grid", "block", "shared", not is_each and "chunk" or nil} or {"chunk"}
-  for _, name in ipairs(useless) do
-    if arguments[name] ~= nil and not (name == "shared" and arguments[name] == 0) then
-      native.raise("unsupported", ("%s has no effect on this kernel on %s"):format(name, device))
-    end
-  end
-  if over == nil and is_each then check.fail("the kernel needs over, the number of items") end
-  if over == nil and device == "cuda" and arguments.grid == nil then check.fail("the kernel needs grid or over") end
-  if not is_each then return end
-  if type(arguments.grid) == "table" or type(arguments.block) == "table" then
-    check.fail("the each form's grid and block are numbers, since it has one index")
-  end
-  kernel.check_lengths(definition, arguments, check.integer(over, "over", 0), "over")
 end
 
 ---@return sbl.Device
@@ -116,15 +87,7 @@ local metatable = {__name = "sbl.kernel"}
 ---@return sbl.KernelResult
 local function call_kernel(self, arguments)
   local definition = definitions[self]
-  arguments = check.optional(arguments, "a kernel's arguments", "table") or {}
-  local chosen = arguments.device ~= nil and check.choice(arguments.device, "device", {"cpu", "cuda"}) or nil
-  local call, device = parameters.bind(definition.params, arguments, parameters.OPTIONS, chosen)
-  device = device or run_device()
-  local program = program_for(definition, device)
-  check_launch(definition, arguments, device)
-  for _, name in ipairs(parameters.OPTIONS) do call[name] = arguments[name] end
-  call.is_each = not definition.sources[device]
-  return parameters.result(definition.params, native.run_kernel(program.code, call), program)
+  return display.record(native.run_kernel(definition.signature, definition.programs, arguments))
 end
 
 metatable.__call = exports.limit(call_kernel, "kernel(arguments)", 2)
@@ -143,7 +106,7 @@ end
 ---@return integer?
 function metatable.__index(self, key)
   if key ~= "registers" and key ~= "local_bytes" or run_device() == "cpu" then return nil end
-  return program_for(definitions[self], "cuda")[key]
+  return definitions[self].programs.cuda[key]
 end
 
 ---@param self sbl.Kernel
@@ -171,13 +134,17 @@ function kernel.define(options, caller)
   local defines = read_defines(options.defines, code)
   local params = parameters.parse(options.params or "", defines)
   for _, param in ipairs(params) do
-    if param.is_sum and (sources.cpu or sources.cuda) then check.fail("a sum is for the each form alone") end
-    if param.is_sum then
+    if param.reduction and (sources.cpu or sources.cuda) then
+      check.fail("a %s is for the each form alone", param.reduction)
+    elseif param.reduction == "sum" then
       source.check_only_added_to(sources.each, source.blank(sources.each), param.name, 1, #sources.each)
     end
   end
-  return {params = params, defines = defines, sources = sources, name = options.name, programs = {},
-    flags = {cpu = options.cpu_flags, cuda = options.cuda_flags}, spanned = spanned_arrays(sources.each or "")}
+  local definition = {params = params, defines = defines, sources = sources, name = options.name, methods = {},
+    flags = {cpu = options.cpu_flags, cuda = options.cuda_flags},
+    signature = native.signature(params, spanned_arrays(sources.each or ""))}
+  definition.programs = setmetatable({}, {__index = function(_, device) return compile_for(definition, device) end})
+  return definition
 end
 
 ---@param options sbl.KernelOptions

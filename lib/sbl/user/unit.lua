@@ -19,6 +19,12 @@ local GENERATED = '#line 1 "sbl/generated"'
 -- gcc would take a function in a body for a nested one, and never call it.
 local NO_IDLE_FUNCTIONS = '#ifndef SBL_DEVICE_CODE\n#pragma GCC diagnostic error "-Wunused-function"\n#endif'
 
+local REDUCTIONS = {
+  sum = {join = "add", clause = "+", real = "0", integer = "0"},
+  min = {join = "min", clause = "min", real = "INFINITY", integer = "0x7fffffffffffffff"},
+  max = {join = "max", clause = "max", real = "-INFINITY", integer = "-0x7fffffffffffffff - 1"},
+}
+
 ---@class sbl.UnitParts
 ---@field locals string[]
 ---@field values string[]
@@ -26,22 +32,25 @@ local NO_IDLE_FUNCTIONS = '#ifndef SBL_DEVICE_CODE\n#pragma GCC diagnostic error
 ---@field sums string[]
 ---@field keeps string[]
 ---@field aliases string[]
+---@field clauses string[] of OpenMP
 
 ---@param params sbl.Declaration[]
 ---@return sbl.UnitParts
 local function parts_of(params)
-  local parts = {locals = {}, values = {}, formals = {}, sums = {}, keeps = {}, aliases = {}}
+  local parts = {locals = {}, values = {}, formals = {}, sums = {}, keeps = {}, aliases = {}, clauses = {}}
   for i, param in ipairs(params) do
     local own, member = "sbl_" .. i, param.dtype:find("^f") and "real" or "integer"
     local type_text = (param.is_const and "const " or "") .. param.type .. (param.is_pointer and " *" or "")
     local from = ("(%s)args->values[%d].%s"):format(type_text, i - 1 - #parts.sums,
       param.is_pointer and "address" or member)
-    parts.locals[i] = ("%s %s = %s;"):format(type_text, own, param.is_sum and "0" or from)
-    parts.values[i] = param.is_sum and "&" .. own or own
-    parts.formals[i] = ("%s %s%s"):format(type_text, param.is_sum and "*sbl_sum_" or "", param.name)
-    if param.is_sum then
-      table.insert(parts.keeps, ("sbl_keep_%s(args->sums + (row) * SBL_SUMS + %d, %s);"):format(member, #parts.sums,
-        own))
+    local reduction = REDUCTIONS[param.reduction]
+    parts.locals[i] = ("%s %s = %s;"):format(type_text, own, reduction and reduction[member] or from)
+    parts.values[i] = reduction and "&" .. own or own
+    parts.formals[i] = ("%s %s%s"):format(type_text, reduction and "*sbl_sum_" or "", param.name)
+    if reduction then
+      table.insert(parts.keeps, ("SBL_KEEP(%s, &args->sums[(row) * SBL_SUMS + %d].%s, %s)"):format(reduction.join,
+        #parts.sums, member, own))
+      table.insert(parts.clauses, ("reduction(%s: %s)"):format(reduction.clause, own))
       table.insert(parts.aliases, ("#define %s (*sbl_sum_%s)"):format(param.name, param.name))
       table.insert(parts.sums, own)
     end
@@ -90,10 +99,9 @@ function unit.text(plan)
   add("#define SBL_DECLARE(args) i64 sbl_over = args->over; %s", table.concat(parts.locals, " "))
   add("#define SBL_CALL(item) %s", call)
   add("#define SBL_KEEP_SUMS(args, row) %s", table.concat(parts.keeps, " "))
-  add("#define SBL_VECTORS %s",
-    parts.sums[1] and ('_Pragma("omp simd reduction(+: %s)")'):format(table.concat(parts.sums, ", ")) or "")
+  add("#define SBL_VECTORS %s", parts.sums[1] and ('_Pragma("omp simd %s")'):format(table.concat(parts.clauses, " ")) or "")
   for _, param in ipairs(plan.params) do
-    if param.is_sum then add("#undef %s", param.name) end
+    if param.reduction then add("#undef %s", param.name) end
   end
   add("%s\n", source.header("user/entry.h"))
   return table.concat(lines, "\n")

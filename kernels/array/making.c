@@ -1,0 +1,26 @@
+#include "array/dense.h"
+#include "array/making_steps.h"
+
+sbl_status sbl_arange(sbl_pool *pool, uint64_t length, sbl_dtype dtype, sbl_device device,
+                      sbl_storage *result) {
+  if (!sbl_scalar_convert(&(sbl_scalar){.integer = (int64_t)length}, true, dtype) ||
+      (dtype == SBL_F32 && length > 1 << 24))
+    return sbl_fail(SBL_ARGUMENT, "%s cannot count to %lu", sbl_dtype_names[dtype], length);
+  SBL_TRY(sbl_dense_new(pool, sbl_vector_shape(length), dtype, device, result));
+  return dense_arange(device,
+                      (sbl_making_args){sbl_each(device, length), dtype, .output = result->values});
+}
+
+sbl_status sbl_dense_random(sbl_pool *pool, sbl_shape shape, sbl_dtype dtype, sbl_device device,
+                            uint64_t seed, uint64_t bound, sbl_storage *result) {
+  SBL_TRY(sbl_dense_new(pool, shape, dtype, device, result));
+  return dense_random(device, (sbl_making_args){sbl_each(device, result->entries), dtype, seed,
+                                                bound, result->values});
+}
+
+sbl_status sbl_dense_normal(sbl_pool *pool, sbl_shape shape, sbl_dtype dtype, sbl_device device,
+                            uint64_t seed, sbl_storage *result) {
+  SBL_TRY(sbl_dense_new(pool, shape, dtype, device, result));
+  return dense_normal(
+      device, (sbl_making_args){sbl_each(device, result->entries), dtype, seed, 0, result->values});
+}
