@@ -39,7 +39,7 @@ function sbl.kernel(options) end
 ---@field setup_seconds number # compiling, which no sample or time-out counts
 ---@field enumerate_seconds number? # of a method: the part of `seconds` spent listing objects
 ---@field device string
----@field [string] any # each sum
+---@field [string] any # each `sum`, `min` and `max`
 
 ---Declares a class: up to 16 fields and 4,096 bytes of numbers, references, or arrays of them.
 ---```lua

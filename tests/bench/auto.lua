@@ -46,7 +46,7 @@ for _, input in ipairs({{"kron:12"}, {"kron:19"}, {"uniform:15"}, {"uniform:19"}
   local csr <close> = input[2] and input[2]() or sbl.sparse.load(input[1], {dtype = "f32"})
   local graph <close> = sbl.graph.from(csr)
   compare_all(input[1], {csr = csr, graph = graph, iterations = 8, vector = sbl.random({#csr}, {dtype = "f32"}),
-    dense = sbl.random({#csr, 16}, {dtype = "f32"})}, false)
+    dense = sbl.random({#csr, 16}, {dtype = "f32"}), thin = csr:slice(#csr - #csr // 100)}, false)
 end
 
 for _, shape in ipairs({"12092x9184x28818", "183x24x1140x1717", "1000000x1200000x900000", "100000x300x50000x40x9"}) do

@@ -87,7 +87,7 @@ describe("--device emulator", function()
 
   local it_lists = runs.has_program("nm") and it or pending
   it_lists("sees every kernel launched by the sanitizers' script", function()
-    local script = support.read(support.root .. "/tests/dist/every_kernel.lua")
+    local script = ("arg[0] = %q dofile(arg[0])"):format(support.root .. "/tests/dist/every_kernel.lua")
     local _, project = emulate(script, "SBL_EMULATOR_PROFILE=p.csv")
     local was_launched, missing = {}, {}
     for _, row in ipairs(sbl.results.load(project.folder .. "/p.csv")) do was_launched[row.kernel] = true end

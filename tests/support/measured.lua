@@ -7,6 +7,8 @@ local calls = {
   end,
   spmv = function(on, options) return sbl.spmv(on.csr, on.vector, options), "output" end,
   spmm = function(on, options) return sbl.spmm(on.csr, on.dense, options), "output" end,
+  spgemm = function(on, options) return sbl.spgemm(on.thin or on.csr, on.csr, options), "output" end,
+  sddmm = function(on, options) return sbl.sddmm(on.csr, on.dense, on.dense, options), "output" end,
   mttkrp = function(on, options) return on.tensor:mttkrp(on.factors, on.mode, options), "output" end,
 }
 

@@ -32,6 +32,11 @@ for code in ([[
   csr:sum(2):sum() | #csr:row(1) | csr:describe().band | csr:to("cpu"):sum() | sbl.allclose(csr, rows) and 1
   sbl.dot(csr, dense):sum() | sbl.dot(csr, rows):sum() | sbl.dot(dense, csr):sum() | sbl.dot(dense, dense):sum()
   sbl.dot(csr, dense, {transpose_a = true}):sum() | sbl.dot(vector, vector)
+  sbl.dot(csr, csr):sum() | sbl.dot(vector, csr):sum() | sbl.sparse.coo(rows:coo()):sum() | dense:copy():add(csr):sum()
+  sbl.ones{2}:sum() | sbl.arange(3):cumsum():sum() | sbl.eye(3):sum() | sbl.concat({rows, rows}, {axis = 2}):sum()
+  sbl.where(dense, vector:exp(), 0):sum() | csr:greater(0.5):sum() | rows:maximum(rows):sum() | dense:norm(3, 1):sum()
+  csr:max(1):sum() | dense:argmax() | dense:argsort{axis = 1}:get(1, 1) | csr:take({2, 1}, {axis = 2}):sum()
+  csr:permute(vector:argsort()):diagonal():sum() | csr:slice(2, 5, {axis = 2}):sum()
   sbl.sparse.coo{rows = {1, 1}, cols = {2, 2}}:sum() | sbl.sparse.load("grid:3"):sum()
   sbl.sparse.random{shape = {9, 9}, density = 0.3, distribution = "powerlaw", seed = 1}:sum()
   sbl.load(dense:save(folder .. "d.npy")):sum() | sbl.load(dense:save(folder .. "d.mtx")):sum()

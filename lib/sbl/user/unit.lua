@@ -41,15 +41,15 @@ local function parts_of(params)
   for i, param in ipairs(params) do
     local own, member = "sbl_" .. i, param.dtype:find("^f") and "real" or "integer"
     local type_text = (param.is_const and "const " or "") .. param.type .. (param.is_pointer and " *" or "")
-    local from = ("(%s)args->values[%d].%s"):format(type_text, i - 1 - #parts.sums,
-      param.is_pointer and "address" or member)
+    local held = param.is_pointer and "void *" or member == "real" and "double" or "sbl_i64" -- a define may be `real`
+    local from = ("(%s)*(%s const *)&args->values[%d]"):format(type_text, held, i - 1 - #parts.sums)
     local reduction = REDUCTIONS[param.reduction]
     parts.locals[i] = ("%s %s = %s;"):format(type_text, own, reduction and reduction[member] or from)
     parts.values[i] = reduction and "&" .. own or own
     parts.formals[i] = ("%s %s%s"):format(type_text, reduction and "*sbl_sum_" or "", param.name)
     if reduction then
-      table.insert(parts.keeps, ("SBL_KEEP(%s, &args->sums[(row) * SBL_SUMS + %d].%s, %s)"):format(reduction.join,
-        #parts.sums, member, own))
+      table.insert(parts.keeps, ("SBL_KEEP(%s, (%s *)&args->sums[(row) * SBL_SUMS + %d], %s)"):format(reduction.join,
+        held, #parts.sums, own))
       table.insert(parts.clauses, ("reduction(%s: %s)"):format(reduction.clause, own))
       table.insert(parts.aliases, ("#define %s (*sbl_sum_%s)"):format(param.name, param.name))
       table.insert(parts.sums, own)
@@ -99,7 +99,8 @@ function unit.text(plan)
   add("#define SBL_DECLARE(args) i64 sbl_over = args->over; %s", table.concat(parts.locals, " "))
   add("#define SBL_CALL(item) %s", call)
   add("#define SBL_KEEP_SUMS(args, row) %s", table.concat(parts.keeps, " "))
-  add("#define SBL_VECTORS %s", parts.sums[1] and ('_Pragma("omp simd %s")'):format(table.concat(parts.clauses, " ")) or "")
+  add("#define SBL_VECTORS %s",
+    parts.sums[1] and ('_Pragma("omp simd %s")'):format(table.concat(parts.clauses, " ")) or "")
   for _, param in ipairs(plan.params) do
     if param.reduction then add("#undef %s", param.name) end
   end

@@ -19,6 +19,28 @@ describe("the each form", function()
     end
   end)
 
+  it("has least and greatest values, bytes and atomics on bits", function()
+    local k = sbl.kernel{params = [[const f64 *x, bool is_on, u8 *marks, u32 *words, min f64 least, max f64 most,
+      min i64 first, max i64 last]], each = [=[
+      least = min(least, x[i]);
+      if (-x[i] > most) most = -x[i];
+      marks[i] = is_on && x[i] < 0.5 ? 200 : 0;
+      if (marks[i]) { first = min(first, i); last = max(last, i); }
+      atomic_or(words, 1u << i % 8);
+      atomic_and(words + 1, ~(1u << i % 8));]=]}
+    local x, marks = sbl.random{1001}, sbl.zeros({1001}, {dtype = "u8"})
+    local words, below = sbl.array({0, 0xfff}, {dtype = "i32"}), x:less(0.5)
+    for _ = 1, 3 do -- a later call may take one thread
+      local found = k{over = #x, x = x, is_on = true, marks = marks, words = words}
+      assert.same({x:min(), -x:min(), below:argmax() - 1, below:cumsum():argmax() - 1},
+        {found.least, found.most, found.first, found.last})
+    end
+    assert.same({200 * below:sum(), {0xff, 0xf00}}, {marks:sum(), words:totable()})
+    local none = k{over = 0, x = x, is_on = false, marks = marks, words = words}
+    assert.same({math.huge, -math.huge, math.maxinteger, math.mininteger}, {none.least, none.most, none.first, none.last})
+    support.raises("compile", "32 or 64 bits", sbl.kernel{params = "u8 *y", each = "atomic_or(y, 1);"}, {over = 1, y = marks})
+  end)
+
   it("has sums, atomics, helpers and defines", function()
     local kernel = sbl.kernel{defines = {BINS = 3, real = "f32"}, header = "static i64 square(i64 n) { return n * n; }",
       params = "i32 *counts, real *halves, i64 *extremes, f64 *least, i32 *owner, " ..

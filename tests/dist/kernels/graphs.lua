@@ -1,0 +1,8 @@
+local graph = sbl.graph.load("kron:5", {weighted = true})
+for _, dtype in ipairs({"f32", "f64"}) do
+  for _, options in ipairs({{kernel = "switched", switch_degree = 8, switch_limit = 1},
+    {kernel = "classes", switch_degree = 4, hub_degree = 16, column_block = 20}}) do
+    options.dtype, options.max_iterations, options.verify = dtype, 2, true
+    graph:pagerank(options)
+  end
+end
