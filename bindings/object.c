@@ -153,7 +153,7 @@ static size_t all_live_bytes(void) {
 
 // A step is a minor collection, which frees temporaries while they are still in the cache. An
 // object that has outlived two of those waits for a full one, which comes when the buffers have
-// grown by a half, and by enough to repay going through Lua's own memory.
+// grown by an eighth, and by enough to repay going through Lua's own memory.
 void sbl_report_bytes(lua_State *L, size_t bytes) {
   enum { BYTES_A_LUA_BYTE = 16 };
   static size_t least_live; // since the last full collection
@@ -162,7 +162,7 @@ void sbl_report_bytes(lua_State *L, size_t bytes) {
   size_t live = all_live_bytes();
   least_live = sbl_min(least_live, live);
   if (live - least_live <
-      sbl_max(least_live / 2, (size_t)lua_gc(L, LUA_GCCOUNT) * 1024 * BYTES_A_LUA_BYTE))
+      sbl_max(least_live / 8, (size_t)lua_gc(L, LUA_GCCOUNT) * 1024 * BYTES_A_LUA_BYTE))
     return;
   lua_gc(L, LUA_GCCOLLECT);
   least_live = all_live_bytes();
@@ -176,17 +176,32 @@ void sbl_finish_object(lua_State *L, sbl_status status) {
   sbl_report_bytes(L, made->type->bytes(made->payload));
 }
 
+static const char
+    idle_scratch; // its address is the registry's key of the last one, for the next call
+
 static int free_scratch(lua_State *L) {
   sbl_pool_free(lua_touserdata(L, 1));
   return 0;
 }
 
+static int close_scratch(lua_State *L) {
+  free_scratch(L);
+  lua_settop(L, 1);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &idle_scratch);
+  return 0;
+}
+
 sbl_pool *sbl_push_scratch(lua_State *L) {
-  static const luaL_Reg methods[] = {{"__close", free_scratch}, {"__gc", free_scratch}, {0}};
-  sbl_pool *pool = lua_newuserdatauv(L, sizeof *pool, 0);
-  *pool = (sbl_pool){0};
-  if (luaL_newmetatable(L, "sbl.scratch")) luaL_setfuncs(L, methods, 0);
-  lua_setmetatable(L, -2);
+  static const luaL_Reg methods[] = {{"__close", close_scratch}, {"__gc", free_scratch}, {0}};
+  if (lua_rawgetp(L, LUA_REGISTRYINDEX, &idle_scratch) != LUA_TUSERDATA) {
+    lua_pop(L, 1);
+    *(sbl_pool *)lua_newuserdatauv(L, sizeof(sbl_pool), 0) = (sbl_pool){0};
+    if (luaL_newmetatable(L, "sbl.scratch")) luaL_setfuncs(L, methods, 0);
+    lua_setmetatable(L, -2);
+  }
+  sbl_pool *pool = lua_touserdata(L, -1);
+  lua_pushboolean(L, false);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &idle_scratch);
   lua_toclose(L, -1);
   return pool;
 }

@@ -7,7 +7,7 @@
 
 SBL_TYPED_TABLE(sbl_fold_loops, sbl_fold_loop_tables);
 
-enum { CPU_PART = 1 << 15, LEAST_PART_ROWS = 64, MOST_CPU_COLUMN_PARTS = 1 << 12 };
+enum { CPU_PART = 1 << 14, LEAST_PART_ROWS = 64, MOST_CPU_COLUMN_PARTS = 1 << 12 };
 enum { GPU_PART = 1 << 10, WANTED_WARPS = 1 << 14, WANTED_THREADS = 1 << 18, LANE_ELEMENTS = 16 };
 
 #define JOIN_ROW(NAME, Total, join, term) [SBL_FOLD_##NAME] = SBL_FOLD_##join,
@@ -49,7 +49,7 @@ static sbl_status fold_on_cpu(const sbl_fold_args *args, int axis) {
   uint64_t items = args->parts * (axis == 2 ? a->rows : sbl_divide_up(a->columns, SBL_FOLD_STRIP));
   uint64_t terms = a->entries / items + 4;
   return sbl_share_evenly((sbl_work){items, sbl_divide_up(CPU_PART, terms)},
-                          terms * (args->fold == SBL_FOLD_POWER_SUM ? 24 : 1),
+                          terms * (args->fold == SBL_FOLD_POWER_SUM ? 24 : 2),
                           (axis == 2 ? loops->rows : loops->columns)[args->fold], args);
 }
 
@@ -195,39 +195,48 @@ sbl_status sbl_axis_extreme_positions(sbl_pool *pool, sbl_storage a, int axis, s
                        result);
 }
 
-// The CPU finds the block that has the extreme, so that only that block is read twice.
-sbl_status sbl_extreme_position(const sbl_storage *a, sbl_fold extreme, uint64_t *position) {
-  enum { MOST_BLOCKS = 256, LEAST_BLOCK = 1024 };
-  sbl_storage searched = sbl_as_one_row(a);
-  uint64_t block = sbl_max(sbl_round_up(a->entries / MOST_BLOCKS + 1, 64), LEAST_BLOCK);
-  uint64_t blocks = a->device == SBL_CPU ? a->entries / block : 0;
-  uint64_t skipped = 0;
-  size_t bytes = sbl_dtype_bytes(a->dtype);
-  sbl_pool pool = {0};
-  sbl_status status = SBL_OK;
-  if (blocks > 1) {
-    sbl_any_element extremes[MOST_BLOCKS + 1];
-    sbl_storage rest = sbl_dense_view((sbl_shape){2, 1, a->entries % block}, a->dtype, SBL_CPU,
-                                      (char *)a->values + blocks * block * bytes);
-    sbl_storage by_block =
-        sbl_dense_view(sbl_vector_shape(blocks + 1), a->dtype, SBL_CPU, extremes);
-    status = fold_into(&pool,
-                       (sbl_fold_args){extreme, sbl_dense_view((sbl_shape){2, blocks, block},
-                                                               a->dtype, SBL_CPU, a->values)},
-                       2, extremes);
-    if (status == SBL_OK)
-      status =
-          fold_into(&pool, (sbl_fold_args){extreme, rest}, 2, (char *)extremes + blocks * bytes);
-    if (status == SBL_OK) status = sbl_extreme_position(&by_block, extreme, &skipped);
-    skipped = status == SBL_OK ? (skipped - 1) * block : 0;
-    searched = sbl_dense_view((sbl_shape){2, 1, sbl_min(block, a->entries - skipped)}, a->dtype,
-                              SBL_CPU, (char *)a->values + skipped * bytes);
+static sbl_status find_extreme(sbl_pool *pool, sbl_storage row, sbl_fold extreme,
+                               uint64_t *position) {
+  if (row.device == SBL_CPU) {
+    sbl_any_element value;
+    SBL_TRY(fold_into(pool, (sbl_fold_args){extreme, row}, 2, &value));
+    return fold_into(pool, (sbl_fold_args){SBL_FOLD_FIRST_MATCH, row, NULL, &value}, 2, position);
   }
-  sbl_scalar found = {0};
-  if (status == SBL_OK) status = sbl_axis_extreme_positions(&pool, searched, 2, extreme, &searched);
-  if (status == SBL_OK) status = sbl_storage_get(&searched, 0, &found);
+  SBL_TRY(sbl_axis_extreme_positions(pool, row, 2, extreme, &row));
+  return sbl_copy(position, SBL_CPU, row.values, row.device, sizeof *position);
+}
+
+static sbl_storage rows_at(const sbl_storage *a, uint64_t first, uint64_t rows, uint64_t columns) {
+  return sbl_dense_view((sbl_shape){2, rows, columns}, a->dtype, a->device,
+                        (char *)a->values + first * sbl_dtype_bytes(a->dtype));
+}
+
+// The CPU first finds the block that has the extreme, so that only that block is read twice.
+static sbl_status find_extreme_by_blocks(sbl_pool *pool, const sbl_storage *a, sbl_fold extreme,
+                                         uint64_t *position) {
+  enum { MOST_BLOCKS = 128, LEAST_BLOCK = 1024 };
+  uint64_t block = sbl_max(sbl_round_up(a->entries / MOST_BLOCKS + 1, 64), LEAST_BLOCK);
+  uint64_t blocks = a->entries / block;
+  if (a->device != SBL_CPU || blocks < 2)
+    return find_extreme(pool, sbl_as_one_row(a), extreme, position);
+  sbl_any_element room[MOST_BLOCKS + 1];
+  sbl_storage extremes = sbl_dense_view((sbl_shape){2, 1, blocks + 1}, a->dtype, SBL_CPU, room);
+  SBL_TRY(fold_into(pool, (sbl_fold_args){extreme, rows_at(a, 0, blocks, block)}, 2, room));
+  SBL_TRY(fold_into(pool,
+                    (sbl_fold_args){extreme, rows_at(a, blocks * block, 1, a->entries % block)}, 2,
+                    rows_at(&extremes, blocks, 1, 1).values));
+  SBL_TRY(find_extreme(pool, extremes, extreme, position));
+  uint64_t skipped = (*position - 1) * block;
+  SBL_TRY(find_extreme(pool, rows_at(a, skipped, 1, sbl_min(block, a->entries - skipped)), extreme,
+                       position));
+  *position += skipped;
+  return SBL_OK;
+}
+
+sbl_status sbl_extreme_position(const sbl_storage *a, sbl_fold extreme, uint64_t *position) {
+  sbl_pool pool = {0};
+  sbl_status status = find_extreme_by_blocks(&pool, a, extreme, position);
   sbl_pool_free(&pool);
-  *position = skipped + (uint64_t)found.integer;
   return status;
 }
 

@@ -6,6 +6,8 @@
 
 #define UNUSED __attribute__((unused))
 
+#define FOR_LANES(count) _Pragma("omp simd") for (int k = 0; k < (count); k++)
+
 #define OPEN_LOOP                                                    \
   const sbl_fold_args own_args = *(const sbl_fold_args *)context;    \
   const sbl_fold_args *args = &own_args;                             \
@@ -26,30 +28,48 @@
     (total) = SBL_JOIN_##join(before, next);                                 \
   }
 
-#define ROW_LOOP(NAME, Total, join, term)                                                  \
-  static void rows_##NAME(const void *context, sbl_piece items) {                          \
-    enum { LANES = sizeof(Total) == 8 ? 32 : 64 };                                         \
-    OPEN_LOOP;                                                                             \
-    const Total identity = SBL_SCALAR_AS(Total, args->identity);                           \
-    for (sbl_u64 item = items.first; item < items.end; item++) {                           \
-      const sbl_row_part part = sbl_row_part_at(args, item);                               \
-      Total total = part.has_gaps ? 0 : identity;                                          \
-      sbl_u64 e = part.first;                                                              \
-      if (e + LANES <= part.end) {                                                         \
-        Total lanes[LANES];                                                                \
-        _Pragma("omp simd") for (unsigned k = 0; k < LANES; k++) lanes[k] = total;         \
-        for (; e + LANES <= part.end; e += LANES)                                          \
-          _Pragma("omp simd") for (sbl_u64 k = 0; k < LANES; k++) JOIN_TERM(               \
-              NAME, Total, join, term, lanes[k], e + k, e + k - part.row_start, part.row)  \
-              _Pragma("GCC unroll 6") for (unsigned half = LANES / 2; half > 0; half /= 2) \
-                  _Pragma("omp simd") for (unsigned k = 0; k < half; k++) lanes[k] =       \
-                      SBL_JOIN_##join(lanes[k], lanes[k + half]);                          \
-        total = lanes[0];                                                                  \
-      }                                                                                    \
-      for (; e < part.end; e++)                                                            \
-        JOIN_TERM(NAME, Total, join, term, total, e, e - part.row_start, part.row)         \
-      ((Total *)args->totals)[item] = total;                                               \
-    }                                                                                      \
+// A long row goes through many lanes, which are then joined into few. The few take the rest, with
+// masks, so that a row's end costs no branch for each element.
+#define ROW_LOOP(NAME, Total, join, term)                                                       \
+  static void rows_##NAME(const void *context, sbl_piece items) {                               \
+    enum {                                                                                      \
+      FEW = sizeof(Total) == 8 ? 8 : 16,                                                        \
+      MANY = 4 * FEW,                                                                           \
+      LONGEST_PLAIN = SBL_FOLD_##join == SBL_FOLD_SUM ? 12 : 2                                  \
+    };                                                                                          \
+    OPEN_LOOP;                                                                                  \
+    const Total identity = SBL_SCALAR_AS(Total, args->identity);                                \
+    for (sbl_u64 item = items.first; item < items.end; item++) {                                \
+      const sbl_row_part part = sbl_row_part_at(args, item);                                    \
+      Total total = part.has_gaps ? 0 : identity;                                               \
+      sbl_u64 e = part.first;                                                                   \
+      if (part.end - e > LONGEST_PLAIN) {                                                       \
+        Total few[FEW];                                                                         \
+        FOR_LANES(FEW) few[k] = total;                                                          \
+        if (e + MANY <= part.end) {                                                             \
+          Total many[MANY];                                                                     \
+          FOR_LANES(MANY) many[k] = total;                                                      \
+          for (; e + MANY <= part.end; e += MANY)                                               \
+            FOR_LANES(MANY)                                                                     \
+          JOIN_TERM(NAME, Total, join, term, many[k], e + k, e + k - part.row_start, part.row)  \
+          FOR_LANES(2 * FEW) many[k] = SBL_JOIN_##join(many[k], many[k + 2 * FEW]);             \
+          FOR_LANES(FEW) few[k] = SBL_JOIN_##join(many[k], many[k + FEW]);                      \
+        }                                                                                       \
+        for (; e < part.end; e += FEW)                                                          \
+          FOR_LANES(FEW) {                                                                      \
+            Total lane = few[k];                                                                \
+            if (k < (int)sbl_min(part.end - e, FEW))                                            \
+              JOIN_TERM(NAME, Total, join, term, lane, e + k, e + k - part.row_start, part.row) \
+            few[k] = lane;                                                                      \
+          }                                                                                     \
+        _Pragma("GCC unroll 4") for (int half = FEW / 2; half > 0; half /= 2) FOR_LANES(half)   \
+            few[k] = SBL_JOIN_##join(few[k], few[k + half]);                                    \
+        total = few[0];                                                                         \
+      }                                                                                         \
+      for (; e < part.end; e++)                                                                 \
+        JOIN_TERM(NAME, Total, join, term, total, e, e - part.row_start, part.row)              \
+      ((Total *)args->totals)[item] = total;                                                    \
+    }                                                                                           \
   }
 
 #define COLUMN_LOOP(NAME, Total, join, term)                                                      \

@@ -1,5 +1,8 @@
 #include "array/dense.h"
 #include "array/making_steps.h"
+#include "core/simd.h"
+
+SBL_SIMD_TABLE(sbl_making_loops, sbl_making_loop_tables);
 
 sbl_status sbl_arange(sbl_pool *pool, uint64_t length, sbl_dtype dtype, sbl_device device,
                       sbl_storage *result) {
@@ -14,8 +17,11 @@ sbl_status sbl_arange(sbl_pool *pool, uint64_t length, sbl_dtype dtype, sbl_devi
 sbl_status sbl_dense_random(sbl_pool *pool, sbl_shape shape, sbl_dtype dtype, sbl_device device,
                             uint64_t seed, uint64_t bound, sbl_storage *result) {
   SBL_TRY(sbl_dense_new(pool, shape, dtype, device, result));
-  return dense_random(device, (sbl_making_args){sbl_each(device, result->entries), dtype, seed,
-                                                bound, result->values});
+  sbl_making_args args = {sbl_each(device, result->entries), dtype, seed, bound, result->values};
+  if (device != SBL_CPU || sbl_is_integer(dtype)) return dense_random(device, args);
+  return sbl_share_evenly(args.work, 8,
+                          sbl_making_loop_tables[sbl_simd_level()][dtype == SBL_F64]->draw_uniform,
+                          &args);
 }
 
 sbl_status sbl_dense_normal(sbl_pool *pool, sbl_shape shape, sbl_dtype dtype, sbl_device device,

@@ -21,17 +21,26 @@ SBL_STEP(dense, dense_arange, sbl_making_args) {
   }
 }
 
-SBL_STEP(dense, dense_random, sbl_making_args) {
-  for (sbl_u64 i = piece.first; i < piece.end; i++) {
-    sbl_random_bits bits = sbl_random(args->seed, SBL_STREAM_ARRAY, i, 0);
+SBL_TYPED_CODE void sbl_draw_uniform(const sbl_making_args *args, sbl_u64 i, sbl_dtype dtype) {
+  sbl_random_bits bits = sbl_random(args->seed, SBL_STREAM_ARRAY, i, 0);
+  if (sbl_is_integer(dtype)) {
     sbl_scalar value;
-    if (sbl_is_integer(args->dtype))
-      value.integer = (sbl_i64)sbl_random_below(bits, args->bound);
-    else
-      value.real = sbl_random_unit(bits, args->dtype == SBL_F32 ? 24 : 53);
-    sbl_set_element(args->output, args->dtype, i, value);
+    value.integer = (sbl_i64)sbl_random_below(bits, args->bound);
+    sbl_set_element(args->output, dtype, i, value);
+  } else {
+    sbl_set_real(args->output, dtype, i, sbl_random_unit(bits, dtype == SBL_F32 ? 24 : 53));
   }
 }
+
+SBL_STEP(dense, dense_random, sbl_making_args) {
+  for (sbl_u64 i = piece.first; i < piece.end; i++)
+    sbl_draw_uniform(args, i, args->dtype);
+}
+
+// The same in vectors, for the CPU and a real type.
+typedef struct {
+  void (*draw_uniform)(const void *args, sbl_piece piece);
+} sbl_making_loops;
 
 // The ratio of uniforms (Kinderman and Monahan, 1977). The value is one division, so the devices'
 // logarithms, which differ in the last place, do not show in it.

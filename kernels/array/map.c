@@ -13,7 +13,7 @@ SBL_TYPED_TABLE(sbl_map_loops, sbl_map_loop_tables);
 
 // The CPU's loops take whole operands, so a number or a broadcast one is written out a block at a
 // time.
-enum { BLOCK = 256, PIECE = 32 * BLOCK };
+enum { BLOCK = 512, PIECE = 16 * BLOCK };
 enum { CHEAP_TERMS = 2, COSTLY_TERMS = 24 }; // what an element counts as, to sbl_team_for
 
 #define DESCRIPTION(NAME, name, operands, expression) [SBL_##NAME] = {#name, operands},
@@ -49,12 +49,16 @@ static void repeat_element(void *to, const void *element, size_t bytes, uint64_t
   REPEAT(uint64_t) REPEAT(uint32_t) REPEAT(uint8_t)
 }
 
+static bool is_whole(const sbl_map_args *args, const sbl_operand *operand) {
+  return operand->column_step && operand->row_step == args->columns;
+}
+
 // The operand's elements for the output's `first` and on, where they lie or else in `block`.
 static const void *stage(const sbl_map_args *args, const sbl_operand *operand, size_t bytes,
                          uint64_t first, uint64_t count, char *block) {
   const char *data = operand->data;
   if (!data) return block;
-  if (operand->column_step && operand->row_step == args->columns) return data + first * bytes;
+  if (is_whole(args, operand)) return data + first * bytes;
   uint64_t row = first / args->columns;
   uint64_t column = first % args->columns;
   for (uint64_t done = 0, run = 0; done < count; done += run, row++, column = 0) {
@@ -78,15 +82,17 @@ static void map_piece(const void *context, sbl_piece piece) {
       sbl_dtype_bytes(sbl_is_comparison(args->operation) ? SBL_I32 : args->dtype);
   _Alignas(64) char blocks[SBL_MOST_OPERANDS][BLOCK * sizeof(double)];
   size_t bytes[SBL_MOST_OPERANDS];
+  uint64_t block = PIECE;
   for (int k = 0; k < operands; k++) {
+    if (!is_whole(args, &args->operands[k])) block = BLOCK;
     bytes[k] = sbl_dtype_bytes(operand_dtype(args, k));
     if (args->operands[k].data) continue;
     sbl_any_element element = {0};
     sbl_set_element(&element, operand_dtype(args, k), 0, args->operands[k].constant);
     repeat_element(blocks[k], &element, bytes[k], sbl_min(BLOCK, piece.end - piece.first));
   }
-  for (uint64_t first = piece.first; first < piece.end; first += BLOCK) {
-    uint64_t count = sbl_min(BLOCK, piece.end - first);
+  for (uint64_t first = piece.first; first < piece.end; first += block) {
+    uint64_t count = sbl_min(block, piece.end - first);
     const void *from[SBL_MOST_OPERANDS] = {NULL};
     for (int k = 0; k < operands; k++)
       from[k] = stage(args, &args->operands[k], bytes[k], first, count, blocks[k]);
@@ -192,7 +198,9 @@ sbl_status sbl_map(sbl_pool *pool, sbl_operator operation, const sbl_value *valu
   sbl_storage made;
   SBL_TRY(sbl_check_map(operation, values, &made));
   if (sbl_is_division(operation) && sbl_is_integer(made.dtype)) SBL_TRY(check_divisor(values[1]));
-  SBL_TRY(sbl_dense_new(pool, sbl_shape_of(&made), made.dtype, made.device, &made));
+  if (__builtin_mul_overflow(made.rows, made.columns, &made.entries)) made.entries = UINT64_MAX;
+  SBL_TRY(sbl_allocate_unwritten(pool, made.device, made.entries, sbl_dtype_bytes(made.dtype),
+                                 &made.values));
   SBL_TRY(sbl_map_into(operation, values, made));
   *result = made;
   return SBL_OK;

@@ -32,7 +32,8 @@ SBL_SELECTION(FROM_MASK)
 
 #define CONVERSION(dtype, name, To, Wrapping, Sum)                                     \
   static int convert_to_##name(sbl_u64 count, void *output, const void *input) {       \
-    int has_misfit = 0;                                                                \
+    __typeof__(_Generic((T)0, double : 0L, sbl_i64 : 0L, default : 0)) has_misfit =    \
+        0; /* as wide as T */                                                          \
     _Pragma("omp simd reduction(|: has_misfit)") for (sbl_u64 i = 0; i < count; i++) { \
       const T x = ((const T *)input)[i];                                               \
       const int fits = SBL_FITS(T, To, x);                                             \

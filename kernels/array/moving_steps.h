@@ -36,8 +36,15 @@ SBL_TYPED_CODE void sbl_take_elements(const sbl_take_args *args, sbl_piece piece
                      args->from_stride;
     sbl_u64 at = row * args->to_stride;
     i += end - column;
+#ifndef SBL_DEVICE_CODE
+    if (!args->columns && (end - column) * bytes >= 64) {
+      __builtin_memcpy((char *)args->to + (at + column) * bytes,
+                       (const char *)args->from + (source + column) * bytes,
+                       (end - column) * bytes);
+      continue;
+    }
+#endif
     if (!args->columns) {
-      SBL_VECTOR_LOOP
       for (sbl_u64 c = column; c < end; c++)
         sbl_move_element(args->to, at + c, args->from, source + c, bytes);
     } else if (args->position_dtype == SBL_I32) {

@@ -5,6 +5,8 @@
 #include "sparse/merge_steps.h"
 #include "sparse/parts.h"
 
+#include <string.h>
+
 static sbl_status count_merge(sbl_pool *pool, sbl_merge_args *args, uint64_t *count) {
   sbl_device device = args->left.device;
   args->work = sbl_runs(device, sbl_path_length(&args->left) + args->right.entries);
@@ -126,6 +128,25 @@ static sbl_status check_keeps_zeros(sbl_operator operation, const sbl_value *val
       sbl_operator_name(operation), sbl_stype_names[sparse->stype], isnan(becomes) ? NAN : becomes);
 }
 
+static sbl_status have_same_words(const void *a, const void *b, size_t bytes, sbl_device device,
+                                  bool *is_same) {
+  *is_same = bytes == 0 || (device == SBL_CPU && memcmp(a, b, bytes) == 0);
+  if (*is_same || device == SBL_CPU) return SBL_OK;
+  sbl_storage left = sbl_dense_view(sbl_vector_shape(bytes / 4), SBL_I32, device, (void *)a);
+  sbl_storage right = sbl_dense_view(sbl_vector_shape(bytes / 4), SBL_I32, device, (void *)b);
+  return sbl_values_allclose(&left, &right, 0, 0, is_same);
+}
+
+// As a gradient and its square have. They need no merging.
+static sbl_status have_one_pattern(sbl_storage a, sbl_storage b, bool *is_same) {
+  *is_same = a.entries == b.entries && a.lines == b.lines && a.wide == b.wide;
+  if (*is_same)
+    SBL_TRY(have_same_words(a.offsets, b.offsets, sbl_offsets_bytes(&a), a.device, is_same));
+  return *is_same ? have_same_words(a.indices, b.indices, sbl_index_count(&a) * sizeof *a.indices,
+                                    a.device, is_same)
+                  : SBL_OK;
+}
+
 static sbl_status combine_two(sbl_pool *pool, sbl_operator operation, const sbl_value *values,
                               sbl_storage *result) {
   sbl_storage a = *values[0].array;
@@ -145,7 +166,13 @@ static sbl_status combine_two(sbl_pool *pool, sbl_operator operation, const sbl_
                     sbl_stype_names[a.stype], sbl_operator_name(operation),
                     sbl_stype_names[b.stype], merges ? "csr" : "dense");
   SBL_TRY(check_keeps_zeros(operation, values, &a));
-  return combine_sparse(pool, operation, a, b, result);
+  bool is_same = false;
+  SBL_TRY(have_one_pattern(a, b, &is_same));
+  if (!is_same) return combine_sparse(pool, operation, a, b, result);
+  SBL_TRY(map_values(pool, operation, values, a, result));
+  sbl_scalar zeros = {0};
+  if (sbl_has_offsets(&a)) SBL_TRY(sbl_array_fold(result, SBL_FOLD_ZEROS, &zeros));
+  return zeros.real ? sbl_prune(pool, *result, result) : SBL_OK;
 }
 
 sbl_status sbl_apply(sbl_pool *pool, sbl_operator operation, const sbl_value *values,

@@ -16,11 +16,12 @@ static bool suits_counting(const sbl_storage *a) {
 // The hardware cannot foresee where the writes go, so they are asked for ahead.
 SBL_TYPED_CODE void deal_entries(const sbl_storage a, uint64_t e, uint64_t end, uint32_t *cursors,
                                  const sbl_storage to, sbl_dtype dtype) {
-  enum { LOOK_AHEAD = 16 };
+  enum { LOOK_AHEAD = 16, MOST_CACHED = 1 << 17 };
+  const uint64_t last_ahead = a.entries > MOST_CACHED ? end : 0;
   const uint32_t *offsets = a.offsets;
   for (uint64_t row = sbl_entry_line(&a, 0, e); e < end && !sbl_cancelled(); row++)
     for (const uint64_t row_end = sbl_min(offsets[row + 1], end); e < row_end; e++) {
-      if (e + 2 * LOOK_AHEAD < end) {
+      if (e + 2 * LOOK_AHEAD < last_ahead) {
         __builtin_prefetch(cursors + a.indices[e + 2 * LOOK_AHEAD], 1);
         uint32_t later = cursors[a.indices[e + LOOK_AHEAD]];
         __builtin_prefetch(to.indices + later, 1);

@@ -1,4 +1,4 @@
--- Calls on csr arrays beside scipy and MKL, by the whole call. SBL_BENCH_CALL=TEXT picks calls, and lists their rows.
+-- Calls on csr arrays beside scipy and MKL, by the whole call. SBL_BENCH_CALL="a|b" picks calls, and lists their rows.
 local calls = require("support.calls")
 local matrices = require("support.matrices")
 require("support.peers").print_machine()

@@ -1,4 +1,4 @@
--- Dense arrays beside numpy, by the whole call. SBL_BENCH_CALL=TEXT picks calls, and lists their rows.
+-- Dense arrays beside numpy, by the whole call. SBL_BENCH_CALL="a|b" picks calls, and lists their rows.
 local calls = require("support.calls")
 require("support.peers").print_machine()
 

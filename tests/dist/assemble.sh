@@ -13,7 +13,7 @@ cp "$build/obj/bundled-sbl" "$dist/sbl"
 cp tests/dist/check-gpu "$dist/"
 cp -r "$build/emulator" docs README.md CHANGELOG.md "$dist/"
 cp -r tests/run tests/spec tests/support tests/fixtures "$dist/tests/"
-cp -r tests/bench/gpu tests/bench/support "$dist/tests/bench/"
+cp -r tests/bench/gpu tests/bench/support tests/bench/*.py "$dist/tests/bench/"
 cp -r tests/dist/*.lua tests/dist/kernels "$dist/tests/dist/"
 for kind in unit gpu emulator mocks; do cp -r "$build/tests/$kind" "$dist/tests/"; done
 rm "$dist"/tests/support/*.[ch]

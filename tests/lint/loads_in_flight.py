@@ -11,7 +11,8 @@ LEAST_IN_FLIGHT = {
     "spatter_pattern": 8, "spatter_index": 4, "spatter_ceiling": 4,
     "pagerank_thread": 8, "pagerank_block": 8, "pagerank_pieces": 8, "pagerank_classes": 8, "pagerank_update": 4,
     "spmv_balanced_7": 14, "spmm_single": 8, "spmm_packed": 8, "mttkrp_register": 12, "mttkrp_hierarchical": 12,
-    "sort_count_digits": 6, "sort_move_items": 6, "scan_tiles": 8, "reduce": 4, "dense_transpose": 4,
+    "sort_count_digits": 6, "sort_move_items": 6, "scan_tiles": 8, "dense_transpose": 16,
+    "fold_rows": 4, "fold_columns": 4, "spmv_sell": 8, "sddmm_packed": 4,
     "nbody_attract_own": 3,
 }
 

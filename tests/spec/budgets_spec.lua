@@ -26,13 +26,15 @@ describe("budgets", function()
     local by_kernel = profile([[
       local dense, csr = sbl.random{150, 400}, sbl.sparse.load("kron:11")
       csr:transpose(); csr:prune(); dense:transpose(); dense:sum(1); dense:sum(2); dense:tostype("csr")
-      dense:astype("f32"); local _ = dense + dense
+      dense:astype("f32"); csr:retain{1}; local _ = dense + dense
       sbl.spatter.run{pattern = "UNIFORM:256:1:NR", count = 64, nruns = 1}]])
     hold(by_kernel, "requests", {
       sort_count_digits = {9, 32}, sort_move_items = {9.3, 0}, scan_tiles = {8, 0},
       sparse_filter_select = {4, 0.5}, sparse_filter_move = {4.5, 0}, sparse_make_keys = {4.5, 0},
-      sparse_unpack_keys = {4.5, 0}, dense_row_sums = {8, 0}, dense_partial_sums = {8, 0}, dense_transpose = {8, 0},
-      dense_convert = {6, 0}, dense_random = {8, 0}, dense_combine = {8, 0}, spatter_pattern = {8, 0},
+      sparse_unpack_keys = {4.5, 0}, dense_transpose = {8.5, 0}, dense_random = {8, 0}, spatter_pattern = {8, 0},
+    })
+    hold(by_kernel, "requests", { -- these load 16 bytes a lane
+      fold_rows = {16, 0}, fold_columns = {16, 0}, dense_convert = {12, 0}, dense_map = {16, 0},
     })
   end)
 
@@ -43,10 +45,11 @@ describe("budgets", function()
       for _, kernel in ipairs({"thread", "classes"}) do graph:pagerank{kernel = kernel, max_iterations = 1} end
       for _, kernel in ipairs({"rows", "balanced"}) do sbl.spmv(a, sbl.random{#a}, {kernel = kernel}) end
       sbl.spmm(a, sbl.random{#a, 16})
+      sbl.sddmm(a, sbl.random{#a, 16}, sbl.random{#a, 16})
       print(a.nnz)]])
     hold(by_kernel, entries, {
       pagerank_thread_f32 = {2.1, 0}, pagerank_classes_f32 = {1, 0.001}, spmv_rows_f64 = {1.55, 0},
-      spmv_balanced_7_f64 = {1.45, 0}, spmm_packed_f64 = {6.8, 0},
+      spmv_balanced_7_f64 = {1.45, 0}, spmm_packed_f64 = {6.8, 0}, sddmm_packed_f64 = {7, 0},
     })
   end)
 

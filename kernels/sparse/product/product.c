@@ -115,7 +115,8 @@ sbl_status sbl_multiply(sbl_storage a, sbl_storage b, sbl_storage out) {
   sbl_product_job job = {.on = {a, b, out}, .plan = &plan};
   request wanted = {on_cpu ? sbl_product_build_cpu_pieces : sbl_product_build_cuda_pieces, job.on};
   int team = sbl_threads();
-  sbl_set_threads(sbl_team_for(cost(&job).terms));
+  sbl_set_threads(sbl_team_for(
+      3 * cost(&job).terms)); // as dense arithmetic does, whose threads a loop keeps awake
   sbl_status status = build_plan(&plan, &wanted, &plan.form.pool);
   if (status == SBL_OK) status = on_cpu ? sbl_product_cpu_balanced(&job) : sbl_product_cuda(&job);
   sbl_set_threads(team);

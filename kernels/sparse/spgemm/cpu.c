@@ -31,7 +31,7 @@ static sbl_status for_rows(const sbl_spgemm_job *job, sbl_spgemm_loop *loop, boo
 #pragma omp parallel num_threads((int)sbl_clamp(rows, 1, sbl_threads()))
   {
     sbl_pool pool = {0};
-    sbl_accumulator room = {.base = 1};
+    sbl_accumulator room = {.base = 1, .has_few_new = job->products > 8 * job->on.out.entries};
     sbl_keep_failure(&status, make_room(&pool, &job->on, hashes, most, &room));
 #pragma omp for schedule(dynamic) nowait
     for (uint64_t first = 0; first < rows; first += chunk)

@@ -17,6 +17,7 @@ typedef struct {
   uint32_t *columns;
   double *sums; // zero between rows
   uint64_t *keys, *spare_keys;
+  bool has_few_new; // most products are of a column that has come up
 } sbl_accumulator;
 
 enum { SBL_SLOT_PADDING = 16 };

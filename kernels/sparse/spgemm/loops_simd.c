@@ -116,7 +116,21 @@ static void write_by_sorting(sbl_accumulator *room, uint32_t length, int bits, u
   }
 }
 
-// Whether a column is new cannot be predicted, so that is chosen by arithmetic and not by a branch.
+INLINED void add_row_with_few_new(const sbl_storage *b, uint64_t row, double factor,
+                                  const sbl_accumulator room, uint32_t *length) {
+#pragma GCC unroll 2
+  for (uint64_t e = sbl_offset(b, row), end = sbl_offset(b, row + 1); e < end; e++) {
+    uint32_t slot = room.marks[b->indices[e]] - room.base;
+    if (__builtin_expect(slot > INT32_MAX, false)) {
+      slot = (*length)++;
+      room.marks[b->indices[e]] = slot + room.base;
+      room.columns[slot] = b->indices[e];
+    }
+    room.sums[slot] += factor * ((const real *)b->values)[e];
+  }
+}
+
+// Otherwise, whether a column is new cannot be predicted, and is chosen by arithmetic.
 INLINED void add_row(const sbl_storage *b, uint64_t row, double factor, const sbl_accumulator room,
                      int shift, uint32_t *length, bool hashes) {
   uint32_t next = *length;
@@ -150,7 +164,10 @@ INLINED void fill_rows(const sbl_spgemm_args *args, sbl_accumulator *room, uint6
     uint32_t length = 0;
     for (uint64_t e = sbl_offset(&a, row), end = sbl_offset(&a, row + 1); e < end; e++) {
       look_ahead(&a, &b, e, true);
-      add_row(&b, a.indices[e], ((const real *)a.values)[e], *room, shift, &length, hashes);
+      if (!hashes && room->has_few_new)
+        add_row_with_few_new(&b, a.indices[e], ((const real *)a.values)[e], *room, &length);
+      else
+        add_row(&b, a.indices[e], ((const real *)a.values)[e], *room, shift, &length, hashes);
     }
     uint32_t *columns = args->out.indices + start;
     real *values = (real *)args->out.values + start;

@@ -3,8 +3,8 @@ local gpu = dofile(arg[0]:match("^.*/") .. "../support/gpu.lua")
 
 local INPUTS = gpu.is_emulated and {"kron:5"} or {"kron:22", "uniform:22", "grid:3000", "kron:15", "128 x 1M"}
 local SETTINGS = {
-  spmv = {{kernel = "balanced", piece = 768}, {kernel = "balanced", piece = 2816}, {kernel = "rows", lanes = 2},
-    {kernel = "rows", lanes = 8}, {kernel = "rows", lanes = 32}},
+  spmv = {{kernel = "balanced", piece = 768}, {kernel = "balanced", piece = 2816}, {kernel = "sell"},
+    {kernel = "rows", lanes = 8}},
   spmm = {{kernel = "balanced", piece = 64}, {kernel = "balanced", piece = 512}},
 }
 

@@ -1,9 +1,9 @@
 -- Times calls through Lua, as a script makes them, beside the same in Python.
 local peers = require("support.peers")
 
-local calls = {}
+local calls = {library = "numpy", rounds = tonumber(os.getenv("SBL_BENCH_ROUNDS")) or 2}
 
-local ROUNDS, BATCH_SECONDS, BATCHES = 2, tonumber(os.getenv("SBL_BENCH_BATCH")) or 0.02, 3
+local BATCH_SECONDS, BATCHES = tonumber(os.getenv("SBL_BENCH_BATCH")) or 0.02, 3
 local clock = require("sbl.native").now
 
 -- The best mean of a batch. Collecting the results is in it, as freeing them is in Python's.
@@ -44,12 +44,19 @@ local function save(operands)
   return table.concat(words, ";"), files
 end
 
+local function is_wanted(name)
+  for part in (os.getenv("SBL_BENCH_CALL") or ""):gmatch("[^|]*") do
+    if name:find(part, 1, true) then return true end
+  end
+  return false
+end
+
 -- Each case is {Lua, Python, ...}: expressions of the operands. The fastest Python counts. Gives a row for each.
 function calls.compare(input, operands, cases)
   local scope, codes, rows = setmetatable({}, {__index = _G}), {}, {}
   for name, value in pairs(operands) do scope[name] = value end
   for _, case in ipairs(cases) do
-    if case[1]:find(os.getenv("SBL_BENCH_CALL") or "", 1, true) then
+    if is_wanted(case[1] .. " on " .. input) then
       rows[#rows + 1] = {call = case[1], input = input, seconds = math.huge, peer_seconds = math.huge, case = case,
         work = assert(load("return " .. case[1], case[1], "t", scope))}
       table.move(case, 2, #case, #codes + 1, codes)
@@ -57,8 +64,8 @@ function calls.compare(input, operands, cases)
   end
   if not rows[1] then return rows end
   local where, files = save(operands)
-  for round = 1, ROUNDS do
-    local answers, at = {peers.python("calls_peer.py", BATCH_SECONDS, where, table.unpack(codes))}, 0
+  for round = 1, calls.rounds do
+    local answers, at = {peers.python("calls_peer.py", calls.library, BATCH_SECONDS, where, table.unpack(codes))}, 0
     for _, row in ipairs(rows) do
       local ours = round == 1 and not row.case.unchecked and checksum(row.work())
       for k = 2, #row.case do

@@ -2,7 +2,10 @@
 local peers = {}
 
 peers.build = os.getenv("SBL_BENCH_BUILD") or "build"
+peers.interpreter = peers.build .. "/peers/bin/python"
 peers.ROUNDS = 3
+
+local folder = debug.getinfo(1, "S").source:match("^@(.*)support/")
 
 local function quote(word)
   return "'" .. tostring(word):gsub("'", [['\'']]) .. "'"
@@ -26,7 +29,7 @@ end
 -- Gives the numbers that the command printed.
 function peers.python(script, ...)
   local values = {}
-  for word in peers.run(peers.build .. "/peers/bin/python", "tests/bench/" .. script, ...):gmatch("%S+") do
+  for word in peers.run(peers.interpreter, "-B", folder .. script, ...):gmatch("%S+") do
     values[#values + 1] = tonumber(word) or word
   end
   return table.unpack(values)

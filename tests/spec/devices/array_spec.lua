@@ -40,7 +40,7 @@ describe("an array", function()
   end)
 
   it("shows both sides of a mismatch", function()
-    support.raises("argument", "shapes: 2 f64", function() return sbl.zeros(2) + sbl.zeros({2, 1}) end)
+    support.raises("argument", "shapes: 2 f64", function() return sbl.zeros(2) + sbl.zeros({2, 3}) end)
     support.raises("argument", "and 2 f32", function() return sbl.zeros(2) + sbl.zeros(2, {dtype = "f32"}) end)
   end)
 
@@ -102,6 +102,15 @@ describe("sbl.random", function()
     assert.are_not.equal(a[1], sbl.random({1}, {seed = 2})[1])
     assert.is_true(a:min() >= 0 and a:max() < 1)
     assert.near(0.5, a:sum() / #a, 0.005)
+  end)
+
+  it("has a normal distribution, the same on every device", function()
+    local n = support.is_emulated and 4000 or 400000
+    local x = sbl.random({n}, {distribution = "normal", seed = 3})
+    assert.is_true(sbl.allclose(x:to("cpu"), sbl.random({n}, {distribution = "normal", seed = 3, device = "cpu"}), {rtol = 0}))
+    for bound, share in pairs({[-2] = 0.02275, [-0.5] = 0.30854, [0] = 0.5, [1] = 0.84134, [2.5] = 0.99379}) do
+      assert.near(share, x:less(bound):mean(), 4 * math.sqrt(share * (1 - share) / n))
+    end
   end)
 
   it("gives integers below a bound", function()

@@ -18,6 +18,31 @@ describe("the recipe", function()
     assert.equal(3, #rows)
   end)
 
+  it("sparse-train learns, and to the same loss with either gradient", function()
+    local lines = {}
+    for i = 1, 30 do lines[i] = ("%d %d:2 %d:0.5"):format((i - 1) // 10, (i - 1) // 10 + 1, 4 + i) end
+    local path = support.file("three.svm", table.concat(lines, "\n"))
+    local rows = runs.recipe("sparse-train", path .. " synthetic --examples 24 --features 90 --batch-size 16 --repeats 1", "train")
+    assert.same({4, 1, 1}, {#rows, rows[1].accuracy, rows[2].accuracy})
+    for i = 1, 3, 2 do
+      assert.near(rows[i].loss, rows[i + 1].loss, 1e-6)
+      assert.is_true(rows[i].loss < math.log(2) - 0.01)
+    end
+  end)
+
+  it("sparse-dot takes MXNet's options", function()
+    local rows = runs.recipe("sparse-dot", "--num-omp-threads 4 --batch-size 8 --feature-dim 1000 --output-dim 4 " ..
+      "--arraytype sparse --density 0.001 --repeats 1", "dot")
+    assert.same({2, "forward", "sparse"}, {#rows, rows[1].product, rows[1].arraytype})
+    assert.near((1000 + 8) * 4 * 4 / 1e6, rows[1].peak_mb, 1e-3)
+  end)
+
+  it("spgemm-compare verifies every kernel", function()
+    local rows = runs.recipe("spgemm-compare", "grid:4 --repeats 2", "compare")
+    assert.equal(#sbl.kernels("spgemm") - 1, #rows)
+    for _, row in ipairs(rows) do assert.same({true, 16 + 2 * 16 + 4 * 9}, {row.error < 1e-6, row.nnz}) end
+  end)
+
   it("spmv-compare verifies every kernel", function()
     for operation, width in pairs({spmv = 1, spmm = 3}) do
       local rows = runs.recipe("spmv-compare", "kron:4 grid:4 --repeats 2 --width " .. width, "compare")

@@ -127,6 +127,65 @@ describe("arrays of each storage type", function()
     end
   end)
 
+  each_case("are multiplied by their transposes again and again", function(a, dtype, draw, what)
+    local csr, c = array(a, "csr", dtype), draw(a.rows, 2, "full")
+    local expected = matrices.product(matrices.transpose(a), c)
+    for _ = 1, a.rows * a.columns > 1000 and 2 or 3 do
+      check(sbl.dot(csr, array(c, "dense", dtype), {transpose_a = true}), expected, "row_sparse", what)
+    end
+  end)
+
+  each_case("are multiplied by csr, and sampled, by every kernel", function(a, dtype, draw, what)
+    local width = a.rows * a.columns > 1000 and 4 or 3 + a.rows * 11 % 41
+    local b, u, v = draw(a.columns, width, "scattered"), draw(a.rows, width, "full"), draw(a.columns, width, "full")
+    local csr, right, expected = array(a, "csr", dtype), array(b, "csr", dtype), matrices.product(a, b)
+    check(sbl.dot(csr:transpose(), right, {transpose_a = true}), expected, "csr", what)
+    for _, kernel in ipairs(sbl.kernels("spgemm")) do
+      if kernel == "cusparse" and csr.offsets.dtype == "i64" and right.nnz > 0 then
+        support.raises("unsupported", "2^31", sbl.spgemm, csr, right, {kernel = kernel})
+      elseif not (kernel == "bitmap" and support.is_emulated and a.rows > 100) then
+        check(sbl.spgemm(csr, right, {kernel = kernel, verify = true}).output, expected, "csr", what .. kernel)
+      end
+    end
+    local whole = matrices.product(u, matrices.transpose(v))
+    for _, kernel in ipairs(sbl.kernels("sddmm")) do
+      check(sbl.sddmm(csr, array(u, "dense", dtype), array(v, "dense", dtype), {kernel = kernel, verify = true}).output,
+        map(a, function(element, i, j) return element * whole[i][j] end), "csr", what .. kernel)
+    end
+  end)
+
+  each_case("are taken, permuted, joined and reduced along each axis", function(a, dtype, draw, what)
+    if support.is_emulated and a.rows * a.columns > 1000 then return end
+    local function shuffled(count)
+      local order = {}
+      for i = 1, count do table.insert(order, math.random(i), i) end
+      return order
+    end
+    local rows, cols, b = shuffled(a.rows), shuffled(a.columns), draw(a.rows, a.columns, "scattered")
+    local picked, first = {cols[1], cols[1], cols[#cols]}, a.columns // 3 + 1
+    local scales = draw(1, a.columns, "full")
+    for _, stype in ipairs(STYPES) do
+      local x, y = array(a, stype, dtype), array(b, stype, dtype)
+      check(x:permute(rows, cols), map(a, function(_, i, j) return a[rows[i]][cols[j]] end), stype, what)
+      check(x:take(picked, {axis = 2}), make(a.rows, #picked, function(i, j) return a[i][picked[j]] end), stype, what)
+      check(x:slice(first, {axis = 2}), make(a.rows, a.columns - first + 1, function(i, j) return a[i][first + j - 1] end), stype, what)
+      check(sbl.concat{x, y}, make(2 * a.rows, a.columns, function(i, j) return (a[i] or b[i - a.rows])[j] end), stype, what)
+      check(sbl.concat({x, y}, {axis = 2}), make(a.rows, 2 * a.columns, function(i, j) return a[i][j] or b[i][j - a.columns] end), stype, what)
+      check(x:diagonal(), make(math.min(a.rows, a.columns), 1, function(i) return a[i][i] end), "vector", what)
+      check(sbl.sparse.coo(x:coo()), a, "csr", what)
+      check(x:maximum(y):abs():clip(0, 3), map(a, function(e, i, j) return math.min(math.abs(math.max(e, b[i][j])), 3) end), stype, what)
+      check(x:minimum(x * 2), map(a, function(e) return math.min(e, 2 * e) end), stype, what)
+      check(x * array(scales, "vector", dtype), map(a, function(e, _, j) return e * scales[1][j] end), stype, what)
+      check(array(b, "dense", dtype):add(x, {scale = -2}), map(a, function(e, i, j) return b[i][j] - 2 * e end), "dense", what)
+      assert.equal(array(a, "dense", dtype):greater(1):sum(), x:greater(1):sum(), what)
+      for axis = 1, a.rows * a.columns > 0 and 2 or 0 do
+        local dense = array(a, "dense", dtype)
+        assert.same({dense:min(axis):totable(), dense:max(axis):totable(), dense:norm(1, axis):totable()},
+          {x:min(axis):totable(), x:max(axis):totable(), x:norm(1, axis):totable()}, what)
+      end
+    end
+  end)
+
   each_case("are multiplied by every kernel, into an output that holds anything", function(a, dtype, draw, what)
     for _, width in ipairs(a.rows * a.columns > 1000 and {1, 4} or {1, 2, 7, 8, 36, 67, 136}) do
       local b, operation = draw(a.columns, width, "full"), width == 1 and "spmv" or "spmm"
@@ -190,7 +249,8 @@ describe("a sparse array", function()
     for _, work in ipairs({function() return s + 1 end, function() return 1 / s end, function() return s / 0 end,
       function() return s * math.huge end, function() return s / s end,
         function() return sbl.dot(rows, sbl.zeros({4})) end,
-      function() return sbl.dot(s, s:transpose()) end, function() return sbl.spmv(rows, sbl.zeros({4})) end,
+      function() return s:exp() end, function() return s:less(1) end, function() return s:equal(s) end,
+      function() return s:cumsum() end, function() return sbl.spgemm(s, rows) end, function() return sbl.spmv(rows, sbl.zeros({4})) end,
       function() s:save(support.folder() .. "/s.npy") end}) do
       support.raises("argument", "tostype(", work)
     end
@@ -210,10 +270,43 @@ describe("a sparse array", function()
       support.raises("argument", "cols[1]", sbl.sparse.coo, {rows = {1}, cols = sbl.array({bad}), shape = {3, 3}})
       support.raises("argument", "rows[1]", s.retain, s, {bad})
       support.raises("argument", "row", s.row, s, bad)
+      support.raises("argument", "positions[2]", s.take, s, {1, bad})
+      support.raises("argument", "rows[3]", s.permute, s, {1, 2, bad})
     end
+    support.raises("argument", "has 2 twice", s.permute, s, {2, 1, 2})
+    support.raises("argument", "axis is 3, but 3x4 csr", s.sum, s, 3)
+    support.raises("argument", "needs u with 3 rows and v with 4", sbl.sddmm, s, sbl.ones{3, 2}, sbl.ones{3, 2})
     support.raises("argument", "last row", s.slice, s, 1, 4)
     support.raises("argument", "2 rows but 1 cols", sbl.sparse.coo, {rows = {1, 1}, cols = {1}})
     support.raises("argument", "2^31 - 1", sbl.sparse.random, {shape = {1, 2 ^ 31}, density = 0})
+  end)
+
+  it("has long rows, far apart, in a product with csr", function()
+    local left = sbl.sparse.random{shape = {3, 40}, density = 0.6}
+    for _, case in ipairs({{600, 0.3}, {300, 0.9}, {1e6, 4e-5}, {2e9, 1e-8}}) do
+      local right = sbl.sparse.random{shape = {40, case[1]}, density = case[2]}
+      for _, kernel in ipairs(case[1] > 1e6 and {"auto"} or sbl.kernels("spgemm")) do
+        assert.is_true(sbl.spgemm(left, right, {kernel = kernel, verify = true}).output.nnz > 256)
+      end
+    end
+  end)
+
+  it("raises oom for a product that cannot fit, before making it", function()
+    local column = sbl.ones{support.is_emulated and 2000 or 1e6, 1}:tostype("csr")
+    local limit = sbl.memory.limit()
+    finally(function() sbl.memory.limit(limit) end)
+    sbl.memory.limit(sbl.memory.live() + 8000 * #column)
+    support.raises("oom", ("at least %d entries"):format(#column * #column), sbl.dot, column, column:transpose())
+  end)
+
+  it("has less padding in `sell` once its rows are sorted, and no padding meets an infinity", function()
+    local a, x = sbl.sparse.load("kron:7"), sbl.random{128}
+    local paddings = {}
+    for k, sigma in ipairs({1, 64, 1024}) do
+      paddings[k] = sbl.spmv(a, x, {kernel = "sell", sigma = sigma, verify = true}).padding
+    end
+    assert.is_true(paddings[1] > paddings[2] and paddings[2] >= paddings[3])
+    assert.same({0, 0, 3}, sbl.spmv(s:slice(1, 3) * sbl.array{0, 1, 1, 1}, sbl.array{1 / 0, 1, 1, 1}, {kernel = "sell"}).output:totable())
   end)
 
   it("goes to a graph and back", function()
