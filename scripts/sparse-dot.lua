@@ -35,12 +35,14 @@ local measured = sbl.sweep{
   end,
 }:rename{input = "density"}
 
+local function is_headline(row) return row.product == "forward" and row.density == options.density[1] end
+
 local shown = measured:select{"density", "product", "arraytype", "status", "seconds", "peak_mb"}
 study.report{
   name = "dot", rows = measured, shown = shown,
-  finding = study.enumerate(shown:filter{product = "forward", density = options.density[1]}, function(row)
+  finding = study.enumerate(shown:filter(is_headline), function(row)
     if row.status ~= "ok" then return ("the %s product failed (%s)"):format(row.arraytype, row.status) end
     return ("the %s product takes %.3g ms and %.4g MB"):format(row.arraytype, row.seconds * 1e3, row.peak_mb)
   end) .. (" at a density of %g"):format(options.density[1]),
-  plot = {kind = "bar", x = "product", y = "seconds", by = "arraytype", facet = "density", logy = 10, size = {6, 3.6}},
+  plot = {kind = "bar", x = "product", y = "seconds", by = "arraytype", panel = "density", logy = 10, size = {6, 3.6}},
 }

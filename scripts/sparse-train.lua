@@ -83,8 +83,8 @@ local measured = sbl.sweep{
 local shown = measured:select{"input", "gradients", "status", "seconds", "peak_mb", "loss", "accuracy"}
 study.report{
   name = "train", rows = measured, shown = shown,
-  finding = study.enumerate(shown:filter{gradients = "row_sparse"}, function(row)
-    local dense = shown:filter{input = row.input, gradients = "dense"}[1]
+  finding = study.enumerate(shown:filter(function(row) return row.gradients == "row_sparse" end), function(row)
+    local dense = shown:filter(function(other) return other.input == row.input and other.gradients == "dense" end)[1]
     if row.status ~= "ok" or dense.status ~= "ok" then return ("on %s a training failed"):format(row.input) end
     local time = study.counts_sectors() and "" or ("%.2g of the time and "):format(row.seconds / dense.seconds)
     return ("on %s, row-sparse gradients take %s%.2g of the memory of dense ones"):format(row.input, time,

@@ -3,6 +3,52 @@
 #include "array/multiply_steps.h"
 #include "array/order_steps.h"
 
+template <typename T, typename Sum>
+__device__ __forceinline__ void add_up_by_warp(const sbl_running_args &args) {
+  constexpr unsigned BATCH = 4;
+  const sbl_u64 item = grid_thread() / WARP;
+  const unsigned lane = threadIdx.x % WARP;
+  if (item >= args.work.items) return;
+  const sbl_piece part = sbl_running_part(&args, item);
+  auto *totals = reinterpret_cast<Sum *>(args.totals);
+  Sum before = args.output && part.number ? totals[item - 1] : 0;
+  for (sbl_u64 first = part.first + lane; first - lane < part.end; first += BATCH * WARP) {
+    T terms[BATCH];
+#pragma unroll
+    for (unsigned k = 0; k < BATCH; k++)
+      terms[k] = first + k * WARP < part.end
+                     ? __ldg(static_cast<const T *>(args.input) + first + k * WARP)
+                     : T(0);
+#pragma unroll
+    for (unsigned k = 0; k < BATCH; k++) {
+      auto sum = static_cast<Sum>(terms[k]);
+#pragma unroll
+      for (unsigned offset = 1; offset < WARP; offset *= 2) {
+        const Sum other = __shfl_up_sync(ALL_LANES, sum, offset);
+        if (lane >= offset) sum += other;
+      }
+      sum += before;
+      before = __shfl_sync(ALL_LANES, sum, WARP - 1);
+      if (!args.output || first + k * WARP >= part.end) continue;
+      if constexpr (SBL_IS_REAL(T)) {
+        static_cast<T *>(args.output)[first + k * WARP] = static_cast<T>(sum);
+      } else {
+        const auto term = static_cast<Sum>(terms[k]);
+        static_cast<Sum *>(args.output)[first + k * WARP] = sum;
+        if (args.has_wrapped && ((sum ^ (sum - term)) & (sum ^ term)) >> 63)
+          sbl_store(args.has_wrapped, 1);
+      }
+    }
+  }
+  if (!args.output && lane == 0) totals[item] = before;
+}
+
+SBL_KERNEL(dense_warp_running_sums, sbl_running_args) {
+#define DTYPE_CASE(dtype, name, T, U, Sum) \
+  case dtype: add_up_by_warp<T, Sum>(args); break;
+  switch (args.dtype) { SBL_DTYPES(DTYPE_CASE) }
+}
+
 // A tile goes through shared memory, so that both its reads and its writes run along rows.
 template <typename Word>
 __device__ __forceinline__ void transpose(const sbl_transpose_args &args, void *room) {

@@ -2,15 +2,24 @@
 #include "array/dense.h"
 #include "array/order_steps.h"
 #include "core/integers.h"
+#include "cuda/launch.h"
 #include "parallel/sort.h"
 
-enum { CPU_PART = 1 << 17, GPU_PART = 16, CPU_PIECE = 1 << 15 };
+enum { CPU_PART = 1 << 17, GPU_PART = 1024, CPU_PIECE = 1 << 15 };
+
+static sbl_status add_up_parts(sbl_device device, sbl_running_args args) {
+  if (device == SBL_CPU || args.part_length < SBL_WARP / 2) return dense_running_sums(device, args);
+  return sbl_cuda_run("dense", "dense_warp_running_sums",
+                      (uint32_t)sbl_divide_up(args.work.items, SBL_RUNNING_BLOCK / SBL_WARP),
+                      SBL_RUNNING_BLOCK, &args);
+}
 
 static sbl_status add_up(sbl_pool *pool, sbl_storage a, sbl_u64 *has_wrapped, sbl_storage *result) {
   bool is_integer = sbl_is_integer(a.dtype);
   SBL_TRY(sbl_dense_new(pool, sbl_shape_of(&a), is_integer ? SBL_I64 : a.dtype, a.device, result));
   if (a.entries == 0) return SBL_OK;
-  uint64_t parts = sbl_max(a.columns / (a.device == SBL_CPU ? CPU_PART : GPU_PART), 1);
+  uint64_t usual_length = a.device == SBL_CPU ? CPU_PART : GPU_PART;
+  uint64_t parts = sbl_max(a.columns / usual_length, 1);
   sbl_running_args args = {
       {a.rows * parts, a.device == SBL_CPU ? sbl_divide_up(CPU_PIECE * parts, a.columns) : 1},
       a.columns,
@@ -23,13 +32,13 @@ static sbl_status add_up(sbl_pool *pool, sbl_storage a, sbl_u64 *has_wrapped, sb
     SBL_TRY(sbl_dense_new(pool, (sbl_shape){2, a.rows, parts}, is_integer ? SBL_I64 : SBL_F64,
                           a.device, &totals));
     args.totals = totals.values;
-    SBL_TRY(dense_running_sums(a.device, args));
+    SBL_TRY(add_up_parts(a.device, args));
     SBL_TRY(add_up(pool, totals, NULL, &totals));
     args.totals = totals.values;
   }
   args.output = result->values;
   args.has_wrapped = has_wrapped;
-  return dense_running_sums(a.device, args);
+  return add_up_parts(a.device, args);
 }
 
 sbl_status sbl_running_sums(sbl_pool *pool, sbl_storage a, sbl_storage *result) {

@@ -15,19 +15,26 @@ typedef struct {
   sbl_u64 *has_wrapped;
 } sbl_running_args;
 
-SBL_TYPED_CODE void sbl_add_up_part(const sbl_running_args *args, sbl_u64 item, sbl_dtype dtype) {
+// Its `number` is its place in its row.
+SBL_HOT_CODE sbl_piece sbl_running_part(const sbl_running_args *args, sbl_u64 item) {
   sbl_u64 row = args->parts == 1 ? item : item / args->parts;
   sbl_u64 part = item - row * args->parts;
   sbl_u64 first = row * args->columns + part * args->part_length;
-  sbl_u64 end = part + 1 == args->parts ? (row + 1) * args->columns : first + args->part_length;
-  double real = args->output && part ? args->totals[item - 1].real : 0;
-  sbl_i64 integer = args->output && part ? args->totals[item - 1].integer : 0;
+  sbl_piece found = {
+      part, first, part + 1 == args->parts ? (row + 1) * args->columns : first + args->part_length};
+  return found;
+}
+
+SBL_TYPED_CODE void sbl_add_up_part(const sbl_running_args *args, sbl_u64 item, sbl_dtype dtype) {
+  const sbl_piece part = sbl_running_part(args, item);
+  double real = args->output && part.number ? args->totals[item - 1].real : 0;
+  sbl_i64 integer = args->output && part.number ? args->totals[item - 1].integer : 0;
   sbl_i64 wrong_signs = 0;
-  for (sbl_u64 e = first; e < end && !sbl_is_integer(dtype); e++) {
+  for (sbl_u64 e = part.first; e < part.end && !sbl_is_integer(dtype); e++) {
     real += sbl_real(args->input, dtype, e);
     if (args->output) sbl_set_real(args->output, dtype, e, real);
   }
-  for (sbl_u64 e = first; e < end && sbl_is_integer(dtype); e++) {
+  for (sbl_u64 e = part.first; e < part.end && sbl_is_integer(dtype); e++) {
     sbl_i64 term = sbl_element(args->input, dtype, e).integer;
     sbl_i64 sum = (sbl_i64)((sbl_u64)integer + (sbl_u64)term);
     wrong_signs |= (sum ^ integer) & (sum ^ term);
@@ -45,6 +52,9 @@ SBL_STEP(dense, dense_running_sums, sbl_running_args) {
   for (sbl_u64 item = piece.first; item < piece.end; item++)
     switch (args->dtype) { SBL_DTYPES(SBL_ADD_UP_CASE) }
 }
+
+// Where a part is long, a GPU's warp takes it, in dense.cu.
+enum { SBL_RUNNING_BLOCK = 256 };
 
 // An item to sort is 32 bits of a key above the element's own place. The keys come in rounds.
 typedef enum { SBL_LOW_KEYS, SBL_HIGH_KEYS, SBL_ROW_KEYS, SBL_POSITIONS } sbl_sort_round;

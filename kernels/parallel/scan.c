@@ -37,7 +37,8 @@ uint64_t sbl_prefix_sum(uint64_t *numbers, size_t count) {
 
 sbl_status sbl_scan(sbl_pool *pool, sbl_device device, uint64_t *numbers, uint64_t count,
                     uint64_t *total) {
-  *total = device == SBL_CPU ? sbl_prefix_sum(numbers, count) : 0;
+  uint64_t on_host = device == SBL_CPU ? sbl_prefix_sum(numbers, count) : 0;
+  if (total) *total = on_host;
   if (device == SBL_CPU || count == 0) return SBL_OK;
   uint32_t tiles = (uint32_t)sbl_divide_up(count, SBL_SCAN_TILE);
   sbl_scan_args args = {numbers, count, NULL};
@@ -47,7 +48,7 @@ sbl_status sbl_scan(sbl_pool *pool, sbl_device device, uint64_t *numbers, uint64
     SBL_TRY(sbl_scan(pool, device, args.totals, tiles, total));
   }
   SBL_TRY(sbl_cuda_run("scan", "scan_tiles", tiles, SBL_SCAN_BLOCK, &args));
-  if (tiles == 1) SBL_TRY(sbl_copy(total, SBL_CPU, args.totals, device, sizeof *total));
+  if (tiles == 1 && total) SBL_TRY(sbl_copy(total, SBL_CPU, args.totals, device, sizeof *total));
   sbl_release(pool, args.totals);
   return SBL_OK;
 }

@@ -4,7 +4,7 @@
 #include "core/portable.h"
 
 // A block takes a tile. An odd share for each thread avoids bank conflicts.
-enum { SBL_SORT_BLOCK = 256, SBL_SORT_ITEMS = 7, SBL_SORT_TILE = SBL_SORT_BLOCK * SBL_SORT_ITEMS };
+enum { SBL_SORT_BLOCK = 256, SBL_SORT_ITEMS = 13, SBL_SORT_TILE = SBL_SORT_BLOCK * SBL_SORT_ITEMS };
 enum { SBL_MOST_DIGIT_BITS = 8 }; // a thread for each digit
 
 typedef struct {

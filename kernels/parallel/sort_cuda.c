@@ -18,10 +18,9 @@ sbl_status sbl_radix_sort_on(sbl_pool *pool, sbl_device device, sbl_sortable *it
                            items->spare_keys,
                            (uint64_t *)items->spare_values};
     uint64_t counts = ((uint64_t)tiles << args.bits) + 1;
-    uint64_t total = 0;
     SBL_TRY(sbl_allocate_zeroed(pool, device, counts, sizeof *args.starts, &args.starts));
     SBL_TRY(sbl_cuda_run("sort", "sort_count_digits", tiles, SBL_SORT_BLOCK, &args));
-    SBL_TRY(sbl_scan(pool, device, args.starts, counts, &total));
+    SBL_TRY(sbl_scan(pool, device, args.starts, counts, NULL));
     SBL_TRY(sbl_cuda_run("sort", "sort_move_items", tiles, SBL_SORT_BLOCK, &args));
     sbl_release(pool, args.starts);
     sbl_sortable_swap(items);

@@ -67,9 +67,9 @@ static sbl_status prepare_cuda(void *context) {
   bool is_packed = row_bytes % PACK_BYTES == 0;
   if (on->lanes & (on->lanes - 1))
     return sbl_fail(SBL_ARGUMENT, "lanes must be a power of two, got %u", on->lanes);
-  if (!on->lanes)
-    on->lanes = 1U << sbl_bit_width(
-                    sbl_clamp(is_packed ? row_bytes / PACK_BYTES : on->width, 1, USUAL_LANES) - 1);
+  uint64_t packs =
+      is_packed ? row_bytes / PACK_BYTES : on->width; // of which a lane takes two at least
+  if (!on->lanes) on->lanes = 1U << (sbl_bit_width(sbl_clamp(packs / 2, 1, USUAL_LANES)) - 1);
   return sbl_cuda_find("sddmm", is_packed ? "sddmm_packed" : "sddmm_single",
                        sbl_dtype_names[on->s.dtype], &job->function);
 }

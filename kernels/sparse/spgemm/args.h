@@ -11,15 +11,18 @@ typedef struct {
       *lengths;      // by row. On the CPU they are one array, and the second replaces the first
   int takes_longest; // spgemm_count_products gives a row's longest row of `b`, not all of them
 
-  // On a GPU, a row of more products than this is listed, and a block takes it.
-  sbl_u64 most_for_a_warp;
+  // On a GPU, the rows that warps take are listed from the front, and those of blocks from the
+  // back.
+  sbl_u64 most_for_a_warp; // products
   sbl_u32 *listed;
-  sbl_u64 *tickets; // how many are listed, and how many the counting and the filling have taken
-  double *sums;     // `sums_a_block` for each block
+  sbl_u64 *tickets;
+  double *sums; // `sums_a_block` for each block
   sbl_u64 sums_a_block;
 } sbl_spgemm_args;
 
-enum { SBL_SPGEMM_BLOCK = 256, SBL_WARP_PRODUCTS = 128 };
+enum { SBL_WARP_ROWS, SBL_BLOCK_ROWS, SBL_ROWS_COUNTED, SBL_ROWS_FILLED, SBL_TICKETS };
+
+enum { SBL_SPGEMM_BLOCK = 256, SBL_WARP_PRODUCTS = 128, SBL_THREAD_ENTRIES = 6 };
 
 // A block's bitmap covers a window of the columns. An odd share of its words avoids bank conflicts.
 enum { SBL_WINDOW_SHARE = 29, SBL_WINDOW_COLUMNS = 32 * SBL_WINDOW_SHARE * SBL_SPGEMM_BLOCK };

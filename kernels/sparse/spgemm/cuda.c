@@ -5,9 +5,26 @@
 #include "sparse/product/product.h"
 #include "sparse/spgemm/spgemm.h"
 
-static sbl_status find_kernels(sbl_dtype dtype, CUfunction *by_warps, CUfunction *by_blocks) {
-  SBL_TRY(sbl_cuda_find("spgemm", "spgemm_warps", sbl_dtype_names[dtype], by_warps));
-  return sbl_cuda_find("spgemm", "spgemm_blocks", sbl_dtype_names[dtype], by_blocks);
+enum { THREADS, WARPS, BLOCKS, TIERS };
+
+typedef struct {
+  CUfunction kernels[TIERS];
+  uint32_t grids[TIERS];
+} launches;
+
+static sbl_status find_kernels(sbl_dtype dtype, launches *found) {
+  static const char *const names[] = {"spgemm_threads", "spgemm_warps", "spgemm_blocks"};
+  for (int tier = 0; tier < TIERS; tier++) {
+    SBL_TRY(sbl_cuda_find("spgemm", names[tier], sbl_dtype_names[dtype], &found->kernels[tier]));
+    SBL_TRY(sbl_cuda_resident_blocks(found->kernels[tier], SBL_SPGEMM_BLOCK, &found->grids[tier]));
+  }
+  return SBL_OK;
+}
+
+static sbl_status launch_all(const launches *planned, const sbl_spgemm_args *on) {
+  for (int tier = 0; tier < TIERS; tier++)
+    SBL_TRY(sbl_cuda_launch(planned->kernels[tier], planned->grids[tier], SBL_SPGEMM_BLOCK, on));
+  return SBL_OK;
 }
 
 // Finding a kernel loads its code, which a timing should not pay for.
@@ -20,36 +37,33 @@ sbl_status sbl_spgemm_prepare_cuda(void *job) {
   CUfunction unused = NULL;
   for (size_t i = 0; i < SBL_COUNT(helpers); i++)
     SBL_TRY(sbl_cuda_find(helpers[i][0], helpers[i][1], NULL, &unused));
-  return find_kernels(((sbl_spgemm_job *)job)->on.a.dtype, &unused, &unused);
+  return find_kernels(((sbl_spgemm_job *)job)->on.a.dtype, &(launches){0});
 }
 
 static sbl_status multiply(sbl_spgemm_job *job, uint64_t most_for_a_warp) {
   sbl_spgemm_args *on = &job->on;
   sbl_pool *scratch = job->base.scratch;
-  CUfunction by_warps = NULL;
-  CUfunction by_blocks = NULL;
+  launches planned;
   uint64_t most = 0;
-  uint32_t blocks = 0;
-  uint32_t warp_blocks = (uint32_t)sbl_divide_up(on->a.rows, SBL_SPGEMM_BLOCK / SBL_WARP);
-  SBL_TRY(find_kernels(on->a.dtype, &by_warps, &by_blocks));
+  SBL_TRY(find_kernels(on->a.dtype, &planned));
   SBL_TRY(sbl_spgemm_count_products(job, &most));
   on->most_for_a_warp = most_for_a_warp;
+  planned.grids[THREADS] = (uint32_t)sbl_divide_up(on->a.rows, SBL_SPGEMM_BLOCK);
+  planned.grids[WARPS] = (uint32_t)sbl_min(planned.grids[WARPS],
+                                           sbl_divide_up(on->a.rows, SBL_SPGEMM_BLOCK / SBL_WARP));
+  if (most <= most_for_a_warp) planned.grids[BLOCKS] = 0;
   SBL_TRY(SBL_NEW_ON(scratch, SBL_CUDA, on->lengths, on->a.rows + 1));
-  if (most > most_for_a_warp) {
-    SBL_TRY(sbl_cuda_resident_blocks(by_blocks, SBL_SPGEMM_BLOCK, &blocks));
-    SBL_TRY(SBL_NEW_ON(scratch, SBL_CUDA, on->listed, on->a.rows));
-    SBL_TRY(sbl_allocate_zeroed(scratch, SBL_CUDA, 3, sizeof *on->tickets, &on->tickets));
-  }
-  SBL_TRY(sbl_cuda_launch(by_warps, warp_blocks, SBL_SPGEMM_BLOCK, on));
-  SBL_TRY(sbl_cuda_launch(by_blocks, blocks, SBL_SPGEMM_BLOCK, on));
+  SBL_TRY(SBL_NEW_ON(scratch, SBL_CUDA, on->listed, on->a.rows));
+  SBL_TRY(sbl_allocate_zeroed(scratch, SBL_CUDA, SBL_TICKETS, sizeof *on->tickets, &on->tickets));
+  SBL_TRY(launch_all(&planned, on));
   SBL_TRY(sbl_spgemm_make_output(job, &most));
 
   // The blocks' sums take at most a quarter as much as the result, or 8 MiB.
   on->sums_a_block = sbl_clamp(most, 1, SBL_WINDOW_COLUMNS);
-  blocks = (uint32_t)sbl_min(blocks, sbl_max(on->out.entries / 4, 1 << 20) / on->sums_a_block);
-  SBL_TRY(SBL_NEW_ON(scratch, SBL_CUDA, on->sums, blocks * on->sums_a_block));
-  SBL_TRY(sbl_cuda_launch(by_warps, warp_blocks, SBL_SPGEMM_BLOCK, on));
-  return sbl_cuda_launch(by_blocks, blocks, SBL_SPGEMM_BLOCK, on);
+  planned.grids[BLOCKS] = (uint32_t)sbl_min(
+      planned.grids[BLOCKS], sbl_max(on->out.entries / 4, 1 << 20) / on->sums_a_block);
+  SBL_TRY(SBL_NEW_ON(scratch, SBL_CUDA, on->sums, planned.grids[BLOCKS] * on->sums_a_block));
+  return launch_all(&planned, on);
 }
 
 sbl_status sbl_spgemm_binned(void *job) {

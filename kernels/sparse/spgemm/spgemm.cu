@@ -1,8 +1,62 @@
-// A warp takes a row of few products, and a block a row of more. Each kernel counts its rows while
-// the result has no offsets, and then fills them.
+// A thread takes a row of few entries, a warp one of few products, and a block any other. Each
+// kernel counts its rows while the result has no offsets, and then fills them.
 #include "parallel/atomics.h"
 #include "parallel/block.cuh"
 #include "sparse/spgemm/args.h"
+
+// It merges the rows of `b`, with a cursor for each, and lists the rows that it leaves to the
+// others.
+template <typename Real> __device__ void spgemm_threads(const sbl_spgemm_args &args) {
+  const sbl_u64 row = grid_thread();
+  if (row >= args.a.rows) return;
+  const sbl_u64 first = sbl_offset(&args.a, row);
+  const sbl_u64 entries = sbl_offset(&args.a, row + 1) - first;
+  const bool is_for_a_block = args.products[row] > args.most_for_a_warp;
+  if (is_for_a_block || entries > SBL_THREAD_ENTRIES) {
+    if (args.out.offsets) return;
+    const sbl_u64 place = is_for_a_block
+                              ? args.a.rows - 1 - sbl_fetch_add(args.tickets + SBL_BLOCK_ROWS, 1)
+                              : sbl_fetch_add(args.tickets + SBL_WARP_ROWS, 1);
+    args.listed[place] = static_cast<sbl_u32>(row);
+    return;
+  }
+  sbl_u64 cursors[SBL_THREAD_ENTRIES];
+  unsigned left[SBL_THREAD_ENTRIES];
+  sbl_u32 heads[SBL_THREAD_ENTRIES];
+  Real factors[SBL_THREAD_ENTRIES];
+#pragma unroll
+  for (unsigned k = 0; k < SBL_THREAD_ENTRIES; k++) {
+    const sbl_u64 inner = k < entries ? __ldg(args.a.indices + first + k) : 0;
+    factors[k] = k < entries && args.out.offsets
+                     ? __ldg(static_cast<const Real *>(args.a.values) + first + k)
+                     : 0;
+    cursors[k] = sbl_offset(&args.b, inner);
+    left[k] = k < entries ? static_cast<unsigned>(sbl_offset(&args.b, inner + 1) - cursors[k]) : 0;
+    heads[k] = left[k] ? __ldg(args.b.indices + cursors[k]) : ~0U;
+  }
+  for (sbl_u64 at = args.out.offsets ? sbl_offset(&args.out, row) : 0;; at++) {
+    sbl_u32 column = ~0U;
+    double sum = 0;
+#pragma unroll
+    for (sbl_u32 head : heads)
+      column = min(column, head);
+    if (column == ~0U) {
+      if (!args.out.offsets) args.lengths[row] = at;
+      return;
+    }
+#pragma unroll
+    for (unsigned k = 0; k < SBL_THREAD_ENTRIES; k++) {
+      if (heads[k] != column) continue;
+      if (args.out.offsets)
+        sum += static_cast<double>(factors[k]) *
+               __ldg(static_cast<const Real *>(args.b.values) + cursors[k]);
+      heads[k] = --left[k] ? __ldg(args.b.indices + ++cursors[k]) : ~0U;
+    }
+    if (!args.out.offsets) continue;
+    args.out.indices[at] = column;
+    static_cast<Real *>(args.out.values)[at] = static_cast<Real>(sum);
+  }
+}
 
 // The whole warp writes out the row's products, each lane finding the entry of `a` that its next
 // comes from.
@@ -42,7 +96,8 @@ __device__ __forceinline__ void expand(const sbl_spgemm_args &args, sbl_u64 row,
 }
 
 // Each product is compared with every other, which for so few beats a hash table and a sort.
-template <typename Real> __device__ void spgemm_warps(const sbl_spgemm_args &args) {
+template <typename Real>
+__device__ __forceinline__ void multiply_by_warp(const sbl_spgemm_args &args, sbl_u64 row) {
   constexpr unsigned WARPS = SBL_SPGEMM_BLOCK / WARP;
   __shared__ sbl_u32 all_columns[WARPS][SBL_WARP_PRODUCTS];
   __shared__ sbl_u32 all_kept[WARPS][SBL_WARP_PRODUCTS];
@@ -51,13 +106,6 @@ template <typename Real> __device__ void spgemm_warps(const sbl_spgemm_args &arg
   sbl_u32 *kept = all_kept[threadIdx.x / WARP]; // each column once
   double *terms = all_terms[threadIdx.x / WARP];
   const unsigned lane = threadIdx.x % WARP;
-  const sbl_u64 row = grid_thread() / WARP;
-  if (row >= args.a.rows) return;
-  if (args.products[row] > args.most_for_a_warp) {
-    if (!args.out.offsets && lane == 0)
-      args.listed[sbl_fetch_add(args.tickets, 1)] = static_cast<sbl_u32>(row);
-    return;
-  }
   const auto count = static_cast<unsigned>(args.products[row]);
   if (count) expand<Real>(args, row, columns, terms);
 
@@ -89,6 +137,14 @@ template <typename Real> __device__ void spgemm_warps(const sbl_spgemm_args &arg
       if (columns[other] == column) sum += terms[other];
     args.out.indices[at + rank] = column;
     static_cast<Real *>(args.out.values)[at + rank] = static_cast<Real>(sum);
+  }
+}
+
+template <typename Real> __device__ void spgemm_warps(const sbl_spgemm_args &args) {
+  for (sbl_u64 place = grid_thread() / WARP, end = args.tickets[SBL_WARP_ROWS]; place < end;
+       place += grid_threads() / WARP) {
+    multiply_by_warp<Real>(args, args.listed[place]);
+    __syncwarp();
   }
 }
 
@@ -133,12 +189,13 @@ template <typename Real> __device__ void spgemm_blocks(const sbl_spgemm_args &ar
   for (;;) {
     __syncthreads();
     if (threadIdx.x == 0) {
-      ticket = static_cast<sbl_u32>(sbl_fetch_add(args.tickets + (args.out.offsets ? 2 : 1), 1));
+      ticket = static_cast<sbl_u32>(
+          sbl_fetch_add(args.tickets + (args.out.offsets ? SBL_ROWS_FILLED : SBL_ROWS_COUNTED), 1));
       next_left = right_complement = ~0U;
     }
     __syncthreads();
-    if (ticket >= args.tickets[0]) return;
-    const sbl_u64 row = args.listed[ticket];
+    if (ticket >= args.tickets[SBL_BLOCK_ROWS]) return;
+    const sbl_u64 row = args.listed[args.a.rows - 1 - ticket];
     const sbl_u64 first = sbl_offset(&args.a, row);
     const sbl_u64 end = sbl_offset(&args.a, row + 1);
     const auto mean =
@@ -200,6 +257,14 @@ template <typename Real> __device__ void spgemm_blocks(const sbl_spgemm_args &ar
     }
     if (!args.out.offsets && threadIdx.x == 0) args.lengths[row] = at;
   }
+}
+
+SBL_BOUNDED_KERNEL(spgemm_threads_f32, sbl_spgemm_args, SBL_SPGEMM_BLOCK) {
+  spgemm_threads<float>(args);
+}
+
+SBL_BOUNDED_KERNEL(spgemm_threads_f64, sbl_spgemm_args, SBL_SPGEMM_BLOCK) {
+  spgemm_threads<double>(args);
 }
 
 SBL_REAL_KERNELS(spgemm_warps, sbl_spgemm_args)
