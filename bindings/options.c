@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_WORD = 64, MAX_NAMES = 256 };
+enum { MAX_WORD = 64 };
 
 const char *sbl_show_value(lua_State *L, int index) {
   int type = lua_type(L, index);
@@ -217,24 +217,25 @@ int sbl_boolean_option(sbl_options options, const char *name, int fallback) {
 }
 
 // The list at `index` keeps the strings alive.
-static void read_names(lua_State *L, int index, const char **names) {
+// The list lives on the stack, above the arguments.
+static const char **read_names(lua_State *L, int index) {
   luaL_checktype(L, index, LUA_TTABLE);
-  int count = 0;
-  for (; count < MAX_NAMES && lua_rawgeti(L, index, count + 1) == LUA_TSTRING; lua_pop(L, 1))
+  lua_Integer most = (lua_Integer)lua_rawlen(L, index), count = 0;
+  const char **names = (const char **)lua_newuserdatauv(L, (size_t)(most + 1) * sizeof *names, 0);
+  for (; count < most && lua_rawgeti(L, index, count + 1) == LUA_TSTRING; lua_pop(L, 1))
     names[count++] = lua_tostring(L, -1);
   names[count] = NULL;
+  return names;
 }
 
 static int check_options(lua_State *L) {
-  const char *names[MAX_NAMES + 1];
-  read_names(L, 3, names);
+  const char **names = read_names(L, 3);
   sbl_check_options(L, 1, luaL_checkstring(L, 2), names);
   return 0;
 }
 
 static int check_choice(lua_State *L) {
-  const char *names[MAX_NAMES + 1];
-  read_names(L, 3, names);
+  const char **names = read_names(L, 3);
   lua_pushstring(L, names[sbl_check_choice(L, 1, luaL_checkstring(L, 2), names)]);
   return 1;
 }
@@ -270,8 +271,7 @@ static int with_arity(lua_State *L) {
 }
 
 static int nearest(lua_State *L) {
-  const char *names[MAX_NAMES + 1];
-  read_names(L, 2, names);
+  const char **names = read_names(L, 2);
   lua_pushstring(L, sbl_nearest(luaL_checkstring(L, 1), names));
   return 1;
 }

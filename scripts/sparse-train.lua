@@ -16,8 +16,8 @@ local F32, MOST_CLASSES = {dtype = "f32"}, 1000
 
 local function read(path)
   if path ~= "synthetic" then return sbl.sparse.load(path, {dtype = "f32", format = "libsvm"}) end
-  local x = sbl.sparse.random{shape = {options.features, options.examples}, density = math.min(40 / options.features, 1),
-    distribution = "powerlaw", dtype = "f32"}:transpose()
+  local x = sbl.sparse.random{shape = {options.features, options.examples}, dtype = "f32",
+    density = math.min(40 / options.features, 1), distribution = "powerlaw"}:transpose()
   return x, sbl.dot(x, sbl.random({options.features}, {dtype = "f32", distribution = "normal"})):sign()
 end
 

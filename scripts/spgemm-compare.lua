@@ -23,7 +23,8 @@ local measured = study.sweep{
     local b, errors = a.shape[1] == a.shape[2] and a or a:transpose(), {}
     for _, kernel in ipairs(kernels) do
       local ok, outcome = pcall(sbl.spgemm, a, b, {kernel = kernel, verify = true})
-      if not ok and outcome.kind ~= "oom" then error(outcome, 0) end -- which the sweep then records
+      -- The sweep records a lack of memory when it meets it again.
+      if not ok and (outcome --[[@as sbl.Error]]).kind ~= "oom" then error(outcome, 0) end
       errors[kernel] = ok and outcome.error or nil
     end
     return {a = a, b = b, errors = errors}

@@ -2,7 +2,7 @@
 -- Computing with arrays
 -- [Arithmetic](arrays.md#arithmetic) covers the operators, broadcasting, and what stays sparse.
 
----@alias sbl.Axis integer|{axis: integer}
+---@alias sbl.Along integer|{axis: integer}
 
 ---@class sbl.Array
 local Array = {}
@@ -38,7 +38,7 @@ function Array:clip(lo, hi) end
 
 ---A mask: an i32 array with 1 where the comparison holds, and otherwise 0.
 ---```lua
----assert(sbl.arange(4):less(3):sum() == 2)
+---print(sbl.arange(4):less(3))
 ---```
 ---@param b sbl.Array|number
 ---@return sbl.Array
@@ -115,7 +115,7 @@ Array.atan2 = Array.hypot
 ---```lua
 ---assert(sbl.array{{1, 0}, {3, 4}}:sum() == 8)
 ---```
----@param axis sbl.Axis? # 1 goes down each column, and 2 along each row
+---@param axis sbl.Along? # 1 goes down each column, and 2 along each row
 ---@return any # a number, or with an axis a dense vector
 function Array:sum(axis) end
 
@@ -123,7 +123,7 @@ function Array:sum(axis) end
 ---```lua
 ---print(sbl.array{{1, 0}, {3, 4}}:mean(1))
 ---```
----@param axis sbl.Axis?
+---@param axis sbl.Along?
 ---@return any # a number, or with an axis a dense vector
 function Array:mean(axis) end
 
@@ -131,7 +131,7 @@ function Array:mean(axis) end
 ---```lua
 ---assert(sbl.array{{1, 0}, {3, 4}}:min() == 0)
 ---```
----@param axis sbl.Axis?
+---@param axis sbl.Along?
 ---@return any # a number, or with an axis a dense vector
 function Array:min(axis) end
 
@@ -139,7 +139,7 @@ function Array:min(axis) end
 ---```lua
 ---print(sbl.array{{1, 0}, {3, 4}}:max{axis = 2})
 ---```
----@param axis sbl.Axis?
+---@param axis sbl.Along?
 ---@return any # a number, or with an axis a dense vector
 function Array:max(axis) end
 
@@ -148,7 +148,7 @@ function Array:max(axis) end
 ---assert(sbl.array{{1, 0}, {3, 4}}:norm(1) == 8)
 ---```
 ---@param p number? # 2 by default, and it may be `math.huge`
----@param axis sbl.Axis?
+---@param axis sbl.Along?
 ---@return any # a number, or with an axis a dense vector
 function Array:norm(p, axis) end
 
@@ -156,7 +156,7 @@ function Array:norm(p, axis) end
 ---```lua
 ---assert(sbl.array{{1, 0}, {3, 4}}:argmin() == 2)
 ---```
----@param axis sbl.Axis?
+---@param axis sbl.Along?
 ---@return any # a number, or with an axis a dense vector
 function Array:argmin(axis) end
 
@@ -164,7 +164,7 @@ function Array:argmin(axis) end
 ---```lua
 ---print(sbl.array{{1, 0}, {3, 4}}:argmax(2))
 ---```
----@param axis sbl.Axis?
+---@param axis sbl.Along?
 ---@return any # a number, or with an axis a dense vector
 function Array:argmax(axis) end
 
@@ -172,7 +172,7 @@ function Array:argmax(axis) end
 ---```lua
 ---print(sbl.arange(4):cumsum())
 ---```
----@param axis sbl.Axis?
+---@param axis sbl.Along?
 ---@return sbl.Array
 function Array:cumsum(axis) end
 

@@ -100,7 +100,7 @@
 ---@field signature fun(params: sbl.Declaration[], spanned: table<string, boolean>): userdata
 ---@field run_kernel fun(signature: userdata, programs: table<sbl.Device, sbl.Program>, arguments: table?): table
 ---With no count it is a do-all.
----@field run_method fun(sign: userdata, code: sbl.Program, values: table, on: sbl.Heap, class: integer, n: integer?): any
+---@field run_method fun(sign: userdata, code: sbl.Program, values: table, on: any, class: integer, n: integer?): any
 ---@field heap_layout fun(heap: sbl.Heap): integer[]
 ---@field heap_column fun(heap: sbl.Heap, class: integer, field: integer, dtype: string, length: integer?): sbl.Array
 ---@field operations string[] # those that sbl.kernels knows

@@ -23,19 +23,22 @@ end, {{"sbl.dot(a, x, {transpose_a = true})", "a.T @ x", "mkl.transposed_product
 
 run("transposes, sums and assembly", 1.5, INPUTS, function(a, options)
   local triples, order = a:coo(), sbl.random{a.nnz}:argsort()
-  return {a = a, b = sbl.sparse.random{shape = a.shape, density = a.nnz / #a / a.shape[2], dtype = options.dtype}, twin = a * 2,
-    rows = triples.rows:take(order):astype("i32"), cols = triples.cols:take(order):astype("i32"),
+  return {a = a, b = sbl.sparse.random{shape = a.shape, density = a.nnz / #a / a.shape[2], dtype = options.dtype},
+    twin = a * 2, rows = triples.rows:take(order):astype("i32"), cols = triples.cols:take(order):astype("i32"),
     values = triples.values:take(order)}
 end, {{"a:transpose()", "a.T.tocsr()"}, {"a + b", "a + b"}, {"a + twin", "a + twin"},
   {"sbl.sparse.coo{rows = rows, cols = cols, values = values, shape = a.shape, dtype = a.dtype}",
     "sp.csr_array((values, (rows0, cols0)), a.shape)"}})
 
 run("other calls", 1, INPUTS, function(a, options)
-  return {a = a, x = sbl.random({a.shape[2]}, options), p = sbl.random{#a}:argsort(), q = sbl.random{a.shape[2]}:argsort()}
-end, {{"sbl.dot(a, x)", "a @ x"}, {"a * x", "(a * x).tocsr()"}, {"a:sqrt()", "a.sqrt()"}, {"a:diagonal()", "a.diagonal()"},
-  {"a:take(p)", "a[p0]"}, {"a:permute(p, q)", "a[p0][:, q0].sorted_indices()"}, {"a:max(2)", "a.max(1).toarray()"}})
+  return {a = a, x = sbl.random({a.shape[2]}, options), p = sbl.random{#a}:argsort(),
+    q = sbl.random{a.shape[2]}:argsort()}
+end, {{"sbl.dot(a, x)", "a @ x"}, {"a * x", "(a * x).tocsr()"}, {"a:sqrt()", "a.sqrt()"},
+  {"a:diagonal()", "a.diagonal()"}, {"a:take(p)", "a[p0]"}, {"a:permute(p, q)", "a[p0][:, q0].sorted_indices()"},
+  {"a:max(2)", "a.max(1).toarray()"}})
 
-local SQUARED = {"grid:70", "kron:10", "grid:900", "kron:14", "fem:16", "uniform:15", "4e5 x 4e5, 6 a row", "3e3 x 3e3, 60 a row"}
+local SQUARED = {"grid:70", "kron:10", "grid:900", "kron:14", "fem:16", "uniform:15", "4e5 x 4e5, 6 a row",
+  "3e3 x 3e3, 60 a row"}
 run("SpGEMM", 1.2, SQUARED, function(a) return {a = a} end, {{"sbl.dot(a, a)", "mkl.spgemm(a, a)"}})
 local peaks = {}
 for k, name in ipairs(SQUARED) do

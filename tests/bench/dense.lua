@@ -7,7 +7,8 @@ local function on_vectors(other_dtype)
     {"x:sqrt()", "np.sqrt(x)"}, {"x:clip(0.2, 0.8)", "x.clip(0.2, 0.8)"}, {"x:less(y)", "x < y"},
     {"sbl.where(mask, x, y)", "np.where(mask, x, y)"}, {"z:add(y)", "np.add(z, y, out=z)", unchecked = true},
     {"x:sum()", "x.sum()"}, {"x:max()", "x.max()"}, {"x:norm()", "np.linalg.norm(x)"}, {"sbl.dot(x, y)", "x @ y"},
-    {"x:argmax()", "x.argmax() + 1"}, {("x:astype(%q)"):format(other_dtype), ("x.astype('f%d')"):format(other_dtype:sub(2) // 8)}}
+    {"x:argmax()", "x.argmax() + 1"},
+    {("x:astype(%q)"):format(other_dtype), ("x.astype('f%d')"):format(other_dtype:sub(2) // 8)}}
 end
 
 local ON_MATRICES = {{"m * row", "m * row"}, {"m - column", "m - column"}, {"m:sum(1)", "m.sum(0)"},
@@ -28,8 +29,8 @@ local function matrix_operands(rows, columns, dtype)
     column = sbl.random({rows, 1}, options) * 0.5, r = sbl.random({rows}, {dtype = "i64", below = rows}) + 1}
 end
 
-for _, size in ipairs({{100, 0.7, {10, 10}}, {1e4, 1, {125, 80}}, {1e5, 1, {2500, 40}}, {1e6, 1.5, {700, 1429}, {333333, 3}},
-  {1e7, 1.5, {100, 1e5}}}) do
+for _, size in ipairs({{100, 0.7, {10, 10}}, {1e4, 1, {125, 80}}, {1e5, 1, {2500, 40}},
+  {1e6, 1.5, {700, 1429}, {333333, 3}}, {1e7, 1.5, {100, 1e5}}}) do
   local n, rows, other_rows = math.tointeger(size[1]), {}, {}
   local function add(list, found) table.move(found, 1, #found, #list + 1, list) end
   for dtype, other_dtype in pairs({f32 = "f64", f64 = "f32"}) do

@@ -13,8 +13,8 @@ local function compare(operation, inputs, settings, run_on)
     end)
     if found.auto and found.cusparse then
       ratios[#ratios + 1] = found.cusparse.seconds / found.auto.seconds
-      gpu.report("%s on %s: auto %.3f ms, %.2f times cusparse; the best is %s", operation, label, found.auto.seconds * 1e3,
-        ratios[#ratios], gpu.best(found, "").name)
+      gpu.report("%s on %s: auto %.3f ms, %.2f times cusparse; the best is %s", operation, label,
+        found.auto.seconds * 1e3, ratios[#ratios], gpu.best(found, "").name)
     end
   end
   gpu.report("%s: auto is %.2f times cusparse by the geometric mean (target 1), from %.2f to %.2f", operation,

@@ -32,8 +32,8 @@ end
 local function save(operands)
   local words, files = {}, {}
   for name, value in pairs(operands) do
-    local parts = type(value) == "number" and {} or value.stype == "csr" and {value.values, value.indices, value.offsets} or
-      {value}
+    local parts = type(value) == "number" and {} or
+      value.stype == "csr" and {value.values, value.indices, value.offsets} or {value}
     local own = {name, type(value) == "number" and value or value.shape[2] or 0}
     for k, part in ipairs(parts) do
       files[#files + 1] = part:save(("%s/bench-%s-%d.npy"):format(peers.build, name, k))

@@ -107,7 +107,8 @@ describe("sbl.random", function()
   it("has a normal distribution, the same on every device", function()
     local n = support.is_emulated and 4000 or 400000
     local x = sbl.random({n}, {distribution = "normal", seed = 3})
-    assert.is_true(sbl.allclose(x:to("cpu"), sbl.random({n}, {distribution = "normal", seed = 3, device = "cpu"}), {rtol = 0}))
+    assert.is_true(sbl.allclose(x:to("cpu"), sbl.random({n}, {distribution = "normal", seed = 3, device = "cpu"}),
+      {rtol = 0}))
     for bound, share in pairs({[-2] = 0.02275, [-0.5] = 0.30854, [0] = 0.5, [1] = 0.84134, [2.5] = 0.99379}) do
       assert.near(share, x:less(bound):mean(), 4 * math.sqrt(share * (1 - share) / n))
     end

@@ -57,7 +57,8 @@ describe("dense arrays", function()
       {"x + y", "x - y", "y * x", "x < y", "x >= y", "x == y", "x ~= y", "lesser(x, y)", "greater(x, y)"}
     local ON_ARRAYS = {["x < y"] = a.less, ["x >= y"] = a.greater_equal, ["x == y"] = a.equal, ["x ~= y"] = a.not_equal,
       ["lesser(x, y)"] = a.minimum, ["greater(x, y)"] = a.maximum}
-    for _, other in ipairs({{shape, function(i) return i end}, {{columns}, function(i) return (i - 1) % columns + 1 end},
+    for _, other in ipairs({{shape, function(i) return i end},
+      {{columns}, function(i) return (i - 1) % columns + 1 end},
       {{shape[1], 1}, function(i) return (i - 1) // columns + 1 end}, {nil, function() return 1 end}}) do
       local b, ys = 3, {3}
       if other[1] then b, ys = draw(other[1], dtype, true) end
@@ -69,11 +70,13 @@ describe("dense arrays", function()
         end, what .. ": " .. code)
       end
       check(sbl.where(a:greater(1), a, b), shape, function(i) return xs[i] > 1 and xs[i] or ys[other[2](i)] end, what)
-      check(a:copy():add(b, {scale = 2}), shape, function(i) return settle(xs[i] + 2 * ys[other[2](i)], dtype) end, what)
+      check(a:copy():add(b, {scale = 2}), shape, function(i) return settle(xs[i] + 2 * ys[other[2](i)], dtype) end,
+        what)
     end
     check(a // 7, shape, function(i) return settle(xs[i] // 7, dtype) end, what)
     check(a % 7, shape, function(i) return settle(xs[i] % 7, dtype) end, what)
-    check(-a:abs():clip(1, 2), shape, function(i) return settle(-lesser(greater(math.abs(xs[i]), 1), 2), dtype) end, what)
+    check(-a:abs():clip(1, 2), shape, function(i) return settle(-lesser(greater(math.abs(xs[i]), 1), 2), dtype) end,
+      what)
   end)
 
   each_case("reduce along each axis", function(shape, dtype, what)
@@ -92,7 +95,9 @@ describe("dense arrays", function()
       fold("sum", 0, function(total, x) return total + x end)
       fold("norm", 0, function(total, x) return total + x * x end, function(total) return math.sqrt(total) end)
       if length == 0 then
-        for _, name in ipairs({"mean", "min", "argmax"}) do support.raises("argument", "has no", a[name], a, axis > 0 and axis or nil) end
+        for _, name in ipairs({"mean", "min", "argmax"}) do
+          support.raises("argument", "has no", a[name], a, axis > 0 and axis or nil)
+        end
       else
         fold("mean", 0, function(total, x) return total + x end, function(total) return total / length end)
         for name, join in pairs({min = lesser, max = greater}) do
@@ -130,18 +135,22 @@ describe("dense arrays", function()
     local rows, columns = shape[1], shape[2]
     for _, to in ipairs({"f64", "f32", "i32", "i64", "u8"}) do
       check(a:abs():clip(1, 2):sign():astype(to), shape, function() return 1 end, what)
-      if not BITS[to] or BITS[dtype] and to ~= "u8" then check(a:astype(to), shape, function(i) return xs[i] end, what) end
+      if not BITS[to] or BITS[dtype] and to ~= "u8" then
+        check(a:astype(to), shape, function(i) return xs[i] end, what)
+      end
     end
-    check(a:transpose(), {columns, rows}, function(i) return xs[(i - 1) % rows * columns + (i - 1) // rows + 1] end, what)
+    check(a:transpose(), {columns, rows}, function(i) return xs[(i - 1) % rows * columns + (i - 1) // rows + 1] end,
+      what)
     local backwards = #xs + 1 - sbl.arange(#xs, {dtype = BITS[dtype] and "i64" or "f64"})
     check(a:reshape{#xs}:take(backwards), {#xs}, function(i) return xs[#xs + 1 - i] end, what)
   end)
 
   it("have C's mathematics", function()
     local exp, log = math.exp, math.log
-    local FORMS = {sqrt = math.sqrt, exp = exp, log = log, sin = math.sin, cos = math.cos, tan = math.tan, asin = math.asin,
-      acos = math.acos, atan = math.atan, log2 = function(x) return log(x, 2) end, log10 = function(x) return log(x, 10) end,
-      floor = function(x) return x // 1 end, ceil = function(x) return -(-x // 1) end, exp2 = function(x) return 2 ^ x end,
+    local FORMS = {sqrt = math.sqrt, exp = exp, log = log, sin = math.sin, cos = math.cos, tan = math.tan,
+      asin = math.asin, acos = math.acos, atan = math.atan, log2 = function(x) return log(x, 2) end,
+      log10 = function(x) return log(x, 10) end, floor = function(x) return x // 1 end,
+      ceil = function(x) return -(-x // 1) end, exp2 = function(x) return 2 ^ x end,
       expm1 = function(x) return exp(x) - 1 end, log1p = function(x) return log(1 + x) end,
       sigmoid = function(x) return 1 / (1 + exp(-x)) end, tanh = function(x) return 1 - 2 / (exp(2 * x) + 1) end,
       sinh = function(x) return (exp(x) - exp(-x)) / 2 end, cosh = function(x) return (exp(x) + exp(-x)) / 2 end,
@@ -149,7 +158,9 @@ describe("dense arrays", function()
     for dtype, tolerance in pairs({f32 = 1e-6, f64 = 1e-14}) do
       math.randomseed(1)
       local a, xs = draw({203}, dtype, true)
-      for name, form in pairs(FORMS) do check(a[name](a), {203}, function(i) return form(xs[i]) end, name, tolerance) end
+      for name, form in pairs(FORMS) do
+        check(a[name](a), {203}, function(i) return form(xs[i]) end, name, tolerance)
+      end
       for _, power in ipairs({2, 0.5, -1, 3, 0, 1.5}) do
         check((a + 0) ^ power, {203}, function(i) return (xs[i] + 0) ^ power end, "^" .. power, tolerance)
       end

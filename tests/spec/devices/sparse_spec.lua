@@ -168,15 +168,20 @@ describe("arrays of each storage type", function()
       local x, y = array(a, stype, dtype), array(b, stype, dtype)
       check(x:permute(rows, cols), map(a, function(_, i, j) return a[rows[i]][cols[j]] end), stype, what)
       check(x:take(picked, {axis = 2}), make(a.rows, #picked, function(i, j) return a[i][picked[j]] end), stype, what)
-      check(x:slice(first, {axis = 2}), make(a.rows, a.columns - first + 1, function(i, j) return a[i][first + j - 1] end), stype, what)
-      check(sbl.concat{x, y}, make(2 * a.rows, a.columns, function(i, j) return (a[i] or b[i - a.rows])[j] end), stype, what)
-      check(sbl.concat({x, y}, {axis = 2}), make(a.rows, 2 * a.columns, function(i, j) return a[i][j] or b[i][j - a.columns] end), stype, what)
+      check(x:slice(first, {axis = 2}),
+        make(a.rows, a.columns - first + 1, function(i, j) return a[i][first + j - 1] end), stype, what)
+      check(sbl.concat{x, y}, make(2 * a.rows, a.columns, function(i, j) return (a[i] or b[i - a.rows])[j] end), stype,
+        what)
+      check(sbl.concat({x, y}, {axis = 2}),
+        make(a.rows, 2 * a.columns, function(i, j) return a[i][j] or b[i][j - a.columns] end), stype, what)
       check(x:diagonal(), make(math.min(a.rows, a.columns), 1, function(i) return a[i][i] end), "vector", what)
       check(sbl.sparse.coo(x:coo()), a, "csr", what)
-      check(x:maximum(y):abs():clip(0, 3), map(a, function(e, i, j) return math.min(math.abs(math.max(e, b[i][j])), 3) end), stype, what)
+      check(x:maximum(y):abs():clip(0, 3),
+        map(a, function(e, i, j) return math.min(math.abs(math.max(e, b[i][j])), 3) end), stype, what)
       check(x:minimum(x * 2), map(a, function(e) return math.min(e, 2 * e) end), stype, what)
       check(x * array(scales, "vector", dtype), map(a, function(e, _, j) return e * scales[1][j] end), stype, what)
-      check(array(b, "dense", dtype):add(x, {scale = -2}), map(a, function(e, i, j) return b[i][j] - 2 * e end), "dense", what)
+      check(array(b, "dense", dtype):add(x, {scale = -2}), map(a, function(e, i, j) return b[i][j] - 2 * e end),
+        "dense", what)
       assert.equal(array(a, "dense", dtype):greater(1):sum(), x:greater(1):sum(), what)
       for axis = 1, a.rows * a.columns > 0 and 2 or 0 do
         local dense = array(a, "dense", dtype)
@@ -250,7 +255,8 @@ describe("a sparse array", function()
       function() return s * math.huge end, function() return s / s end,
         function() return sbl.dot(rows, sbl.zeros({4})) end,
       function() return s:exp() end, function() return s:less(1) end, function() return s:equal(s) end,
-      function() return s:cumsum() end, function() return sbl.spgemm(s, rows) end, function() return sbl.spmv(rows, sbl.zeros({4})) end,
+      function() return s:cumsum() end, function() return sbl.spgemm(s, rows) end,
+        function() return sbl.spmv(rows, sbl.zeros({4})) end,
       function() s:save(support.folder() .. "/s.npy") end}) do
       support.raises("argument", "tostype(", work)
     end
@@ -306,7 +312,8 @@ describe("a sparse array", function()
       paddings[k] = sbl.spmv(a, x, {kernel = "sell", sigma = sigma, verify = true}).padding
     end
     assert.is_true(paddings[1] > paddings[2] and paddings[2] >= paddings[3])
-    assert.same({0, 0, 3}, sbl.spmv(s:slice(1, 3) * sbl.array{0, 1, 1, 1}, sbl.array{1 / 0, 1, 1, 1}, {kernel = "sell"}).output:totable())
+    assert.same({0, 0, 3}, sbl.spmv(s:slice(1, 3) * sbl.array{0, 1, 1, 1}, sbl.array{1 / 0, 1, 1, 1},
+      {kernel = "sell"}).output:totable())
   end)
 
   it("goes to a graph and back", function()

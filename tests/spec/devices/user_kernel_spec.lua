@@ -37,8 +37,10 @@ describe("the each form", function()
     end
     assert.same({200 * below:sum(), {0xff, 0xf00}}, {marks:sum(), words:totable()})
     local none = k{over = 0, x = x, is_on = false, marks = marks, words = words}
-    assert.same({math.huge, -math.huge, math.maxinteger, math.mininteger}, {none.least, none.most, none.first, none.last})
-    support.raises("compile", "32 or 64 bits", sbl.kernel{params = "u8 *y", each = "atomic_or(y, 1);"}, {over = 1, y = marks})
+    assert.same({math.huge, -math.huge, math.maxinteger, math.mininteger},
+      {none.least, none.most, none.first, none.last})
+    support.raises("compile", "32 or 64 bits", sbl.kernel{params = "u8 *y", each = "atomic_or(y, 1);"},
+      {over = 1, y = marks})
   end)
 
   it("has sums, atomics, helpers and defines", function()
