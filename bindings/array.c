@@ -64,8 +64,8 @@ sbl_status sbl_to_scalar(lua_State *L, int index, sbl_dtype dtype, sbl_scalar *v
   *value = is_integer ? (sbl_scalar){.integer = lua_tointeger(L, index)}
                       : (sbl_scalar){.real = lua_tonumber(L, index)};
   if (sbl_scalar_convert(value, is_integer, dtype)) return SBL_OK;
-  return sbl_fail(SBL_ARGUMENT, "an %s array cannot hold %s", sbl_dtype_names[dtype],
-                  sbl_show_value(L, index));
+  return sbl_fail(SBL_ARGUMENT, "%s %s array cannot hold %s", dtype == SBL_U8 ? "a" : "an",
+                  sbl_dtype_names[dtype], sbl_show_value(L, index));
 }
 
 static uint64_t check_position(lua_State *L, int index, const char *what, uint64_t extent) {
@@ -184,6 +184,9 @@ static bool push_view(lua_State *L, const sbl_storage *a) {
 static bool push_field(lua_State *L, void *payload) {
   const sbl_storage a = ((const sbl_array *)payload)->storage;
   if (lua_type(L, 2) == LUA_TNUMBER) return push_at(L, &a);
+  if (sbl_test_object(L, 2, &sbl_array_type))
+    sbl_argument_error(L,
+                       "[] takes one position; write a:take(positions) or a:take(mask:nonzero())");
   const sbl_i64 extents[] = {(sbl_i64)a.rows, (sbl_i64)a.columns};
   if (sbl_is_key(L, 2, "shape"))
     sbl_push_list(L, extents, SBL_I64, 0, a.dimensions == 2 ? 2 : 1);

@@ -6,6 +6,9 @@ static sbl_value check_value(lua_State *L, int index, sbl_dtype dtype) {
   const sbl_array *array = sbl_test_object(L, index, &sbl_array_type);
   sbl_value value = {array ? &array->storage : NULL};
   if (array) return value;
+  if (lua_isnil(L, index))
+    sbl_argument_error(L, "an operand is missing: expected a number or an array, got nil (a method "
+                          "is called with a colon)");
   if (lua_type(L, index) != LUA_TNUMBER)
     sbl_argument_error(L, "expected a number or an array, got %s", sbl_show_value(L, index));
   sbl_check(L, sbl_to_scalar(L, index, dtype, &value.number));
@@ -34,6 +37,7 @@ static int apply(lua_State *L, sbl_operator operation, bool is_method) {
   sbl_value values[SBL_MOST_OPERANDS];
   sbl_array *result = sbl_new_object(L, &sbl_array_type);
   if (read_values(L, 1, count, values)) {
+    result->is_mask = sbl_is_comparison(operation);
     sbl_finish_object(L, sbl_map(&result->pool, operation, values, &result->storage));
     return 1;
   }
@@ -75,13 +79,19 @@ static int add_in_place(lua_State *L) {
   if (sbl_to_scalar(L, -1, a.dtype, &scale) != SBL_OK)
     sbl_argument_error(L, "scale: %s", sbl_message());
   sbl_check(L, sbl_add_into(a, check_value(L, 2, a.dtype), scale));
-  ((sbl_array *)sbl_check_object(L, 1, &sbl_array_type))->counts_from_zero = false;
+  sbl_array *changed = sbl_check_object(L, 1, &sbl_array_type);
+  changed->counts_from_zero = changed->is_mask = false;
   lua_settop(L, 1);
   return 1;
 }
 
+static int refuse_order(lua_State *L) {
+  sbl_argument_error(L, "< and > cannot give an array in Lua; write a:less(b) or a:greater(b)");
+}
+
 // Those whose names start with two underscores are Lua's operators.
 #define ROW(NAME, name, operands, expression) {#name, apply_##NAME},
-const luaL_Reg sbl_array_arithmetic[] = {METHODS(ROW){"add", add_in_place}, {0}};
+const luaL_Reg sbl_array_arithmetic[] = {
+    METHODS(ROW){"add", add_in_place}, {"__lt", refuse_order}, {"__le", refuse_order}, {0}};
 
 const luaL_Reg sbl_arithmetic_functions[] = {{"where", where}, {0}};

@@ -173,9 +173,11 @@ sbl_storage sbl_check_positions(lua_State *L, int index, const char *what, sbl_p
   const sbl_array *array = sbl_test_object(L, index, &sbl_array_type);
   if (array && array->counts_from_zero)
     sbl_argument_error(L,
-                       "%s counts from 1, but a sparse array's indices and offsets count from 0; "
+                       "%s count from 1, but a sparse array's indices and offsets count from 0; "
                        "write a.indices + 1",
                        what);
+  if (array && array->is_mask)
+    sbl_argument_error(L, "%s cannot be a mask; write mask:nonzero()", what);
   return sbl_check_numbers(L, index, what, pool);
 }
 

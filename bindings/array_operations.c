@@ -11,7 +11,9 @@
 // Ends a result that has the same values as the first argument.
 static int end_copy(lua_State *L, sbl_pool *pool, sbl_status status, const sbl_storage *made) {
   sbl_array *copy = sbl_check_object(L, -1, &sbl_array_type);
-  copy->counts_from_zero = ((sbl_array *)sbl_check_object(L, 1, &sbl_array_type))->counts_from_zero;
+  const sbl_array *original = sbl_check_object(L, 1, &sbl_array_type);
+  copy->counts_from_zero = original->counts_from_zero;
+  copy->is_mask = original->is_mask;
   return sbl_end_array(L, pool, status, made);
 }
 
@@ -63,8 +65,9 @@ static int slice(lua_State *L) {
   int axis = sbl_optional_axis(L, 4, "slice");
   sbl_storage a = sbl_check_array(L, 1);
   int64_t extent = (int64_t)(axis == 2 ? a.columns : a.rows);
+  bool is_past_end = lua_tointeger(L, 2) > 0 && lua_tointeger(L, 2) - 1 == extent; // gives nothing
   int64_t first = sbl_check_integer(L, 2, axis == 2 ? "the first column" : "the first row", 1,
-                                    extent + (extent < INT64_MAX));
+                                    extent + is_past_end);
   int64_t last = lua_isnil(L, 3)
                      ? extent
                      : sbl_check_integer(L, 3, axis == 2 ? "the last column" : "the last row",
@@ -153,7 +156,7 @@ static int concat(lua_State *L) {
   uint64_t count = lua_istable(L, 1) ? sbl_check_list(L, 1, "the arrays") : 0;
   if (count == 0)
     sbl_argument_error(L, "sbl.concat takes a list of one array or more, got %s",
-                       sbl_show_value(L, 1));
+                       lua_istable(L, 1) ? "an empty one" : sbl_show_value(L, 1));
   lua_settop(L, 2);
   if (!sbl_push_option(sbl_check_options(L, 2, "sbl.concat", names), "axis")) lua_pushinteger(L, 1);
   sbl_pool *pool = sbl_begin_array(L);

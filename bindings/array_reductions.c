@@ -60,6 +60,8 @@ static int mean(lua_State *L) {
 }
 
 static int extreme(lua_State *L, const char *call, sbl_fold kind) {
+  if (sbl_test_object(L, 2, &sbl_array_type))
+    sbl_argument_error(L, "%s takes an axis; for two arrays, write a:%simum(b)", call, call);
   int axis = axis_of_matrix(L, 2, call);
   if (axis) return reduce_axis(L, axis, kind == SBL_FOLD_MIN ? SBL_MINIMA : SBL_MAXIMA, 0);
   sbl_storage a = sbl_check_array(L, 1);
@@ -140,8 +142,13 @@ static int cumsum(lua_State *L) {
 static int argsort(lua_State *L) {
   static const char *const names[] = {"axis", "descending", NULL};
   sbl_storage a = sbl_check_array(L, 1);
+  int axis = 2;
+  if (lua_type(L, 2) == LUA_TNUMBER) {
+    axis = sbl_check_axis(L, 2, &a);
+    lua_remove(L, 2);
+  }
   sbl_options options = sbl_check_options(L, 2, "argsort", names);
-  int axis = sbl_push_option(options, "axis") ? sbl_check_axis(L, -1, &a) : 2;
+  if (sbl_push_option(options, "axis")) axis = sbl_check_axis(L, -1, &a);
   bool descending = sbl_boolean_option(options, "descending", false);
   if (a.dimensions == 1) axis = 0;
   sbl_pool *pool = sbl_begin_array(L);

@@ -33,10 +33,11 @@ static int inner_product(lua_State *L, sbl_storage a, sbl_storage b) {
 }
 
 static int dot(lua_State *L) {
-  static const char *const names[] = {"transpose_a", "out", NULL};
+  static const char *const names[] = {"transpose_a", "transpose_b", "out", NULL};
   check_operands(L, "sbl.dot");
   sbl_options given = sbl_check_options(L, 3, "sbl.dot", names);
   sbl_dot_options options = {sbl_boolean_option(given, "transpose_a", false)};
+  bool transpose_b = sbl_boolean_option(given, "transpose_b", false);
   int out_at = sbl_operand_option(given, "out");
   if (!out_at && sbl_check_array(L, 1).dimensions == 1 && sbl_check_array(L, 2).dimensions == 1)
     return inner_product(L, sbl_check_array(L, 1), sbl_check_array(L, 2));
@@ -45,9 +46,12 @@ static int dot(lua_State *L) {
   sbl_array *b = sbl_check_object(L, 2, &sbl_array_type);
   sbl_storage out = out_at ? sbl_check_writable(L, out_at, "out") : a->storage;
   options.out = out_at ? &out : NULL;
-  options.forms = forms_to_keep(a, b, options.transpose_a);
-  sbl_storage made;
-  sbl_status status = sbl_dot(pool, a->storage, b->storage, options, &made);
+  sbl_storage made = b->storage;
+  if (transpose_b && made.dimensions == 2)
+    sbl_check(L, sbl_transpose(pool, made, &made));
+  else
+    options.forms = forms_to_keep(a, b, options.transpose_a);
+  sbl_status status = sbl_dot(pool, a->storage, made, options, &made);
   if (!out_at) return sbl_end_array(L, pool, status, &made);
   sbl_check(L, status);
   lua_pushvalue(L, out_at);

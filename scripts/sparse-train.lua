@@ -2,7 +2,8 @@
 -- meets few features, so its gradient is row_sparse. The other way makes the gradient dense before it is applied.
 local study = require("sbl.study")
 local options = sbl.options{
-  description = "What do row-sparse gradients save in training a logistic regression, in time and memory?",
+  description = "What do row-sparse gradients save in training a logistic regression, in time and memory? " ..
+    "Examples are scaled to length 1, each class is trained against the rest, and accuracy is on the training data.",
   inputs = {default = {"synthetic"}, help = "LibSVM files; `synthetic` is made-up data"},
   {"batch-size", 128, "examples in a step"},
   {"epochs", 2, "passes over the examples"},
@@ -37,7 +38,7 @@ end
 
 local function load(path)
   local x, labels = read(path)
-  local order = sbl.random{#x}:argsort() -- files are often sorted by label
+  local order = sbl.random({#x}, {seed = sbl.info().seed}):argsort() -- files are often sorted by label
   local data = {x = x:take(order), y = targets_of(labels):take(order)}
   data.x = data.x / data.x:norm(2, 2):maximum(1e-30):reshape{#x, 1}
   return data
@@ -63,7 +64,8 @@ end
 local function judge(data, weights)
   local scores, y = sbl.dot(data.x, weights), data.y
   local is_right = y.shape[2] == 1 and scores:greater(0):equal(y:greater(0)) or scores:argmax(2):equal(y:argmax(2))
-  return {loss = (scores:maximum(0) - scores * y + (-scores:abs()):exp():log1p()):mean(), accuracy = is_right:mean()}
+  return {loss = (scores:maximum(0) - scores * y + (-scores:abs()):exp():log1p()):mean(), accuracy = is_right:mean(),
+    classes = math.max(y.shape[2], 2)}
 end
 
 if options.batch_size < 1 then error("--batch-size must be at least 1", 0) end
@@ -80,14 +82,14 @@ local measured = sbl.sweep{
   end,
 }
 
-local shown = measured:select{"input", "gradients", "status", "seconds", "peak_mb", "loss", "accuracy"}
+local shown = measured:select{"input", "gradients", "status", "seconds", "peak_mb", "classes", "loss", "accuracy"}
 study.report{
   name = "train", rows = measured, shown = shown,
   finding = study.enumerate(shown:filter(function(row) return row.gradients == "row_sparse" end), function(row)
     local dense = shown:filter(function(other) return other.input == row.input and other.gradients == "dense" end)[1]
     if row.status ~= "ok" or dense.status ~= "ok" then return ("on %s a training failed"):format(row.input) end
-    local time = study.counts_sectors() and "" or ("%.2g of the time and "):format(row.seconds / dense.seconds)
-    return ("on %s, row-sparse gradients take %s%.2g of the memory of dense ones"):format(row.input, time,
+    local time = study.counts_sectors() and "" or ("%.2g times the time and "):format(row.seconds / dense.seconds)
+    return ("on %s, row-sparse gradients take %s%.2g times the memory of dense ones"):format(row.input, time,
       row.peak_mb / dense.peak_mb)
   end),
   plot = {kind = "bar", x = "input", y = "seconds", by = "gradients", size = {6, 3.6}},

@@ -2,7 +2,8 @@
 -- serial reference, which is too slow to time here.
 local study = require("sbl.study")
 local options = sbl.options{
-  description = "How do the SpGEMM kernels compare on the squares of your matrices, in time and memory?",
+  description = "How do the SpGEMM kernels compare on the squares of your matrices, in time and memory? " ..
+    "One that is not square is multiplied by its transpose.",
   inputs = {default = study.default({"kron:12", "uniform:13", "grid:500"}, {"kron:6", "grid:12"}),
     help = "Matrix Market or LibSVM files, or generators"},
   {"dtype", "f32", "or f64"},

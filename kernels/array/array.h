@@ -112,6 +112,7 @@ typedef struct {
   sbl_storage storage;
   bool is_view;
   bool counts_from_zero; // it holds a sparse array's indices or offsets, or a copy of some
+  bool is_mask;          // a comparison made it, so its ones are not positions
   bool was_transposed;   // by a product, so the next keeps the transpose
   sbl_forms forms;
 } sbl_array; // starts as {0}, and is freed come what may

@@ -49,6 +49,14 @@ Array.greater_equal = Array.less
 Array.equal = Array.less
 Array.not_equal = Array.less
 
+---The positions of a vector's elements that are not zero, as i32.
+---```lua
+---local x = sbl.array{3, -1, 2}
+---print(x:take(x:greater(0):nonzero()))
+---```
+---@return sbl.Array
+function Array:nonzero() end
+
 ---The lesser or greater of each pair of elements. A NaN gives NaN.
 ---```lua
 ---print(sbl.arange(4):minimum(2))
@@ -215,6 +223,7 @@ function sbl.dot(a, b, options) end
 
 ---@class sbl.DotOptions
 ---@field transpose_a boolean?
+---@field transpose_b boolean?
 ---@field out sbl.Array? # for a dense result; not an operand
 
 ---Times the product of csr and a vector.

@@ -73,13 +73,22 @@ function Array:histogram(options)
   local bins = check.integer(options.bins or 10, "bins", 1, 1000000)
   local log = check.optional(options.log, "log", "boolean")
   if log and options.bins then check.fail("log = true makes its own bins, one for each power of 2") end
-  local least = check.finite(self:min(), "the least value")
-  local most = check.finite(self:max(), "the greatest value")
+  local least, most = self:min(), self:max()
+  if least ~= least or least == -math.huge or most == math.huge then
+    check.fail("a histogram needs finite values, but the array holds NaN or an infinity")
+  end
   local edges = log and doubling_edges(least, most) or even_edges(least, most, bins)
   local counts <close> = native.count_bins(self, table.move(edges, 1, #edges - 1, 1, {}))
   local rows = {}
   for i = 1, #counts do rows[i] = {lo = edges[i], hi = edges[i + 1], count = counts[i]} end
   return require("sbl.results").new(rows, {"lo", "hi", "count"})
+end
+
+---@return sbl.Array
+function Array:nonzero()
+  if self.stype ~= "dense" or self.shape[2] then check.fail("nonzero is for vectors; a matrix has a:coo()") end
+  local row <close> = self:not_equal(0):astype("f32"):reshape{1, #self}:tostype("csr")
+  return row.indices + 1
 end
 
 ---@param options sbl.SpyOptions?

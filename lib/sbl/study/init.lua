@@ -111,7 +111,7 @@ function study.summarize(measured, options)
   local relative = reshape.normalize(measured,
     {column = column, within = results.union({"input"}, options.within or {}), baseline = options.baseline})
   return reshape.group(relative, {by = table.move(keys, 2, #keys, 1, {}), geomean = present(relative, means),
-    max = present(relative, {"error"})})
+    max = present(relative, {"error", "peak_over_result"})})
 end
 
 ---@return boolean
@@ -186,7 +186,8 @@ function study.conclude(ending)
   summary:save(folder.out(ending.name .. "-summary.csv"))
   if ending.effects then ending.effects:save(folder.out(ending.name .. "-effects.csv")) end
   local brief = present(summary, results.union(results.keys(measured) or summary.columns,
-    {"status", "relative", "relative_lo", "relative_hi", "seconds", "sectors", "iterations", "of_ceiling"}))
+    {"status", "relative", "relative_lo", "relative_hi", "seconds", "sectors", "iterations", "of_ceiling",
+      "peak_over_result"}))
   finish(ending, ending.drawn or summary, ending.effects or summary:select(brief),
     ("%s (%s), %s."):format(scope, device, ending.finding), ending.name .. "-summary.csv")
 end

@@ -79,9 +79,23 @@ local function wrap_body(plan, parts, found)
   return definition, ("sbl_body(%s)"):format(table.concat(values, ", "))
 end
 
+-- A `min` or `max` starts at infinity, so adding to it would give that.
+---@param plan sbl.UnitPlan
+local function check_reductions(plan)
+  for _, param in ipairs(plan.params) do
+    local kind = param.reduction
+    local at = kind and kind ~= "sum" and source.blank(plan.body):find("[^%w_.>]" .. param.name .. "%s*[-+*/]=")
+    if at then
+      source.fail(plan.body, at + 1, ("%s is a %s: write %s = %s(%s, value)"):format(param.name, kind, param.name, kind,
+        param.name))
+    end
+  end
+end
+
 ---@param plan sbl.UnitPlan
 ---@return string
 function unit.text(plan)
+  check_reductions(plan)
   local parts, lines = parts_of(plan.params), {}
   local function add(format, ...) lines[#lines + 1] = format:format(...) end
   local found = plan.form == "FUNCTION" and outline.find(plan.body, plan.defines, plan.name) or nil

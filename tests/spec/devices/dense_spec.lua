@@ -209,4 +209,26 @@ describe("dense arrays", function()
     end)
     assert.is_true(peak < 16 * 8 * length and x[1] >= 4)
   end)
+
+  it("selects by a mask, and never takes one for positions", function()
+    local x = sbl.array{3, -1, 0, 0 / 0, 2}
+    assert.same({{1, 2, 4, 5}, {3, 2}, {}},
+      {x:nonzero():totable(), x:take(x:greater(0):nonzero()):totable(), x:greater(9):nonzero():totable()})
+    assert.equal(0, #sbl.zeros(0):nonzero())
+    support.raises("argument", "mask:nonzero()", x.take, x, x:not_equal(7))
+    support.raises("argument", "mask:nonzero()", function() return x[x:greater(0)] end)
+    support.raises("argument", "a:less(b)", function() return x < 2 end)
+    support.raises("argument", "a:maximum(b)", x.max, x, x)
+    support.raises("argument", "NaN or an infinity", x.histogram, x)
+  end)
+
+  it("takes a bare axis in argsort, and transpose_b in a product", function()
+    local m = sbl.array{{3, 1, 0}, {2, 4, 0}}
+    assert.same({{2, 1, 1}, {1, 2, 2}}, m:argsort(1):totable())
+    for _, left in ipairs({m, m:tostype("csr")}) do
+      for _, right in ipairs({m, m:tostype("csr"), m:tostype("csr")}) do
+        assert.same({{10, 10}, {10, 20}}, sbl.dot(left, right, {transpose_b = true}):totable())
+      end
+    end
+  end)
 end)

@@ -23,8 +23,10 @@ describe("the recipe", function()
     for i = 1, 30 do lines[i] = ("%d %d:2 %d:0.5"):format((i - 1) // 10, (i - 1) // 10 + 1, 4 + i) end
     local path = support.file("three.svm", table.concat(lines, "\n"))
     local rows = runs.recipe("sparse-train",
-      path .. " synthetic --examples 24 --features 90 --batch-size 16 --repeats 1", "train")
-    assert.same({4, 1, 1}, {#rows, rows[1].accuracy, rows[2].accuracy})
+      path .. " synthetic " .. support.file("twin.svm", table.concat(lines, "\n")) ..
+      " --examples 24 --features 90 --batch-size 16 --repeats 1", "train")
+    assert.same({6, 3, 1, 1}, {#rows, rows[1].classes, rows[1].accuracy, rows[2].accuracy})
+    assert.near(rows[1].loss, rows[5].loss, 1e-6)
     for i = 1, 3, 2 do
       assert.near(rows[i].loss, rows[i + 1].loss, 1e-6)
       assert.is_true(rows[i].loss < math.log(2) - 0.01)

@@ -39,6 +39,9 @@ describe("the each form", function()
     local none = k{over = 0, x = x, is_on = false, marks = marks, words = words}
     assert.same({math.huge, -math.huge, math.maxinteger, math.mininteger},
       {none.least, none.most, none.first, none.last})
+    support.raises("compile", "hi = max(hi, value)", function()
+      sbl.kernel{params = "const f64 *x, max f64 hi", each = "hi += x[i];"}{over = #x, x = x}
+    end)
     support.raises("compile", "32 or 64 bits", sbl.kernel{params = "u8 *y", each = "atomic_or(y, 1);"},
       {over = 1, y = marks})
   end)
