@@ -34,7 +34,8 @@ it("arrays agree with numpy and scipy", function()
   local lines = {"import numpy as np, scipy.sparse as sp, scipy.special as special",
     "x, row, s = np.load('x.npy'), np.load('row.npy'), sp.csr_matrix(np.load('s.npy'))",
     "def check(k, wanted):",
-    "  np.testing.assert_allclose(np.load(f'{k}.npy'), wanted.toarray() if sp.issparse(wanted) else wanted, 1e-11, 0, err_msg=str(k))"}
+    "  wanted = wanted.toarray() if sp.issparse(wanted) else wanted",
+    "  np.testing.assert_allclose(np.load(f'{k}.npy'), wanted, 1e-11, 0, err_msg=str(k))"}
   for _, name in ipairs({"x", "row", "s"}) do scope[name]:tostype("dense"):save(("%s/%s.npy"):format(folder, name)) end
   for k, case in ipairs(CASES) do
     load("return " .. case[1], case[1], "t", scope)():tostype("dense"):save(("%s/%d.npy"):format(folder, k))
