@@ -33,7 +33,7 @@ lint-loads: lint-warnings
 	@$(if $(NVCC),PATH="$(DISASSEMBLER_PATH)" python3 tests/lint/loads_in_flight.py \
 	  $(CUDA_SOURCES:%.cu=$(BUILD)/lint/obj/%.fatbin),echo "lint-loads is skipped: it needs the CUDA toolkit")
 
-tidy_flags_.c = $(C_DIALECT) -DSBL_LEVEL=portable -DSBL_REAL_BITS=32 $(if $(filter tests/abi/%,$<),$(CUDA_INCLUDES))
+tidy_flags_.c = $(C_DIALECT) -DSBL_LEVEL=portable -DSBL_REAL_BITS=32 -DSBL_TYPE=f32 $(if $(filter tests/abi/%,$<),$(CUDA_INCLUDES))
 tidy_flags_.cpp = -std=c++17 $(NVRTC_STAND_IN_FLAGS)
 tidy_flags_.cu = $(EMULATED_KERNEL_DIALECT)
 lint-tidy: $(TIDY_FILES:%=$(BUILD)/tidy/%.ok)

@@ -16,7 +16,7 @@
   X(MAX,         T,       MAX, x)                                                                   \
   X(REAL_SUM,    double,  SUM, x)                                                                   \
   X(ZEROS,       double,  SUM, x == 0)                                                              \
-  X(FIRST_MATCH, sbl_i64, MIN, (x == own) | (x != x) ? (sbl_i64)position + 1 : 0x7fffffffffffffffL) \
+  X(FIRST_MATCH, sbl_i64, MIN, ((x == own) | (x != x)) ? (sbl_i64)position + 1 : 0x7fffffffffffffffL) \
   X(MISMATCHES,  double,  SUM, !SBL_IS_CLOSE(x, y))
 
 #define SBL_REAL_FOLDS(X)                                                        \

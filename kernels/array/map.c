@@ -131,6 +131,7 @@ sbl_status sbl_map_into(sbl_operator operation, const sbl_value *values, sbl_sto
   sbl_map_args args = {operation, out.dtype, out.entries, out.columns, .output = out.values};
   if (out.entries == 0) return SBL_OK;
   for (int k = 0; k < sbl_operand_count(operation); k++) {
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): callers go by the same count
     const sbl_storage *a = values[k].array;
     args.operands[k] =
         a ? sbl_broadcast(a, sbl_shape_of(&out)) : (sbl_operand){NULL, values[k].number};

@@ -8,6 +8,7 @@ __device__ __forceinline__ void map_of_type(const sbl_map_args &args) {
   if constexpr (SBL_IS_REAL(T))
     MAP_LIST(T, T, 1, COSTLY_REAL_OPERATORS);
   else
+    // NOLINTNEXTLINE(bugprone-integer-division): integers take the other branch
     MAP_LIST(T, T, 1, SBL_DIVISIONS);
 }
 

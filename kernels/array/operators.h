@@ -8,8 +8,8 @@
 #include "core/element.h"
 
 // A NaN wins, so that it is never passed over.
-#define SBL_LESSER(a, b) (((b) < (a)) | ((b) != (b)) ? (b) : (a))
-#define SBL_GREATER(a, b) (((b) > (a)) | ((b) != (b)) ? (b) : (a))
+#define SBL_LESSER(a, b) ((((b) < (a)) | ((b) != (b))) ? (b) : (a))
+#define SBL_GREATER(a, b) ((((b) > (a)) | ((b) != (b))) ? (b) : (a))
 
 // clang-format off
 #define SBL_ARITHMETIC(X)                                                   \
@@ -56,7 +56,7 @@
   X(POWER,   __pow,   2, pow(x, y))            \
   X(ATAN2,   atan2,   2, atan2(x, y))          \
   X(HYPOT,   hypot,   2, hypot(x, y))          \
-  X(SIGMOID, sigmoid, 1, 1 / (1 + exp(-x)))    \
+  X(SIGMOID, sigmoid, 1, (T)1 / (1 + exp(-x))) \
   X(CBRT,    cbrt,    1, cbrt(x))              \
   X(EXP,     exp,     1, exp(x))               \
   X(EXP2,    exp2,    1, exp2(x))              \

@@ -58,6 +58,7 @@ static spare remove_spare(size_t position) {
 static void trim_spares(size_t most_bytes, size_t most_count) {
   while (spare_bytes > most_bytes || spare_count > most_count) {
     spare oldest = remove_spare(0);
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it misses that the list has moved up
     give_back(oldest.address, oldest.bytes);
   }
 }

@@ -33,7 +33,7 @@ const int *sbl_cusparse_algorithms(uint64_t width);
 sbl_status sbl_cusparse_product_prepare(sbl_cusparse_product *product, int algorithm,
                                         const sbl_cusparse_matrix *matrix, uint64_t width,
                                         void *input, void *output, sbl_pool *pool);
-void sbl_cusparse_product_free(void *product);
+void sbl_cusparse_product_free(void *context);
 
 // Queues output = matrix * input. A product that was never prepared leaves the output as it is.
 sbl_status sbl_cusparse_multiply(const sbl_cusparse_product *product, void *input, void *output);

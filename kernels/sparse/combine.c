@@ -56,6 +56,7 @@ static sbl_status map_values(sbl_pool *pool, sbl_operator operation, const sbl_v
   sbl_storage views[SBL_MOST_OPERANDS];
   sbl_value stored[SBL_MOST_OPERANDS];
   for (int k = 0; k < sbl_operand_count(operation); k++) {
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): callers go by the same count
     if (values[k].array) views[k] = sbl_values_view(values[k].array);
     stored[k] = (sbl_value){values[k].array ? &views[k] : NULL, values[k].number};
   }
@@ -193,7 +194,7 @@ sbl_status sbl_apply(sbl_pool *pool, sbl_operator operation, const sbl_value *va
                       sbl_storage_label(a).text, whole.rows, whole.columns);
   }
   if (!sparse) return sbl_map(pool, operation, values, result);
-  if (arrays > 1 && sbl_operand_count(operation) == 2)
+  if (sbl_operand_count(operation) == 2 && values[0].array && values[1].array)
     return combine_two(pool, operation, values, result);
   if (arrays > 1 || operation == SBL_WHERE)
     return sbl_fail(SBL_ARGUMENT,

@@ -37,16 +37,17 @@ static sbl_status run_method(sbl_heap_runner *run, const sbl_pass_code *code,
   const sbl_heap_view *view = &run->view;
   SBL_TRY(sbl_begin_reductions(&run->pool, run->device, 1, call));
   sbl_method_args args = {.user = call->args};
+  const unsigned class_count = view->class_count;
   SBL_TRY(sbl_zero(&view->flags->ran_out, run->device, sizeof view->flags->ran_out));
   sbl_wake_threads();
   run->account = &call->seconds;
-  for (unsigned c = 0; c < view->class_count; c++)
+  for (unsigned c = 0; c < class_count; c++)
     if (launch.is_do_all && c == launch.class_id)
       args.lists[c] = (sbl_class_list){view->flags, view->listed, view->listed_masks};
     else if (launch.looped_classes >> c & 1)
       SBL_TRY(list_aside(run, c, &args.lists[c]));
   if (launch.is_do_all) SBL_TRY(sbl_list_class(run, launch.class_id));
-  for (unsigned c = 0; run->device == SBL_CPU && c < view->class_count; c++)
+  for (unsigned c = 0; run->device == SBL_CPU && c < class_count; c++)
     if (launch.looped_classes >> c & 1) SBL_TRY(find_runs(run, c, &args.lists[c]));
   SBL_TRY(launch.is_do_all
               ? sbl_do_listed(run, code, &args.pass, launch.class_id,

@@ -61,9 +61,13 @@ template <typename Real> __device__ void sddmm_single(const sbl_sddmm_args &args
   sddmm<Real, 1>(args);
 }
 
-template <typename Real> __device__ void sddmm_packed(const sbl_sddmm_args &args) {
-  sddmm<Real, 16 / sizeof(Real)>(args);
+SBL_REAL_KERNELS(sddmm_single, sbl_sddmm_args)
+
+// From sm_100 on, this one needs a few registers over 64.
+SBL_BOUNDED_KERNEL(sddmm_packed_f32, sbl_sddmm_args, 3 * SBL_SDDMM_BLOCK) {
+  sddmm<float, 4>(args);
 }
 
-SBL_REAL_KERNELS(sddmm_single, sbl_sddmm_args)
-SBL_REAL_KERNELS(sddmm_packed, sbl_sddmm_args)
+SBL_KERNEL(sddmm_packed_f64, sbl_sddmm_args) {
+  sddmm<double, 2>(args);
+}

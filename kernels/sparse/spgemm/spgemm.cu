@@ -240,6 +240,7 @@ template <typename Real> __device__ void spgemm_blocks(const sbl_spgemm_args &ar
         for (sbl_u64 k = threadIdx.x; k < length; k += SBL_SPGEMM_BLOCK)
           sums[k] = 0;
         __syncthreads();
+        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a share is odd
         const unsigned reciprocal = (1U << 20) / share + 1; // exact for every word of the bitmap
         for_products(args, first, end, lanes, left, [&](sbl_u64 e, sbl_u64 f, sbl_u32 bit) {
           const unsigned word = bit / 32;
