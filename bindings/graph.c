@@ -1,11 +1,21 @@
 // Graphs.
-#include "bindings/operation.h"
+#include "bindings/graph.h"
+
 #include "core/integers.h"
 #include "graph/load.h"
 #include "graph/matrix.h"
+#include "graph/reorder.h"
 
-static sbl_graph *check_graph(lua_State *L) {
-  return sbl_check_object(L, 1, &sbl_graph_type);
+uint32_t sbl_check_vertex(lua_State *L, int index, const sbl_graph *graph, const char *what) {
+  uint32_t vertex = 0;
+  int is_integer = 0;
+  int64_t id = lua_type(L, index) == LUA_TNUMBER ? lua_tointegerx(L, index, &is_integer) : 0;
+  if (!is_integer)
+    sbl_argument_error(L, "%s names a vertex by its id, an integer, got %s", what,
+                       sbl_show_value(L, index));
+  if (!sbl_graph_find(graph, id, &vertex))
+    sbl_argument_error(L, "%s names the id %ld, which is not in the graph", what, id);
+  return vertex;
 }
 
 static int load(lua_State *L) {
@@ -22,7 +32,7 @@ static int load(lua_State *L) {
       .seed = sbl_seed_option(given)};
   if (!sbl_graph_is_generated(path))
     sbl_refuse_options(given, "a file", (const char *[]){"seed", NULL});
-  else if (!sbl_boolean_option(given, "undirected", true))
+  else if (!sbl_graph_generates_directed(path) && !sbl_boolean_option(given, "undirected", true))
     sbl_argument_error(L, "%s is always undirected, so it cannot have undirected = false", path);
   else
     sbl_refuse_options(given, "a generator", (const char *[]){"format", "header", NULL});
@@ -40,7 +50,7 @@ static int load(lua_State *L) {
 static int to(lua_State *L) {
   sbl_device device = sbl_check_device(L, 2);
   sbl_graph *copy = sbl_new_object(L, &sbl_graph_type);
-  sbl_status status = sbl_graph_copy(copy, check_graph(L));
+  sbl_status status = sbl_graph_copy(copy, sbl_check_graph(L));
   copy->device = device;
   sbl_finish_object(L, status);
   return 1;
@@ -48,7 +58,7 @@ static int to(lua_State *L) {
 
 static int push_by_vertex(lua_State *L, int64_t (*value)(const sbl_graph *, uint32_t)) {
   sbl_pool *pool = sbl_begin_array(L);
-  const sbl_graph *graph = check_graph(L);
+  const sbl_graph *graph = sbl_check_graph(L);
   sbl_storage made;
   sbl_check(L, sbl_dense_new(pool, sbl_vector_shape(graph->vertices), SBL_I64, SBL_CPU, &made));
   for (uint32_t v = 0; v < graph->vertices; v++)
@@ -58,19 +68,19 @@ static int push_by_vertex(lua_State *L, int64_t (*value)(const sbl_graph *, uint
 
 static int matrix(lua_State *L) {
   static const char *const names[] = {"transpose", "dtype", "device", NULL};
-  sbl_device device = check_graph(L)->device;
+  sbl_device device = sbl_check_graph(L)->device;
   sbl_options options = sbl_check_options(L, 2, "matrix", names);
   bool transpose = sbl_boolean_option(options, "transpose", false);
   sbl_dtype dtype = sbl_real_dtype_option(options, SBL_F64);
   if (sbl_push_option(options, "device")) device = sbl_check_device(L, -1);
   sbl_pool *pool = sbl_begin_array(L);
   sbl_storage made;
-  return sbl_end_array_on(L, pool, sbl_graph_matrix(pool, check_graph(L), transpose, dtype, &made),
-                          &made, device);
+  return sbl_end_array_on(
+      L, pool, sbl_graph_matrix(pool, sbl_check_graph(L), transpose, dtype, &made), &made, device);
 }
 
 static int from_matrix(lua_State *L) {
-  static const char *const names[] = {"undirected", "weighted", "device", NULL};
+  static const char *const names[] = {"undirected", "weighted", "ids", "device", NULL};
   if (!sbl_test_object(L, 1, &sbl_array_type))
     sbl_argument_error(L, "sbl.graph.from takes an array, got %s", sbl_show_value(L, 1));
   sbl_device device = sbl_check_array(L, 1).device;
@@ -78,17 +88,20 @@ static int from_matrix(lua_State *L) {
   bool undirected = sbl_boolean_option(options, "undirected", false);
   bool weighted = sbl_boolean_option(options, "weighted", false);
   if (sbl_push_option(options, "device")) device = sbl_check_device(L, -1);
+  int ids_at = sbl_operand_option(options, "ids");
   sbl_pool *pool = sbl_push_scratch(L);
   sbl_graph *graph = sbl_new_object(L, &sbl_graph_type);
+  sbl_storage ids = ids_at ? sbl_check_numbers(L, ids_at, "ids", pool) : (sbl_storage){0};
   sbl_status status =
       sbl_graph_from_matrix(graph, pool, sbl_check_array(L, 1), undirected, weighted);
+  if (status == SBL_OK && ids_at) status = sbl_graph_set_ids(graph, pool, ids);
   graph->device = device;
   sbl_finish_object(L, status);
   return 1;
 }
 
 static int ids(lua_State *L) {
-  check_graph(L);
+  sbl_check_graph(L);
   return push_by_vertex(L, sbl_graph_id);
 }
 
@@ -102,13 +115,13 @@ static int64_t out_degree(const sbl_graph *graph, uint32_t vertex) {
 
 static int degrees(lua_State *L) {
   static const char *const directions[] = {"in", "out", NULL};
-  check_graph(L);
+  sbl_check_graph(L);
   return push_by_vertex(L, sbl_check_choice(L, 2, "the direction", directions) ? out_degree
                                                                                : in_degree);
 }
 
 static int top(lua_State *L) {
-  uint64_t vertices = check_graph(L)->vertices;
+  uint64_t vertices = sbl_check_graph(L)->vertices;
   sbl_storage values = sbl_check_array(L, 2);
   if (values.dimensions != 1 || values.rows != vertices)
     sbl_argument_error(L, "top needs a 1-D array with a value for each of the %lu vertices",
@@ -122,7 +135,7 @@ static int top(lua_State *L) {
   lua_createtable(L, (int)count, 0);
   for (uint64_t i = 0; i < count; i++) {
     lua_createtable(L, 0, 2); // which may run a finalizer, so both objects are checked again
-    sbl_set_integer(L, "id", (uint64_t)sbl_graph_id(check_graph(L), (uint32_t)chosen[i]));
+    sbl_set_integer(L, "id", (uint64_t)sbl_graph_id(sbl_check_graph(L), (uint32_t)chosen[i]));
     sbl_scalar value;
     values = sbl_check_array(L, 2);
     sbl_check(L, sbl_storage_get(&values, chosen[i], &value));
@@ -134,7 +147,7 @@ static int top(lua_State *L) {
 }
 
 static int describe(lua_State *L) {
-  const sbl_graph graph = *check_graph(L);
+  const sbl_graph graph = *sbl_check_graph(L);
   sbl_graph_facts facts;
   sbl_check(L, sbl_graph_describe(&graph, &facts));
   lua_newtable(L);
@@ -174,9 +187,20 @@ static size_t graph_bytes(const void *payload) {
   return sbl_graph_bytes(payload);
 }
 
-static const luaL_Reg methods[] = {
-    {"to", to},         {"ids", ids},           {"degrees", degrees},           {"top", top},
-    {"matrix", matrix}, {"describe", describe}, {"pagerank", sbl_lua_pagerank}, {0}};
+static const luaL_Reg methods[] = {{"to", to},
+                                   {"ids", ids},
+                                   {"degrees", degrees},
+                                   {"top", top},
+                                   {"matrix", matrix},
+                                   {"describe", describe},
+                                   {"random_batch", sbl_lua_random_batch},
+                                   {"update", sbl_lua_update},
+                                   {"reorder", sbl_lua_reorder},
+                                   {"pagerank", sbl_lua_pagerank},
+                                   {"bfs", sbl_lua_bfs},
+                                   {"components", sbl_lua_components},
+                                   {"sssp", sbl_lua_sssp},
+                                   {0}};
 
 const sbl_type sbl_graph_type = {.name = "graph",
                                  .size = sizeof(sbl_graph),

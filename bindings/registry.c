@@ -3,14 +3,18 @@
 #include "bindings/native.h"
 #include "bindings/run.h"
 #include "core/integers.h"
+#include "graph/bfs/bfs.h"
+#include "graph/components/components.h"
 #include "graph/pagerank/pagerank.h"
+#include "graph/sssp/sssp.h"
 #include "sparse/product/product.h"
 #include "sparse/sddmm/sddmm.h"
 #include "sparse/spgemm/spgemm.h"
 #include "tensor/mttkrp/mttkrp.h"
 
 static const sbl_operation *const operations[] = {
-    &sbl_pagerank, &sbl_spmv, &sbl_spmm, &sbl_spgemm, &sbl_sddmm, &sbl_mttkrp,
+    &sbl_pagerank, &sbl_bfs,    &sbl_components, &sbl_sssp,   &sbl_spmv,
+    &sbl_spmm,     &sbl_spgemm, &sbl_sddmm,      &sbl_mttkrp,
 };
 
 static void append(lua_State *L, const char *name) {

@@ -12,6 +12,10 @@ sbl_status sbl_graph_build(sbl_graph *graph, sbl_coordinates *edges, bool weight
                             graph->undirected ? SBL_MIRRORED : SBL_UNMIRRORED, weighted};
   sbl_storage in_edges;
   SBL_TRY(sbl_assemble(&graph->pool, by_target, edges, &in_edges));
+  return sbl_graph_take_in_edges(graph, in_edges);
+}
+
+sbl_status sbl_graph_take_in_edges(sbl_graph *graph, sbl_storage in_edges) {
   graph->edges = in_edges.entries;
   graph->offsets = in_edges.offsets;
   graph->sources = in_edges.indices;

@@ -1,6 +1,7 @@
 // From a list of edges to a graph.
 #pragma once
 
+#include "array/array.h"
 #include "formats/coordinates.h"
 #include "graph/graph.h"
 
@@ -10,6 +11,9 @@ sbl_status sbl_graph_number_vertices(sbl_graph *graph, sbl_coordinates *edges);
 // Needs graph->vertices and graph->undirected. Duplicate edges count once, and their weights add.
 // With `weighted`, a list that has no values weighs 1 an edge. The list is freed on the way.
 sbl_status sbl_graph_build(sbl_graph *graph, sbl_coordinates *edges, bool weighted);
+
+// Completes a graph from csr in its own pool, with a row for each target.
+sbl_status sbl_graph_take_in_edges(sbl_graph *graph, sbl_storage in_edges);
 
 // The last step of building: sets out_degrees and out_weights.
 sbl_status sbl_graph_total_out_edges(sbl_graph *graph, sbl_pool *scratch);

@@ -1,19 +1,37 @@
 #include "graph/forms.h"
 
+#include "core/cancel.h"
 #include "core/integers.h"
+#include "core/threads.h"
 #include "graph/matrix.h"
+#include "parallel/scan.h"
 #include "parallel/sort.h"
 #include "sparse/assemble.h"
+#include "sparse/inspect.h"
 #include "sparse/tiles.h"
+
+#include <string.h>
 
 typedef struct {
   sbl_graph *graph;
   sbl_adjacency_key key;
+  sbl_pool *owner; // NULL, or that of rows which are made already
+  sbl_storage rows;
 } request;
+
+bool sbl_graph_has_form(const sbl_graph *graph, const sbl_form_type *type, sbl_form_key key) {
+  const sbl_form *form = NULL;
+  LIST_FOREACH(form, &graph->forms, of_owner) {
+    if (form->type == type && memcmp(&form->key, &key, sizeof key) == 0) return true;
+  }
+  return false;
+}
 
 static uint32_t sorting_key(const sbl_graph *graph, sbl_order order, uint32_t vertex) {
   if (order == SBL_MOST_READ_FIRST) return sbl_column_coldness(graph->out_degrees[vertex]);
   uint32_t degree = sbl_graph_in_degree(graph, vertex);
+  if (order == SBL_MOST_EDGES_FIRST)
+    return 2 * graph->vertices - degree - graph->out_degrees[vertex];
   return order == SBL_ASCENDING ? degree : graph->vertices - degree;
 }
 
@@ -27,7 +45,9 @@ static sbl_status build_ordering(void *form, const void *context, sbl_pool *scra
 #pragma omp parallel for schedule(static)
   for (uint32_t v = 0; v < n; v++)
     items.keys[v] = (uint64_t)sorting_key(graph, order, v) << 32 | v;
-  SBL_TRY(sbl_radix_sort(&items, 32, order == SBL_MOST_READ_FIRST ? 5 : sbl_bit_width(n)));
+  SBL_TRY(sbl_radix_sort(
+      &items, 32,
+      order == SBL_MOST_READ_FIRST ? 5 : sbl_bit_width(n) + (order == SBL_MOST_EDGES_FIRST)));
   sbl_release(scratch, items.spare_keys);
 
   SBL_TRY(SBL_NEW(&ordering->form.pool, ordering->order, n));
@@ -47,38 +67,104 @@ sbl_status sbl_graph_ordering_for(sbl_pool *holder, sbl_graph *graph, sbl_order 
                       &(request){graph, {.order = order}}, result);
 }
 
-static sbl_status assemble_adjacency(sbl_adjacency *made, request wanted, sbl_pool *scratch) {
-  const sbl_graph *graph = wanted.graph;
-  const sbl_graph_ordering *ordering = NULL;
-  if (wanted.key.order != SBL_UNSORTED)
-    SBL_TRY(sbl_graph_ordering_for(scratch, wanted.graph, wanted.key.order, &ordering));
+sbl_status sbl_graph_relabel(sbl_pool *pool, sbl_pool *scratch, const sbl_graph *graph,
+                             const uint32_t *position, sbl_direction direction, bool with_weights,
+                             sbl_storage *csr) {
   uint32_t *targets = NULL;
   uint32_t *sources = graph->sources;
-  SBL_TRY(SBL_NEW(scratch, targets, graph->edges));
-  if (ordering) SBL_TRY(SBL_NEW(scratch, sources, graph->edges));
+  SBL_TRY(SBL_NEW_UNWRITTEN(scratch, SBL_CPU, targets, graph->edges));
+  if (position) SBL_TRY(SBL_NEW_UNWRITTEN(scratch, SBL_CPU, sources, graph->edges));
 #pragma omp parallel for schedule(dynamic, 1024)
   for (uint32_t v = 0; v < graph->vertices; v++)
     for (uint64_t e = graph->offsets[v]; e < graph->offsets[v + 1]; e++) {
-      targets[e] = ordering ? ordering->position[v] : v;
-      if (ordering) sources[e] = ordering->position[graph->sources[e]];
+      targets[e] = position ? position[v] : v;
+      if (position) sources[e] = position[graph->sources[e]];
     }
 
-  sbl_direction direction = wanted.key.direction;
   sbl_assembly plan = {graph->vertices, graph->vertices, direction != SBL_OUT_EDGES,
-                       direction == SBL_BOTH_WAYS ? SBL_MIRRORED : SBL_UNMIRRORED,
-                       wanted.key.with_weights};
+                       direction == SBL_BOTH_WAYS ? SBL_MIRRORED : SBL_UNMIRRORED, with_weights};
   sbl_coordinates edges = {0};
   sbl_status status =
       sbl_coordinates_borrow(&edges, graph->edges, 2, (uint32_t *[]){sources, targets},
                              plan.with_values ? graph->weights : NULL);
-  if (status == SBL_OK) status = sbl_assemble(&made->form.pool, plan, &edges, &made->csr);
+  if (status == SBL_OK) status = sbl_assemble(pool, plan, &edges, csr);
   sbl_coordinates_free(&edges);
   return status;
+}
+
+// The first edge into each row is marked, and a running maximum gives the others their rows. So
+// there is no loop over a row, whose end could not be predicted.
+static void deal_out_edges(const sbl_storage in, uint64_t first, uint64_t end, uint32_t *cursors,
+                           const sbl_storage out) {
+  enum { BLOCK = 1024, LOOK_AHEAD = 32 };
+  const uint64_t *in_offsets = in.offsets;
+  const uint64_t *offsets = out.offsets;
+  uint32_t row = first < end ? (uint32_t)sbl_entry_line(&in, 0, first) : 0;
+  for (uint32_t target = row; first < end && !sbl_cancelled(); first += BLOCK) {
+    const uint64_t count = sbl_min(BLOCK, end - first);
+    const uint32_t *sources = in.indices + first;
+    uint32_t targets[BLOCK] = {0};
+    uint64_t places[BLOCK];
+    for (; in_offsets[row + 1] < first + count; row++)
+      targets[in_offsets[row + 1] - first] = row + 1;
+    for (uint64_t i = 0; i < count; i++)
+      places[i] = cursors[sources[i]]++;
+    for (uint64_t i = 0; i < count; i++)
+      places[i] += offsets[sources[i]];
+    for (uint64_t i = 0; i < count; i++) {
+      if (i + LOOK_AHEAD < count) __builtin_prefetch(out.indices + places[i + LOOK_AHEAD], 1);
+      out.indices[places[i]] = target = targets[i] > target ? targets[i] : target;
+    }
+    for (uint64_t i = 0; out.values && i < count; i++) {
+      if (i + LOOK_AHEAD < count)
+        __builtin_prefetch((double *)out.values + places[i + LOOK_AHEAD], 1);
+      ((double *)out.values)[places[i]] = ((const double *)in.values)[first + i];
+    }
+  }
+}
+
+// The in-edges are sorted and distinct already, so dealing them out in order is all that it takes.
+static sbl_status build_out_edges(sbl_pool *pool, sbl_pool *scratch, const sbl_graph *graph,
+                                  bool with_weights, sbl_storage *out) {
+  const sbl_storage in = sbl_graph_in_edges(graph);
+  const size_t n = graph->vertices;
+  const size_t parts = sbl_clamp(2 * graph->edges / n, 1, sbl_team_for(4 * graph->edges));
+  uint32_t *cursors = NULL; // within each row, for each part
+  uint64_t *offsets = NULL;
+  *out = in;
+  out->values = NULL;
+  SBL_TRY(sbl_tally_columns(scratch, in, parts, &cursors));
+  SBL_TRY(SBL_NEW(pool, offsets, n + 1));
+  SBL_TRY(SBL_NEW_UNWRITTEN(pool, SBL_CPU, out->indices, graph->edges));
+  if (with_weights)
+    SBL_TRY(sbl_allocate_unwritten(pool, SBL_CPU, graph->edges, sizeof(double), &out->values));
+#pragma omp parallel for schedule(static)
+  for (size_t v = 0; v < n; v++)
+    for (size_t part = 0; part < parts; part++) {
+      uint32_t count = cursors[part * n + v];
+      cursors[part * n + v] = (uint32_t)offsets[v];
+      offsets[v] += count;
+    }
+  sbl_prefix_sum(offsets, n + 1);
+  out->offsets = offsets;
+#pragma omp parallel for schedule(static)
+  for (size_t part = 0; part < parts; part++)
+    deal_out_edges(in, sbl_share_start(graph->edges, part, parts),
+                   sbl_share_start(graph->edges, part + 1, parts), cursors + part * n, *out);
+  return sbl_cancel_status();
 }
 
 static sbl_status build_adjacency(void *form, const void *context, sbl_pool *scratch) {
   sbl_adjacency *made = form;
   request wanted = *(const request *)context;
+  if (wanted.owner) {
+    made->csr = wanted.rows;
+    sbl_adopt(&made->form.pool, wanted.owner, made->csr.offsets, sbl_offsets_bytes(&made->csr));
+    sbl_adopt(&made->form.pool, wanted.owner, made->csr.indices,
+              made->csr.entries * sizeof(sbl_u32));
+    sbl_adopt(&made->form.pool, wanted.owner, made->csr.values, sbl_values_bytes(&made->csr));
+    return SBL_OK;
+  }
   if (wanted.key.device != SBL_CPU) {
     const sbl_adjacency *on_host = NULL;
     sbl_adjacency_key key = wanted.key;
@@ -86,19 +172,45 @@ static sbl_status build_adjacency(void *form, const void *context, sbl_pool *scr
     SBL_TRY(sbl_graph_adjacency(scratch, wanted.graph, key, &on_host));
     return sbl_storage_on(&made->form.pool, on_host->csr, wanted.key.device, &made->csr);
   }
-  if (wanted.key.direction != SBL_IN_EDGES || wanted.key.order != SBL_UNSORTED)
-    return assemble_adjacency(made, wanted, scratch);
+  const sbl_graph_ordering *ordering = NULL;
+  if (wanted.key.order != SBL_UNSORTED)
+    SBL_TRY(sbl_graph_ordering_for(scratch, wanted.graph, wanted.key.order, &ordering));
+  if (wanted.key.direction == SBL_OUT_EDGES && !ordering)
+    return build_out_edges(&made->form.pool, scratch, wanted.graph, wanted.key.with_weights,
+                           &made->csr);
+  if (wanted.key.direction != SBL_IN_EDGES || ordering)
+    return sbl_graph_relabel(&made->form.pool, scratch, wanted.graph,
+                             ordering ? ordering->position : NULL, wanted.key.direction,
+                             wanted.key.with_weights, &made->csr);
   made->csr = sbl_graph_in_edges(wanted.graph);
   if (!wanted.key.with_weights) made->csr.values = NULL;
   return SBL_OK;
 }
 
+static const sbl_form_type adjacency_type = {sizeof(sbl_adjacency), build_adjacency};
+
+// Keys that mean the same rows are made the same.
+static sbl_form_key settle_key(const sbl_graph *graph, sbl_adjacency_key *key) {
+  if (graph->undirected) key->direction = SBL_IN_EDGES;
+  if (!graph->weights) key->with_weights = false;
+  return (sbl_form_key){{key->direction, key->order, key->device, key->with_weights}};
+}
+
 sbl_status sbl_graph_adjacency(sbl_pool *holder, sbl_graph *graph, sbl_adjacency_key key,
                                const sbl_adjacency **result) {
-  static const sbl_form_type type = {sizeof(sbl_adjacency), build_adjacency};
-  if (graph->undirected) key.direction = SBL_IN_EDGES;
-  if (!graph->weights) key.with_weights = false;
-  return sbl_form_for(holder, &graph->forms, &type,
-                      (sbl_form_key){{key.direction, key.order, key.device, key.with_weights}},
-                      &(request){graph, key}, result);
+  sbl_form_key words = settle_key(graph, &key);
+  return sbl_form_for(holder, &graph->forms, &adjacency_type, words, &(request){graph, key},
+                      result);
+}
+
+bool sbl_graph_has_adjacency(const sbl_graph *graph, sbl_adjacency_key key) {
+  return sbl_graph_has_form(graph, &adjacency_type, settle_key(graph, &key));
+}
+
+sbl_status sbl_graph_keep_adjacency(sbl_pool *pool, sbl_graph *graph, sbl_adjacency_key key,
+                                    sbl_storage csr) {
+  sbl_form_key words = settle_key(graph, &key);
+  const sbl_adjacency *kept = NULL;
+  return sbl_form_for(pool, &graph->forms, &adjacency_type, words,
+                      &(request){graph, key, pool, csr}, &kept);
 }

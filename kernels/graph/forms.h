@@ -4,9 +4,18 @@
 #include "array/array.h"
 #include "graph/graph.h"
 
-// By in-degree, or with those first whose out-degrees make their values the most read. Equals keep
-// the graph's order.
-typedef enum { SBL_UNSORTED, SBL_ASCENDING, SBL_DESCENDING, SBL_MOST_READ_FIRST } sbl_order;
+// By in-degree; or with those first whose out-degrees make their values the most read; or by the
+// sum of both degrees. Equals keep the graph's order.
+typedef enum {
+  SBL_UNSORTED,
+  SBL_ASCENDING,
+  SBL_DESCENDING,
+  SBL_MOST_READ_FIRST,
+  SBL_MOST_EDGES_FIRST
+} sbl_order;
+
+// Whether the graph has this form cached.
+bool sbl_graph_has_form(const sbl_graph *graph, const sbl_form_type *type, sbl_form_key key);
 
 // Row r is vertex order[r], and vertex v is row position[v]. Both are on the host.
 typedef struct {
@@ -36,3 +45,13 @@ typedef struct {
 
 sbl_status sbl_graph_adjacency(sbl_pool *holder, sbl_graph *graph, sbl_adjacency_key key,
                                const sbl_adjacency **result);
+bool sbl_graph_has_adjacency(const sbl_graph *graph, sbl_adjacency_key key);
+
+// Caches rows that were made some other way. Their buffers move from `pool`, which pins the form.
+sbl_status sbl_graph_keep_adjacency(sbl_pool *pool, sbl_graph *graph, sbl_adjacency_key key,
+                                    sbl_storage csr);
+
+// Makes such rows in `pool`. Vertex v becomes position[v], unless that is NULL.
+sbl_status sbl_graph_relabel(sbl_pool *pool, sbl_pool *scratch, const sbl_graph *graph,
+                             const uint32_t *position, sbl_direction direction, bool with_weights,
+                             sbl_storage *csr);

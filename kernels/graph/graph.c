@@ -36,7 +36,7 @@ bool sbl_graph_find(const sbl_graph *graph, int64_t id, uint32_t *vertex) {
   return sbl_graph_id(graph, *vertex) == id;
 }
 
-static bool has_edge(const sbl_graph *graph, uint32_t source, uint32_t target) {
+bool sbl_graph_has_edge(const sbl_graph *graph, uint32_t source, uint32_t target) {
   const uint32_t *at = graph->sources + graph->offsets[target];
   uint32_t span = sbl_graph_in_degree(graph, target);
   for (; span > 1; span -= span / 2)
@@ -57,14 +57,14 @@ sbl_status sbl_graph_describe(const sbl_graph *graph, sbl_graph_facts *facts) {
     if (sbl_cancelled()) continue;
     uint32_t in = sbl_graph_in_degree(graph, v);
     uint32_t out = graph->out_degrees[v];
-    loops += has_edge(graph, v, v);
+    loops += sbl_graph_has_edge(graph, v, v);
     dead_ends += out == 0;
     isolated += out == 0 && in == 0;
     most_in = sbl_max(most_in, in);
     most_out = sbl_max(most_out, out);
     if (graph->undirected) continue;
     for (uint64_t e = graph->offsets[v]; symmetric && e < graph->offsets[v + 1]; e++)
-      symmetric = in == out && has_edge(graph, v, graph->sources[e]);
+      symmetric = in == out && sbl_graph_has_edge(graph, v, graph->sources[e]);
   }
   *facts = (sbl_graph_facts){loops, dead_ends, isolated, most_in, most_out, symmetric};
   return sbl_cancel_status();

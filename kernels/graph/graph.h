@@ -35,6 +35,7 @@ static inline int64_t sbl_graph_id(const sbl_graph *graph, uint32_t vertex) {
 }
 
 bool sbl_graph_find(const sbl_graph *graph, int64_t id, uint32_t *vertex);
+bool sbl_graph_has_edge(const sbl_graph *graph, uint32_t source, uint32_t target);
 
 typedef struct {
   uint64_t self_loops, dead_ends, isolated, max_in_degree, max_out_degree;

@@ -19,6 +19,7 @@ typedef struct {
 
 sbl_status sbl_graph_read(sbl_graph *graph, const char *path, const sbl_graph_options *options);
 
-// Whether `name` starts with "kron:", "uniform:" or "grid:".
+// Whether `name` starts as a generator's does, as with "kron:". The other two need such a name.
 bool sbl_graph_is_generated(const char *name);
+bool sbl_graph_generates_directed(const char *name);
 sbl_status sbl_graph_generate(sbl_graph *graph, const char *name, const sbl_graph_options *options);

@@ -54,5 +54,6 @@ sbl_status sbl_graph_from_matrix(sbl_graph *graph, sbl_pool *pool, sbl_storage a
       &edges, a.entries, 2, (uint32_t *[]){sources, a.indices}, weighted ? a.values : NULL);
   if (status == SBL_OK) status = sbl_graph_build(graph, &edges, weighted);
   sbl_coordinates_free(&edges);
+  graph->undirected = undirected;
   return status;
 }

@@ -1,6 +1,7 @@
 ---@meta
 -- Graphs
--- [PageRank](pagerank.md) has the definition and the kernels. A graph stays in host memory until a kernel needs it.
+-- [PageRank](pagerank.md) and [graphs](graphs.md) have the definitions and the kernels. A graph stays in host memory
+-- until a kernel needs it.
 
 ---@alias sbl.Order "none"|"asc"|"desc"
 
@@ -34,14 +35,17 @@ function sbl.graph.load(path, options) end
 ---@field header boolean? # whether an edge list's first row of numbers is to be skipped
 ---@field seed integer? # of a generator; by default the run's, so that a name always means one graph
 
----The graph with an edge from i to j for each entry (i, j). Its ids are 1 to n.
+---The graph with an edge from i to j for each entry (i, j). Its ids are 1 to n, unless they are given.
 ---```lua
 ---print(sbl.graph.from(sbl.array{{1, 0}, {3, 4}}))
 ---```
 ---@param a sbl.Array
----@param options sbl.EdgeOptions?
+---@param options sbl.GraphFromOptions?
 ---@return sbl.Graph
 function sbl.graph.from(a, options) end
+
+---@class sbl.GraphFromOptions: sbl.EdgeOptions
+---@field ids sbl.Array|integer[]|nil # one for each row: distinct, from 0, and in any order
 
 ---The ids, ascending, as i64.
 ---```lua
@@ -86,6 +90,94 @@ function Graph:matrix(options) end
 ---@return {id: integer, value: number}[]
 function Graph:top(values, count) end
 
+---Edges by id. In an undirected graph each stands for both directions.
+---@class sbl.Batch
+---@field delete integer[][]? # each `{source, target}`; these go first
+---@field insert number[][]? # the same, or in a weighted graph `{source, target, weight}`; a weight is 1 by default
+
+---Distinct edges to delete, and new ones to insert, drawn uniformly. A new edge weighs as a random old one does.
+---```lua
+---print(#sbl.graph.load("grid:4"):random_batch{fraction = 0.25}.insert)
+---```
+---@param options sbl.BatchOptions?
+---@return sbl.Batch
+function Graph:random_batch(options) end
+
+---@class sbl.BatchOptions
+---@field fraction number? # of the edges, 1e-4 by default; any above 0 gives one edge at least
+---@field insert number? # the share of insertions, 0.8 by default
+---@field seed integer? # by default the run's
+
+---A [new graph](graphs.md#changing-a-graph) with the same ids. An unknown id, or an absent edge to delete, is an error.
+---```lua
+---print(sbl.graph.load("grid:4"):update{insert = {{1, 16}}, delete = {{1, 2}}})
+---```
+---@param batch sbl.Batch
+---@return sbl.Graph
+function Graph:update(batch) end
+
+---The same graph with the ids 1 to n in a [new order](graphs.md#reordering), and the old id of each, as i64.
+---```lua
+---print(sbl.graph.load("grid:4"):reorder("rcm"))
+---```
+---@param order "degree"|"rcm"|"random"|sbl.Array|integer[] # or the old position of each new vertex, from 1
+---@param options {seed: integer?}? # for `random`; by default the run's
+---@return sbl.Graph ordered
+---@return sbl.Array old_ids
+function Graph:reorder(order, options) end
+
+---Times a [breadth-first search](graphs.md#breadth-first-search) along the out-edges.
+---```lua
+---print(sbl.graph.load("grid:4"):bfs{source = 1, verify = true})
+---```
+---@param options sbl.BfsOptions
+---@return sbl.BfsResult
+function Graph:bfs(options) end
+
+---@class sbl.TraversalOptions: sbl.MeasuringOptions
+---@field kernel string? # `auto`, or [another](graphs.md#traversals) that `sbl.kernels` lists
+---@field device sbl.Device? # by default the graph's
+
+---@class sbl.BfsOptions: sbl.TraversalOptions
+---@field source integer # an id
+---@field alpha number? # the greater, the sooner it turns bottom-up; 15 by default
+---@field beta number? # the greater, the later it turns back; 18 by default
+
+---@class sbl.BfsResult: sbl.Measured
+---@field depths sbl.Array # i32; -1 where it is unreached
+---@field parents sbl.Array # ids, as i64; the source's own id for the source, and -1 where it is unreached
+---@field reached integer
+---@field levels integer # the greatest depth, and 1
+---@field bottom_up_levels integer
+
+---Times the search for [weakly connected components](graphs.md#components).
+---```lua
+---print(sbl.graph.load("road:4"):components{verify = true})
+---```
+---@param options sbl.TraversalOptions?
+---@return sbl.ComponentsResult
+function Graph:components(options) end
+
+---@class sbl.ComponentsResult: sbl.Measured
+---@field labels sbl.Array # the least id in each vertex's component, as i64
+---@field count integer
+
+---Times the search for [shortest paths](graphs.md#shortest-paths) along the out-edges. Without weights, each weighs 1.
+---```lua
+---print(sbl.graph.load("grid:4", {weighted = true}):sssp{source = 1, verify = true})
+---```
+---@param options sbl.SsspOptions
+---@return sbl.SsspResult
+function Graph:sssp(options) end
+
+---@class sbl.SsspOptions: sbl.TraversalOptions
+---@field source integer # an id
+---@field delta number? # the width of a bucket, above 0; by default from a sample of the weights and degrees
+
+---@class sbl.SsspResult: sbl.Measured
+---@field distances sbl.Array # f64; inf where it is unreached
+---@field delta number? # the width that `delta_stepping` used
+
 ---Times PageRank. An option that the kernel or the device lacks raises `unsupported`, since a sweep over it would plot
 ---noise.
 ---```lua
@@ -96,6 +188,12 @@ function Graph:top(values, count) end
 function Graph:pagerank(options) end
 
 ---@class sbl.PagerankOptions: sbl.MeasuringOptions
+---@field method "power"|"gauss_seidel"|"fastest"|nil # `power` by default; see [methods](pagerank.md#methods)
+---@field init sbl.Array|number[]|nil # the starting ranks, which need not sum to 1
+---The batch that made this graph from the one whose ranks are `init`. It [works outward](pagerank.md#after-a-change)
+---from there.
+---@field changed sbl.Batch?
+---@field history boolean? # keep each iteration's residual and time; a GPU then waits for the host after each
 ---@field damping number? # from 0 to 1; 0.85 by default
 ---1e-6 by default, and 0 runs exactly `max_iterations`. Below about `1e-7 / (1 - damping)`, use f64.
 ---@field tolerance number?
@@ -133,6 +231,9 @@ function Graph:pagerank(options) end
 ---@field iterations integer
 ---@field converged boolean
 ---@field residual number
+---@field method_used "power"|"gauss_seidel"
+---@field history {iteration: integer, residual: number, seconds: number}[]? # the seconds run from the solve's start
+---@field frontier_edges integer? # with `changed`: the edges and vertices that were pushed; 0 if it only swept
 ---@field edges_per_second number # edges times iterations, over `seconds`
 ---@field bytes integer # in each iteration, 4 and any weight for each edge, and 4 and three ranks for each vertex
 ---@field bandwidth number # those bytes a second

@@ -107,6 +107,6 @@ end
 Array.describe = display.recording(Array.describe)
 Array.coo = display.recording(Array.coo)
 Graph.describe = display.recording(Graph.describe)
-Graph.pagerank = display.recording(Graph.pagerank)
+for _, name in ipairs({"pagerank", "bfs", "components", "sssp"}) do Graph[name] = display.recording(Graph[name]) end
 check.receivers(Array, "array")
 check.receivers(Graph, "graph")

@@ -5,6 +5,15 @@ local calls = {
     options.tolerance, options.max_iterations = 0, on.iterations
     return on.graph:pagerank(options), "ranks"
   end,
+  bfs = function(on, options)
+    options.source = on.source or 1
+    return on.graph:bfs(options), "depths"
+  end,
+  components = function(on, options) return on.graph:components(options), "labels" end,
+  sssp = function(on, options)
+    options.source = on.source or 1
+    return on.graph:sssp(options), "distances"
+  end,
   spmv = function(on, options) return sbl.spmv(on.csr, on.vector, options), "output" end,
   spmm = function(on, options) return sbl.spmm(on.csr, on.dense, options), "output" end,
   spgemm = function(on, options) return sbl.spgemm(on.thin or on.csr, on.csr, options), "output" end,

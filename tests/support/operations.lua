@@ -45,6 +45,11 @@ for code in ([[
   sbl.graph.load(folder .. "e.csv", {weighted = true, undirected = true}).edges | sbl.graph.load("uniform:3").edges
   sbl.graph.from(csr, {undirected = true}).edges | weighted:matrix():sum() | graph:ids():sum()
   graph:degrees("out"):max() | graph:describe().dead_ends | graph:top(graph:degrees("in"), 2)[1].id
+  sbl.graph.load("web:3").edges | sbl.graph.from(csr, {ids = vector:argsort() * 2}).edges | #graph:random_batch().insert
+  graph:update{insert = {{1, 2}}}.edges | weighted:update{delete = {{1, 2}}}.edges | graph:reorder("rcm").edges
+  weighted:reorder("degree").edges | graph:reorder("random").edges | weighted:reorder(vector:argsort()).edges
+  graph:pagerank{method = "gauss_seidel", history = true, max_iterations = 3}.iterations
+  weighted:pagerank{init = vector, changed = {}, max_iterations = 1}.iterations
   graph:to("cpu").edges | weighted:pagerank{personalization = {1, 2}, max_iterations = 2}.ranks[1]
   graph:pagerank{kernel = "switched", switch_degree = 6, switch_limit = 1, max_iterations = 1}.ranks[1]
   graph:pagerank{kernel = "thread", sort_vertices = "asc", sort_edges = "desc", max_iterations = 1}.ranks[1]
@@ -58,6 +63,13 @@ for code in ([[
 ]]):gmatch("[^|\n]+") do
   if code:find("%S") then add_code(code:match("^%s*(.-)%s*$")) end
 end
+
+add("an update that carries the out-edges", function()
+  local directed <close> = sbl.graph.from(csr, {weighted = true})
+  directed:bfs{source = 1, kernel = "reference"}
+  directed:sssp{source = 1, kernel = "reference"}
+  return directed:update{insert = {{1, 2}}}.edges
+end)
 
 local operands = {graph = graph, iterations = 1, csr = csr, vector = vector, dense = dense, tensor = tensor,
   factors = factors, mode = 2}

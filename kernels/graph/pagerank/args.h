@@ -19,7 +19,7 @@ typedef struct {
   sbl_pagerank_vectors vectors; // without next_contributions, only the ranks are written
   sbl_pagerank_totals *block_totals;
   sbl_u32 *finished_blocks; // zero between launches
-  const void *sums;         // NULL to give the ranks their starting values
+  const void *sums;         // at first the starting ranks, or NULL for uniform ones
 } sbl_pagerank_update_args;
 
 enum { SBL_PAGERANK_BLOCK = 256 }; // for the kernels whose shape is not an option

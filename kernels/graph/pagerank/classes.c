@@ -203,14 +203,17 @@ static sbl_status queue_iteration(const sbl_pagerank_gpu *run) {
   return SBL_OK;
 }
 
+sbl_pagerank_layout_key sbl_pagerank_classes_key(const sbl_pagerank_job *job) {
+  uint32_t hub_degree = (uint32_t)job->options.hub_degree;
+  return (sbl_pagerank_layout_key){
+      build_classes, .hub_degree = hub_degree, .hub_piece = job->options.hub_piece,
+      .column_block = job->options.column_block,
+      .warp_degree = (uint32_t)sbl_min(job->options.switch_degree, hub_degree)};
+}
+
 sbl_status sbl_pagerank_cuda_classes(void *context) {
   sbl_pagerank_job *job = context;
-  uint32_t hub_degree = (uint32_t)job->options.hub_degree;
-  SBL_TRY(sbl_pagerank_set_up(
-      job, (sbl_pagerank_layout_key){
-               build_classes, .hub_degree = hub_degree, .hub_piece = job->options.hub_piece,
-               .column_block = job->options.column_block,
-               .warp_degree = (uint32_t)sbl_min(job->options.switch_degree, hub_degree)}));
+  SBL_TRY(sbl_pagerank_set_up(job, sbl_pagerank_classes_key(job)));
   const sbl_pagerank_classes *classes = job->layout->classes;
   uint64_t most_pieces = 0;
   for (uint32_t b = 0; b < job->layout->column_blocks; b++)

@@ -66,25 +66,40 @@ static int64_t next_batch(const sbl_pagerank_gpu *run, const sbl_pagerank_state 
   return batch > 1 ? (int64_t)batch : 1;
 }
 
-static sbl_status iterate_in_batches(sbl_pagerank_gpu *run) {
+static sbl_status iterate_in_batches(sbl_pagerank_gpu *run, int64_t queued, int64_t most) {
   sbl_pagerank_job *job = run->job;
-  int64_t batch = FIRST_BATCH;
-  int64_t queued = 0;
-  for (;;) {
+  for (int64_t batch = FIRST_BATCH; queued < most;) {
     double start = sbl_now();
-    for (; batch > 0 && queued < job->options.max_iterations; batch--, queued++) {
+    if (job->options.history) batch = 1;
+    for (; batch > 0 && queued < most; batch--, queued++) {
       if (run->update.vectors.next_contributions)
         sbl_pagerank_swap_contributions(&run->update.vectors);
       SBL_TRY(run->queue_iteration(run));
     }
-    if (queued == job->options.max_iterations) return SBL_OK;
+    if (queued == most && !job->options.history) return SBL_OK;
     sbl_pagerank_state before = job->state;
     SBL_TRY(sbl_pagerank_fetch_state(job));
     SBL_TRY(sbl_cancel_status());
+    SBL_TRY(sbl_pagerank_record(job));
     if (job->state.converged) return SBL_OK;
     // The emulator's counts must not depend on its speed.
     batch = next_batch(run, &before, sbl_cuda_gpu()->is_emulated ? 1e-6 : sbl_now() - start);
   }
+  return SBL_OK;
+}
+
+// Gauss-Seidel, in whatever order the warps run: the kernel writes the contributions that it reads,
+// and either the old value or the new will do. Power iteration then has the last word.
+static sbl_status sweep_in_place(sbl_pagerank_gpu *run) {
+  sbl_pagerank_job *job = run->job;
+  sbl_pagerank_vectors *vectors = &run->update.vectors;
+  void *spare = vectors->contributions;
+  vectors->contributions = vectors->next_contributions;
+  SBL_TRY(iterate_in_batches(run, 0, job->options.max_iterations - 1));
+  vectors->contributions = spare;
+  SBL_TRY(sbl_pagerank_fetch_state(job));
+  job->state.converged = false;
+  return sbl_copy(run->update.state, SBL_CUDA, &job->state, SBL_CPU, sizeof job->state);
 }
 
 sbl_status sbl_pagerank_cuda_solve(void *context) {
@@ -93,9 +108,13 @@ sbl_status sbl_pagerank_cuda_solve(void *context) {
   sbl_pagerank_output_args output = {run->update.state, job->vectors.ranks,
                                      job->layout->device_position, job->vectors.vertices,
                                      job->ranks.values};
+  job->started = sbl_now();
+  run->update.sums = job->start;
   SBL_TRY(sbl_launch_planned(run->updating, &run->update));
   run->update.sums = run->sums;
-  SBL_TRY(iterate_in_batches(run));
+  bool sweeps = job->method == SBL_GAUSS_SEIDEL;
+  if (sweeps) SBL_TRY(sweep_in_place(run));
+  SBL_TRY(iterate_in_batches(run, sweeps ? job->state.iterations : 0, job->options.max_iterations));
   return sbl_launch_planned(run->writing, &output);
 }
 

@@ -10,6 +10,24 @@ sbl_job_step sbl_pagerank_cpu_direct, sbl_pagerank_cpu_tiled, sbl_pagerank_cpu_p
 sbl_job_step sbl_pagerank_cuda_classes, sbl_pagerank_cusparse, sbl_pagerank_cuda_product;
 sbl_job_step sbl_pagerank_thread, sbl_pagerank_block, sbl_pagerank_switched;
 
+extern const char *const sbl_pagerank_methods[];
+sbl_job_step sbl_pagerank_begin, sbl_pagerank_choose;
+
+// Adds the iteration that has just ended to the history, if that is wanted.
+sbl_status sbl_pagerank_record(sbl_pagerank_job *job);
+
+// These two improve the ranks on the CPU, and leave the contributions and the totals stale. The
+// first takes the tiles' loop and its sums, or NULL. The second follows one iteration from `start`.
+sbl_status sbl_pagerank_sweep(sbl_pagerank_job *job, sbl_tile_loop *sum_tile, double *sums);
+sbl_status sbl_pagerank_push(sbl_pagerank_job *job);
+
+// The edges that a frontier may take before whole sweeps are cheaper.
+uint64_t sbl_pagerank_frontier_budget(const sbl_pagerank_job *job);
+
+sbl_pagerank_layout_key sbl_pagerank_tiles_key(const sbl_pagerank_job *job,
+                                               sbl_pagerank_builder *build);
+sbl_pagerank_layout_key sbl_pagerank_classes_key(const sbl_pagerank_job *job);
+
 sbl_status sbl_pagerank_fetch_state(sbl_pagerank_job *job); // from the GPU
 
 // Once a job has its rows and their split.
@@ -26,7 +44,8 @@ sbl_status sbl_pagerank_set_up(sbl_pagerank_job *job, sbl_pagerank_layout_key ke
 // The reference is serial and in f64.
 sbl_job_step sbl_pagerank_prepare_reference, sbl_pagerank_reference, sbl_pagerank_round_reference;
 
-// The error is the L1 distance from the reference after as many iterations.
+// The error is the L1 distance from the reference after as many iterations. Sweeps and pushes take
+// another path, so there it is how far one iteration of the reference moves the result.
 sbl_job_step sbl_pagerank_verify;
 
 static inline bool sbl_pagerank_finished(const sbl_pagerank_job *job) {

@@ -13,14 +13,23 @@ static sbl_status build_layout(void *form, const void *context, sbl_pool *scratc
   return layout->key.build(layout, scratch);
 }
 
+static const sbl_form_type layout_type = {sizeof(sbl_pagerank_layout), build_layout};
+
+static sbl_form_key complete_key(const sbl_pagerank_job *job, sbl_pagerank_layout_key *key) {
+  key->device = job->base.device;
+  key->dtype = job->options.dtype;
+  return (sbl_form_key){{(uintptr_t)key->build, key->device, key->dtype, key->sort_vertices,
+                         key->sort_edges, key->threads, key->chunk, key->warp_degree,
+                         key->hub_degree, key->hub_piece, key->column_block}};
+}
+
+bool sbl_pagerank_has_layout(const sbl_pagerank_job *job, sbl_pagerank_layout_key key) {
+  return sbl_graph_has_form(job->graph, &layout_type, complete_key(job, &key));
+}
+
 sbl_status sbl_pagerank_find_layout(sbl_pagerank_job *job, sbl_pagerank_layout_key key) {
-  static const sbl_form_type type = {sizeof(sbl_pagerank_layout), build_layout};
-  key.device = job->base.device;
-  key.dtype = job->options.dtype;
-  sbl_form_key words = {{(uintptr_t)key.build, key.device, key.dtype, key.sort_vertices,
-                         key.sort_edges, key.threads, key.chunk, key.warp_degree, key.hub_degree,
-                         key.hub_piece, key.column_block}};
-  return sbl_job_form(&job->base, &type, words,
+  sbl_form_key words = complete_key(job, &key);
+  return sbl_job_form(&job->base, &layout_type, words,
                       &(sbl_pagerank_layout){.graph = job->graph, .key = key}, &job->layout);
 }
 

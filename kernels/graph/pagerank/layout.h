@@ -43,6 +43,7 @@ struct sbl_pagerank_layout {
 };
 
 sbl_status sbl_pagerank_find_layout(sbl_pagerank_job *job, sbl_pagerank_layout_key key);
+bool sbl_pagerank_has_layout(const sbl_pagerank_job *job, sbl_pagerank_layout_key key);
 
 // The plain form: rows, in the order and on the device that the key asks for.
 sbl_pagerank_builder sbl_pagerank_build_rows;

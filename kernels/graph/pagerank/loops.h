@@ -12,8 +12,13 @@ typedef void sbl_pagerank_row_loop(sbl_pagerank_rows rows, const void *contribut
 typedef struct {
   sbl_pagerank_row_loop *thread, *block;
   // Sets sums[0] up to sums[tile->rows].
-  void (*direct)(sbl_pagerank_rows rows, const sbl_tile *tile, const void *contributions,
+  void (*direct)(sbl_pagerank_rows rows, const sbl_tile *tile, const sbl_pagerank_vectors *vectors,
                  double *sums);
+  // Sets sums[0] up to sums[count] to values[first] and on.
+  void (*widen)(const void *values, uint32_t first, uint32_t count, double *sums);
+  // output[v] = factor * ranks[position[v]], where `position` may be NULL.
+  void (*write)(void *output, const void *ranks, const uint32_t *position, double factor,
+                uint32_t first, uint32_t count);
   // Gives `count` rows from `first` their new ranks and contributions. sums[0] belongs to `first`.
   sbl_pagerank_totals (*update)(const sbl_pagerank_vectors *vectors,
                                 const sbl_pagerank_state *state, uint32_t first, uint32_t count,

@@ -1,7 +1,9 @@
 // Sums are in f64: in f32, the rounding of a hub's sum alone keeps the residual above the default
 // tolerance. At most eight terms are added in the ranks' own type first, pairwise.
-#include "core/vector.h"
 #include "graph/pagerank/loops.h"
+
+#include "core/integers.h"
+#include "graph/pagerank/row_sum.h"
 
 // Each loop is written once, and inlined with `shares` known to be NULL or not.
 
@@ -65,32 +67,39 @@ static void by_block(sbl_pagerank_rows rows, const void *contributions, const ui
     block_rows(rows, NULL, contributions, list, first, end, sums);
 }
 
-INLINED void direct_rows(sbl_pagerank_rows rows, const real *shares, const sbl_tile *tile,
-                         const real *contributions, double *sums) {
-  const uint64_t *offsets = rows.offsets + tile->first_row;
-  uint64_t e = offsets[0];
-  for (uint32_t row = 0, count = tile->rows; row < count; row++) {
-    uint64_t stop = offsets[row + 1];
-    double sum = 0;
-    for (; e + 4 <= stop; e += 4) {
-      real terms[4];
-#pragma GCC unroll 4
-      for (int k = 0; k < 4; k++)
-        terms[k] = contributions[rows.sources[e + k]] * (shares ? shares[e + k] : 1);
-      sum += (terms[0] + terms[1]) + (terms[2] + terms[3]);
-    }
-    for (; e < stop; e++)
-      sum += contributions[rows.sources[e]] * (shares ? shares[e] : 1);
-    sums[row] = sum;
+INLINED void direct_rows(const real *shares, int width, sbl_pagerank_rows rows, uint32_t first,
+                         size_t count, const real *contributions, double *sums) {
+  const uint64_t *offsets = rows.offsets + first;
+  for (size_t i = 0; i < count; i++)
+    sums[i] = row_sum(rows.sources, shares, contributions, offsets[i], offsets[i + 1], width);
+}
+
+static void sum_direct(sbl_pagerank_rows rows, const sbl_tile *tile,
+                       const sbl_pagerank_vectors *vectors, double *sums) {
+  const real *shares = rows.shares;
+  for (uint32_t at = 0; at < tile->rows; at += ROW_BLOCK) {
+    uint32_t count = (uint32_t)sbl_min(ROW_BLOCK, tile->rows - at);
+    int width = row_width(rows, vectors->vertices, tile->first_row + at, count);
+    FOR_ROW_FORM(direct_rows, shares, width, rows, tile->first_row + at, count,
+                 vectors->contributions, sums + at);
   }
 }
 
-static void sum_direct(sbl_pagerank_rows rows, const sbl_tile *tile, const void *contributions,
-                       double *sums) {
-  if (rows.shares)
-    direct_rows(rows, rows.shares, tile, contributions, sums);
-  else
-    direct_rows(rows, NULL, tile, contributions, sums);
+static void widen_values(const void *values, uint32_t first, uint32_t count, double *sums) {
+#pragma omp simd
+  for (size_t i = 0; i < count; i++)
+    sums[i] = ((const real *)values)[first + i];
+}
+
+static void write_output(void *output, const void *ranks, const uint32_t *position, double factor,
+                         uint32_t first, uint32_t count) {
+  const size_t end = (size_t)first + count;
+  for (size_t v = first; position && v < end; v++)
+    ((real *)output)[v] = (real)(factor * ((const real *)ranks)[position[v]]);
+  if (position) return;
+#pragma omp simd
+  for (size_t v = first; v < end; v++)
+    ((real *)output)[v] = (real)(factor * ((const real *)ranks)[v]);
 }
 
 typedef struct {
@@ -135,7 +144,7 @@ static sbl_pagerank_totals update(const sbl_pagerank_vectors *vectors,
                               .inverse_degrees = vectors->inverse_degrees,
                               .teleport = state->iterations < 0 ? NULL : vectors->teleport,
                               .scale = state->scale,
-                              .gain = state->damping * state->scale,
+                              .gain = sbl_pagerank_gain(state),
                               .teleported = state->teleported,
                               .uniform_share = state->teleported * state->uniform_share};
   lane_totals totals = {0};
@@ -149,5 +158,5 @@ static sbl_pagerank_totals update(const sbl_pagerank_vectors *vectors,
       norm == SBL_NORM_LINF ? lane_max(totals.change) : lane_sum(totals.change)};
 }
 
-const sbl_pagerank_loops SBL_SIMD_NAME(sbl_pagerank_loop_tables) = {by_thread, by_block, sum_direct,
-                                                                    update};
+const sbl_pagerank_loops SBL_SIMD_NAME(sbl_pagerank_loop_tables) = {
+    by_thread, by_block, sum_direct, widen_values, write_output, update};

@@ -2,7 +2,6 @@
 #include "core/integers.h"
 #include "core/threads.h"
 #include "cuda/launch.h"
-#include "graph/matrix.h"
 #include "graph/pagerank/kernels.h"
 #include "sparse/product/product.h"
 
@@ -28,6 +27,10 @@ static const sbl_named_field option_table[] = {
     {OPTION(scaling), SBL_A_CHOICE(SBL_SCALING_NONE, scalings)},
     {OPTION(max_iterations), SBL_AN_INTEGER(500, 1, INT64_MAX)},
     {OPTION(dtype), SBL_A_CHOICE(SBL_F32, sbl_real_dtype_names)},
+    {OPTION(method), SBL_A_CHOICE(SBL_POWER_ITERATION, sbl_pagerank_methods)},
+    {OPTION(history), SBL_A_BOOLEAN(false)},
+    {"init"},
+    {"changed"},
     {"device"},
     {"personalization"},
     {"spmv"},
@@ -48,6 +51,8 @@ static const sbl_named_field result_table[] = {
     {"iterations", PLACE(state.iterations), SBL_INTEGER},
     {"converged", PLACE(state.converged), SBL_BOOLEAN},
     {"residual", PLACE(state.residual), SBL_NUMBER},
+    {"method_used", PLACE(method), SBL_CHOICE, .choices = sbl_pagerank_methods},
+    {FIELD(frontier_edges), SBL_INTEGER, SBL_ONLY_IF(sbl_pagerank_job, options.has_changed)},
     {"edges_per_second", PLACE(base.rate), SBL_NUMBER},
     SBL_TRAFFIC_RESULTS,
     {FIELD(thread_vertices), SBL_INTEGER, SBL_ONLY_IF(sbl_pagerank_job, is_split)},
@@ -91,20 +96,28 @@ bool sbl_pagerank_normalize(double *weights, uint32_t count) {
   return largest > 0;
 }
 
-static sbl_status place_teleport(sbl_pagerank_job *job) {
-  const sbl_pagerank_options *options = &job->options;
+// Gives values by vertex, over their sum, as the kernel wants them: by row, in its type and on its
+// device.
+static sbl_status place_by_row(sbl_pagerank_job *job, sbl_storage values, double sum,
+                               const void **placed) {
+  sbl_dtype dtype = job->options.dtype;
   size_t n = job->graph->vertices;
-  size_t real_bytes = sbl_dtype_bytes(options->dtype);
+  *placed = values.values;
+  if (!job->layout->order && values.dtype == dtype && values.device == (int)job->base.device &&
+      fabs(sum - 1) < 0.5)
+    return SBL_OK;
   void *by_row = NULL;
-  SBL_TRY(sbl_allocate(job->base.scratch, SBL_CPU, n, real_bytes, &by_row));
+  SBL_TRY(sbl_storage_on(job->base.scratch, values, SBL_CPU, &values));
+  SBL_TRY(sbl_allocate_unwritten(job->base.scratch, SBL_CPU, n, sbl_dtype_bytes(dtype), &by_row));
 #pragma omp parallel for schedule(static)
   for (uint32_t row = 0; row < n; row++)
-    sbl_set_real(by_row, options->dtype, row,
-                 options->personalization[sbl_row_vertex(job->layout, row)]);
-  job->vectors.teleport = by_row;
+    sbl_set_real(by_row, dtype, row,
+                 sbl_element_real(values.values, values.dtype, sbl_row_vertex(job->layout, row)) /
+                     sum);
+  *placed = by_row;
   if (job->base.device == SBL_CPU) return SBL_OK;
-  return sbl_clone(job->base.scratch, job->base.device, by_row, SBL_CPU, n * real_bytes,
-                   &job->vectors.teleport);
+  return sbl_clone(job->base.scratch, job->base.device, by_row, SBL_CPU, n * sbl_dtype_bytes(dtype),
+                   placed);
 }
 
 static sbl_status allocate_vectors(sbl_pagerank_job *job) {
@@ -118,23 +131,34 @@ static sbl_status allocate_vectors(sbl_pagerank_job *job) {
   for (size_t i = 0; i < count; i++) // one more, a zero for padding to point at
     SBL_TRY(sbl_allocate_zeroed(job->base.scratch, job->base.device, (size_t)vectors->vertices + 1,
                                 sbl_dtype_bytes(options->dtype), wanted[i]));
-  return options->personalization ? place_teleport(job) : SBL_OK;
+  if (options->init.values)
+    SBL_TRY(place_by_row(job, options->init, options->init_sum, &job->start));
+  if (!options->personalization) return SBL_OK;
+  sbl_storage teleport = sbl_dense_view(sbl_vector_shape(vectors->vertices), SBL_F64, SBL_CPU,
+                                        (void *)options->personalization);
+  return place_by_row(job, teleport, 1, &vectors->teleport);
 }
 
 sbl_status sbl_pagerank_set_up(sbl_pagerank_job *job, sbl_pagerank_layout_key key) {
   const sbl_pagerank_options *options = &job->options;
   SBL_TRY(sbl_pagerank_find_layout(job, key));
   SBL_TRY(allocate_vectors(job));
+  if (job->pushes) {
+    SBL_TRY(sbl_graph_adjacency(job->base.scratch, job->graph,
+                                (sbl_adjacency_key){SBL_OUT_EDGES, .with_weights = true},
+                                &job->out_edges));
+    job->base.setup_seconds += job->out_edges->form.seconds;
+  }
   job->state = (sbl_pagerank_state){.damping = options->damping,
                                     .tolerance = options->tolerance,
                                     .uniform_share = 1.0 / job->graph->vertices,
                                     .norm = options->norm,
                                     .scaling = options->scaling,
                                     .scale = 1,
-                                    .teleported = 1,
+                                    .teleported = !job->start,
                                     .iterations = -1};
-  return sbl_dense_zeros(job->base.pool, sbl_vector_shape(job->graph->vertices), options->dtype,
-                         job->base.device, &job->ranks);
+  return sbl_dense_new(job->base.pool, sbl_vector_shape(job->graph->vertices), options->dtype,
+                       job->base.device, &job->ranks);
 }
 
 // An edge's source and weight; a vertex's offset, its inverse degree, and its rank in and out.
@@ -147,19 +171,11 @@ static sbl_cost cost(const void *context) {
                         graph->vertices * (4 + 3 * real_bytes)};
 }
 
-static sbl_status choose(void *context) {
-  sbl_pagerank_job *job = context;
-  sbl_storage in_edges = sbl_graph_in_edges(job->graph);
-  const char *name = "classes";
-  if (job->base.device == SBL_CPU)
-    name = sbl_tiles_pay(&in_edges, job->options.dtype) ? "tiled" : "direct";
-  job->base.kernel = sbl_find_kernel(&sbl_pagerank, name, job->base.device);
-  return SBL_OK;
-}
-
 static const sbl_kernel *leanest(const void *context) {
-  sbl_device device = ((const sbl_job *)context)->device;
-  return sbl_find_kernel(&sbl_pagerank, device == SBL_CPU ? "direct" : "switched", device);
+  const sbl_pagerank_job *job = context;
+  const char *on_gpu = job->method == SBL_POWER_ITERATION ? "switched" : "classes";
+  return sbl_find_kernel(&sbl_pagerank, job->base.device == SBL_CPU ? "direct" : on_gpu,
+                         job->base.device);
 }
 
 static sbl_status finish(void *context) {
@@ -177,7 +193,8 @@ const sbl_operation sbl_pagerank = {.name = "pagerank",
                                     .results = result_table,
                                     .kernels = kernels,
                                     .cost = cost,
-                                    .choose = choose,
+                                    .begin = sbl_pagerank_begin,
+                                    .choose = sbl_pagerank_choose,
                                     .leanest = leanest,
                                     .finish = finish,
                                     .verify = sbl_pagerank_verify};

@@ -87,7 +87,7 @@ SBL_REAL_KERNELS(pagerank_block, sbl_pagerank_sum_args)
 template <typename Real> class Updater {
 public:
   __device__ explicit Updater(const sbl_pagerank_update_args &args)
-      : args(args), scale(args.state->scale), gain(args.state->damping * scale),
+      : args(args), scale(args.state->scale), gain(sbl_pagerank_gain(args.state)),
         norm(args.state->norm),
         teleport(args.state->iterations < 0 ? nullptr
                                             : static_cast<const Real *>(args.vectors.teleport)),

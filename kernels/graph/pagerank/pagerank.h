@@ -1,4 +1,4 @@
-// PageRank (Page, Brin, Motwani and Winograd, 1999) by power iteration, pulling along in-edges.
+// PageRank (Page, Brin, Motwani and Winograd, 1999), pulling along in-edges.
 // docs/pagerank.md has the definition.
 #pragma once
 
@@ -19,7 +19,15 @@ typedef struct {
   void *context, *x, *y;
 } sbl_pagerank_product;
 
+typedef enum { SBL_POWER_ITERATION, SBL_GAUSS_SEIDEL, SBL_FASTEST } sbl_pagerank_method;
+
 typedef struct {
+  double residual, seconds;
+} sbl_pagerank_moment;
+
+typedef struct {
+  sbl_pagerank_method method;
+  bool history;
   sbl_dtype dtype;
   double damping, tolerance;
   sbl_norm norm;
@@ -33,12 +41,24 @@ typedef struct {
 
   const double *personalization; // by vertex, summing to 1; NULL when it is uniform
   const sbl_pagerank_product *product;
+  sbl_storage init; // with no values for a uniform start
+  double init_sum;
+  bool has_changed;
+  uint64_t changed_edges;
 } sbl_pagerank_options;
 
 typedef struct {
   sbl_job base;
   sbl_graph *graph;
   sbl_pagerank_options options;
+
+  sbl_pagerank_method method; // never SBL_FASTEST
+  bool pushes;                // it tries a frontier first
+  const sbl_adjacency *out_edges;
+  uint64_t frontier_edges;
+  const void *start; // `init` by row, or NULL
+  double started;
+  sbl_pagerank_moment *history; // one for each iteration, in the job's pool
 
   const struct sbl_pagerank_layout *layout;
   void *solver; // what the device's own code has prepared

@@ -1,6 +1,7 @@
 // The oracle: the definition, written out serially in f64. It shares no arithmetic with the
 // kernels.
 #include "core/cancel.h"
+#include "core/clock.h"
 #include "graph/pagerank/kernels.h"
 
 #include <float.h>
@@ -66,12 +67,18 @@ static void iterate(const sbl_graph *graph, const sbl_pagerank_options *options,
 }
 
 // `spare` has room for twice the vertices.
-static sbl_status solve(const sbl_graph *graph, const sbl_pagerank_options *options, double *ranks,
-                        double *spare, sbl_pagerank_state *state) {
+static sbl_status solve(sbl_pagerank_job *job, double *ranks, double *spare) {
+  const sbl_graph *graph = job->graph;
+  const sbl_pagerank_options *options = &job->options;
+  sbl_pagerank_state *state = &job->state;
   uint32_t n = graph->vertices;
   double *next = spare;
+  sbl_storage init = options->init;
+  job->started = sbl_now();
+  if (init.values) SBL_TRY(sbl_storage_on(job->base.scratch, init, SBL_CPU, &init));
   for (uint32_t v = 0; v < n; v++)
-    ranks[v] = 1.0 / n;
+    ranks[v] = init.values ? sbl_element_real(init.values, init.dtype, v) : 1;
+  divide(ranks, n, sum_of(ranks, n));
   *state = (sbl_pagerank_state){0};
   while (!state->converged && state->iterations < options->max_iterations && !sbl_cancelled()) {
     iterate(graph, options, ranks, spare + n, next);
@@ -79,6 +86,7 @@ static sbl_status solve(const sbl_graph *graph, const sbl_pagerank_options *opti
     state->residual = distance(next, ranks, n, options->norm);
     state->converged = state->residual < options->tolerance;
     state->iterations++;
+    SBL_TRY(sbl_pagerank_record(job));
     memcpy(ranks, next, n * sizeof *ranks);
   }
   divide(ranks, n, sum_of(ranks, n));
@@ -95,7 +103,7 @@ sbl_status sbl_pagerank_prepare_reference(void *context) {
 
 sbl_status sbl_pagerank_reference(void *context) {
   sbl_pagerank_job *job = context;
-  return solve(job->graph, &job->options, job->ranks.values, job->solver, &job->state);
+  return solve(job, job->ranks.values, job->solver);
 }
 
 sbl_status sbl_pagerank_round_reference(void *context) {
@@ -112,15 +120,15 @@ typedef struct {
 
 static sbl_status find_answer(const sbl_pagerank_job *job, sbl_pool *pool, sbl_pool *scratch,
                               answer *exact) {
-  sbl_pagerank_options options = job->options;
-  options.tolerance = 0;
-  options.max_iterations = job->state.iterations;
+  sbl_pagerank_job again = *job;
+  again.options.tolerance = 0;
+  again.options.max_iterations = job->state.iterations;
+  again.options.history = false;
   double *spare = NULL;
-  sbl_pagerank_state state;
   SBL_TRY(SBL_NEW(pool, exact->ranks, job->graph->vertices));
   SBL_TRY(SBL_NEW(scratch, spare, 2 * (size_t)job->graph->vertices));
-  SBL_TRY(solve(job->graph, &options, exact->ranks, spare, &state));
-  exact->residual = state.residual;
+  SBL_TRY(solve(&again, exact->ranks, spare));
+  exact->residual = again.state.residual;
   return SBL_OK;
 }
 
@@ -132,7 +140,8 @@ static sbl_status build_answer(void *form, const void *job, sbl_pool *scratch) {
 static sbl_status answer_for(const sbl_pagerank_job *job, answer *exact) {
   static const sbl_form_type type = {sizeof(answer), build_answer};
   sbl_pool *scratch = job->base.scratch;
-  if (job->options.personalization) return find_answer(job, scratch, scratch, exact);
+  if (job->options.personalization || job->options.init.values)
+    return find_answer(job, scratch, scratch, exact);
   sbl_form_key key = {{0, job->options.norm, job->options.scaling, job->state.iterations}};
   memcpy(key.words, &job->options.damping, sizeof(double));
   const answer *kept = NULL;
@@ -153,7 +162,11 @@ sbl_status sbl_pagerank_verify(void *context) {
   sbl_job *result = &job->base;
   answer exact;
   sbl_storage found;
-  SBL_TRY(answer_for(job, &exact));
+  bool is_power = job->method == SBL_POWER_ITERATION && !job->pushes;
+  sbl_pagerank_job asked = *job;
+  if (!is_power) asked.options.init = job->ranks;
+  if (!is_power) asked.state.iterations = 1;
+  SBL_TRY(answer_for(&asked, &exact));
   SBL_TRY(sbl_storage_on(job->base.scratch, job->ranks, SBL_CPU, &found));
   result->error = 0;
   for (uint32_t v = 0; v < job->graph->vertices; v++)
@@ -167,10 +180,18 @@ sbl_status sbl_pagerank_verify(void *context) {
     rounding += sqrt(greatest_in_degree(job->graph)) * FLT_EPSILON; // it adds a row in f32
   double allowed =
       rounding * fmin((double)job->state.iterations + 1, 1 / (1 - job->options.damping));
+  if (!is_power) { // an iteration shrinks the L1 residual, which the other norms bound
+    double n = job->graph->vertices;
+    sbl_norm norm = job->options.norm;
+    allowed = rounding + job->options.damping * job->state.residual *
+                             (norm == SBL_NORM_L1   ? 1
+                              : norm == SBL_NORM_L2 ? sqrt(n)
+                                                    : n);
+  }
   if (!(result->error <= allowed))
     return sbl_fail(SBL_VERIFY, "kernel %s is %.3g (L1) from the reference; %.3g is allowed",
                     result->kernel_used, result->error, allowed);
-  if (!(fabs(job->state.residual - exact.residual) <= 2 * allowed))
+  if (is_power && !(fabs(job->state.residual - exact.residual) <= 2 * allowed))
     return sbl_fail(SBL_VERIFY, "kernel %s reports a residual of %.3g, but the reference's is %.3g",
                     result->kernel_used, job->state.residual, exact.residual);
   return SBL_OK;

@@ -56,6 +56,12 @@ SBL_SHARED_CODE void sbl_pagerank_add_totals(sbl_pagerank_totals *to, sbl_pagera
   to->change = norm == SBL_NORM_LINF ? fmax(to->change, more.change) : to->change + more.change;
 }
 
+// What a sum along the in-edges is multiplied by. The round before the first takes any starting
+// ranks as its sums.
+SBL_SHARED_CODE double sbl_pagerank_gain(const sbl_pagerank_state *state) {
+  return state->iterations < 0 ? 1 : state->damping * state->scale;
+}
+
 // An iteration keeps the sum of the ranks, so dividing the change by that sum gives the residual of
 // ranks that are scaled to sum to 1.
 SBL_SHARED_CODE void sbl_pagerank_advance(sbl_pagerank_state *state, sbl_pagerank_totals totals) {

@@ -41,7 +41,7 @@ end
 function defaults.graphs(default)
   for _, name in ipairs(check.list(default, "the graphs")) do check.type(name, "a graph's name", "string") end
   return {default = resumed_sweep().inputs or defaults.default(default, {"kron:7"}),
-    help = "graph files, or kron:S, uniform:S or grid:N"}
+    help = "graph files, or kron:S, uniform:S, web:S, grid:N or road:N"}
 end
 
 ---@return {[1]: string, [2]: string, [3]: string}

@@ -28,7 +28,37 @@ for _, expected in ipairs(support.expected("graphs.tsv")) do
       end
     end
   end)
+
+  it("every method matches " .. expected.file, function()
+    local graph <close> = sbl.graph.load(support.data .. "/" .. expected.file)
+    for _, method in ipairs({"gauss_seidel", "fastest"}) do
+      check_answer(graph, expected, graph:pagerank{method = method, verify = true})
+    end
+    if support.is_emulated then return end
+    local batch = graph:random_batch{insert = 1, fraction = 1e-5}
+    local before <close> = graph:update(batch)
+    check_answer(graph, expected, graph:pagerank{init = before:pagerank().ranks, changed = {delete = batch.insert}})
+  end)
 end
+
+it("every traversal matches the LDBC example", function()
+  local path = support.data .. "/graphs/ldbc-example-directed"
+  local graph <close> = sbl.graph.load(path .. ".e", {weighted = true})
+  local special = {Infinity = math.huge, ["9223372036854775807"] = -1}
+  for _, case in ipairs({{"bfs", "BFS", "depths", 1}, {"components", "WCC", "labels"},
+    {"sssp", "SSSP", "distances", 1}}) do
+    local name, suffix, field, source = table.unpack(case)
+    for _, kernel in ipairs(sbl.kernels(name)) do
+      local found, count = graph[name](graph, {source = source, kernel = kernel})[field]:totable(), 0
+      for id, text in support.read(path .. "-" .. suffix):gmatch("(%d+) (%S+)") do
+        local value, wanted = found[tonumber(id)], special[text] or tonumber(text)
+        assert(value == wanted or math.abs(value - wanted) < 1e-14, ("%s by %s at %s"):format(name, kernel, id))
+        count = count + 1
+      end
+      assert.equal(graph.vertices, count)
+    end
+  end
+end)
 
 it("every kernel matches the LDBC example after 2 iterations", function()
   local graph <close> = sbl.graph.load(support.data .. "/graphs/ldbc-example-directed.e")

@@ -1,0 +1,113 @@
+// Which method a job uses, and what it starts from.
+#include "array/fold.h"
+#include "core/clock.h"
+#include "core/integers.h"
+#include "core/threads.h"
+#include "graph/matrix.h"
+#include "graph/pagerank/kernels.h"
+
+#include <string.h>
+
+const char *const sbl_pagerank_methods[] = {"power", "gauss_seidel", "fastest", NULL};
+
+static bool is_kernel(const sbl_pagerank_job *job, const char *name) {
+  return strcmp(job->base.kernel->name, name) == 0;
+}
+
+// The other kernels find all the sums before they update a rank.
+static bool can_sweep(const sbl_pagerank_job *job) {
+  return is_kernel(job, "auto") || is_kernel(job, "direct") || is_kernel(job, "tiled") ||
+         is_kernel(job, "classes");
+}
+
+// An edge of the frontier is a scattered write by one thread, so this takes about as long as a few
+// sweeps. A small graph still gets a useful amount.
+uint64_t sbl_pagerank_frontier_budget(const sbl_pagerank_job *job) {
+  return (job->graph->edges + 4ULL * job->graph->vertices) / (uint64_t)sbl_threads() + 4096;
+}
+
+static sbl_status check_init(sbl_pagerank_job *job) {
+  sbl_storage *init = &job->options.init;
+  if (init->dimensions != 1 || init->rows != job->graph->vertices)
+    return sbl_fail(SBL_ARGUMENT, "init needs a rank for each of the %u vertices, not %s",
+                    job->graph->vertices, sbl_storage_label(init).text);
+  if (sbl_is_integer(init->dtype))
+    SBL_TRY(sbl_storage_astype(job->base.pool, *init, SBL_F64, init));
+  sbl_scalar least;
+  sbl_scalar sum;
+  SBL_TRY(sbl_array_fold(init, SBL_FOLD_MIN, &least));
+  SBL_TRY(sbl_array_fold(init, SBL_FOLD_SUM, &sum));
+  job->options.init_sum = sum.real;
+  if (least.real >= 0 && sum.real > 0 && isfinite(sum.real)) return SBL_OK;
+  return sbl_fail(SBL_ARGUMENT, "init must be finite, not negative, and not all zero");
+}
+
+sbl_status sbl_pagerank_begin(void *context) {
+  enum { EDGES_PER_CHANGE = 1000 }; // about the least that the frontier of one takes
+  sbl_pagerank_job *job = context;
+  const sbl_pagerank_options *options = &job->options;
+  if (options->init.values) SBL_TRY(check_init(job));
+  // Without damping, the ranks that an iteration ends with depend on its path.
+  bool is_plain = options->scaling == SBL_SCALING_NONE && options->damping < 1;
+  job->method = options->method;
+  if (job->method == SBL_FASTEST)
+    job->method = is_plain && can_sweep(job) && job->base.device == SBL_CPU ? SBL_GAUSS_SEIDEL
+                                                                            : SBL_POWER_ITERATION;
+  if (job->method == SBL_GAUSS_SEIDEL && !can_sweep(job))
+    return sbl_fail(SBL_UNSUPPORTED, "kernel \"%s\" has no gauss_seidel; kernel \"%s\" has it",
+                    job->base.kernel->name, job->base.device == SBL_CPU ? "direct" : "classes");
+  if (!is_plain && (job->method == SBL_GAUSS_SEIDEL || options->has_changed))
+    return sbl_fail(SBL_UNSUPPORTED, "%s needs a damping below 1, and no scaling",
+                    options->has_changed ? "changed" : "gauss_seidel");
+  if (!options->has_changed) return SBL_OK;
+  if (!options->init.values)
+    return sbl_fail(SBL_ARGUMENT, "changed needs init, the ranks from before the change");
+  if (options->product || sbl_is_reference(&job->base))
+    return sbl_fail(SBL_UNSUPPORTED, "changed has no effect on kernel \"%s\"",
+                    job->base.kernel->name);
+  job->pushes = job->base.device == SBL_CPU && options->tolerance > 0 &&
+                options->changed_edges * EDGES_PER_CHANGE <= sbl_pagerank_frontier_budget(job);
+  return SBL_OK;
+}
+
+// Making tiles takes about as long as five sweeps without them, and then saves up to half of each.
+// It saves less while the contributions fit in the last cache.
+static bool tiles_repay(const sbl_pagerank_job *job) {
+  enum { LEAST_SWEEPS = 12, CACHED_BYTES = 16 << 20 };
+  const sbl_pagerank_options *options = &job->options;
+  double sweeps =
+      fmin((double)options->max_iterations, log(options->tolerance) / log(options->damping) / 8);
+  return !options->init.values && sweeps >= LEAST_SWEEPS &&
+         job->graph->vertices * sbl_dtype_bytes(options->dtype) >= CACHED_BYTES;
+}
+
+sbl_status sbl_pagerank_choose(void *context) {
+  sbl_pagerank_job *job = context;
+  bool counts_set_up = job->options.method == SBL_FASTEST || job->pushes;
+  sbl_storage in_edges = sbl_graph_in_edges(job->graph);
+  const char *name = "direct";
+  if (job->base.device !=
+      SBL_CPU) // the host takes far longer to lay out classes than a GPU to solve
+    name = !counts_set_up || sbl_pagerank_has_layout(job, sbl_pagerank_classes_key(job))
+               ? "classes"
+               : "switched";
+  else if ((!counts_set_up || tiles_repay(job) ||
+            sbl_pagerank_has_layout(job, sbl_pagerank_tiles_key(job, sbl_pagerank_build_tiles))) &&
+           sbl_tiles_pay(&in_edges, job->options.dtype))
+    name = "tiled";
+  job->base.kernel = sbl_find_kernel(&sbl_pagerank, name, job->base.device);
+  return SBL_OK;
+}
+
+sbl_status sbl_pagerank_record(sbl_pagerank_job *job) {
+  if (!job->options.history) return SBL_OK;
+  size_t count = (size_t)job->state.iterations;
+  if ((count & (count - 1)) == 0) { // it doubles
+    sbl_pagerank_moment *longer = NULL;
+    SBL_TRY(SBL_NEW(job->base.pool, longer, 2 * count));
+    if (job->history) memcpy(longer, job->history, (count - 1) * sizeof *longer);
+    job->history = longer;
+  }
+  job->history[count - 1] = (sbl_pagerank_moment){job->state.residual, sbl_now() - job->started};
+  return SBL_OK;
+}
