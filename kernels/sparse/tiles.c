@@ -56,52 +56,46 @@ sbl_status sbl_cut_rows(sbl_pool *pool, const sbl_tile_source *source, uint32_t 
   return SBL_OK;
 }
 
-// What one thread needs to fill a tile.
-typedef struct {
-  sbl_entry_group *next_group;
-  sbl_single_entry *last_single;
-  uint64_t first_entry;
-  uint32_t entries;
-  uint32_t in_row, in_groups; // of the current row's entries: all, and those still bound for groups
-} segment_cursor;
-
+// What one thread needs to fill a tile. It deals the entries into their cells as singles, and then
+// packs each cell where it lies.
 typedef struct {
   const sbl_tile_source *source;
   sbl_pool *home;
   const sbl_tiles *cut;
   sbl_pool pool;
   size_t segments, capacity;
-  segment_cursor *cursors;
-  uint32_t *columns; // the tile's, relabelled; later a copy of a cell's singles
-  double *values;    // the same for the values
+  uint32_t *starts;  // by segment, and one more: at first the counts of their entries
+  uint32_t *columns; // the tile's, relabelled; later a cell's singles
+  uint32_t *places;  // of each entry in its cell
+  double *values;    // as `columns`
 } tile_builder;
 
 static sbl_status make_room(tile_builder *job, size_t entries) {
-  if (!job->cursors) SBL_TRY(SBL_NEW(&job->pool, job->cursors, job->segments));
   if (job->columns && entries <= job->capacity) return SBL_OK;
-  sbl_release(&job->pool, job->columns);
-  sbl_release(&job->pool, job->values);
+  sbl_pool_free(&job->pool);
   job->columns = NULL;
-  job->values = NULL;
   job->capacity = entries + entries / 8;
-  if (job->cut->values) SBL_TRY(SBL_NEW(&job->pool, job->values, job->capacity));
-  return SBL_NEW(&job->pool, job->columns, job->capacity);
+  SBL_TRY(SBL_NEW(&job->pool, job->starts, job->segments + 1));
+  SBL_TRY(SBL_NEW_UNWRITTEN(&job->pool, SBL_CPU, job->places, job->capacity));
+  if (job->cut->values) SBL_TRY(SBL_NEW_UNWRITTEN(&job->pool, SBL_CPU, job->values, job->capacity));
+  return SBL_NEW_UNWRITTEN(&job->pool, SBL_CPU, job->columns, job->capacity);
 }
 
 static uint64_t first_entry(const sbl_tile_source *source, uint32_t row) {
   return sbl_offset(&source->csr, source->order ? source->order[row] : row);
 }
 
-// Copies the tile's entries, relabelled, and counts those of each segment.
-static void gather_entries(const tile_builder *job, const sbl_tile *tile) {
+// Copies the tile's entries, relabelled, and gives their count.
+static size_t gather_entries(const tile_builder *job, const sbl_tile *tile) {
   const sbl_tile_source source = *job->source;
-  segment_cursor *cursors = job->cursors;
   uint32_t *next = job->columns;
-  memset(cursors, 0, job->segments * sizeof *cursors);
-  for (uint32_t row = tile->first_row, end = row + tile->rows; row < end; row++) {
-    if (row + 4 < end) __builtin_prefetch(source.csr.indices + first_entry(&source, row + 4));
+  const uint32_t end = tile->first_row + tile->rows;
+  const uint32_t rows = source.order ? 1 : tile->rows; // that lie together
+  for (uint32_t row = tile->first_row; row < end; row += rows) {
+    if (source.order && row + 8 < end)
+      __builtin_prefetch(source.csr.indices + first_entry(&source, row + 8));
     uint64_t first = first_entry(&source, row);
-    uint64_t length = source.offsets[row + 1] - source.offsets[row];
+    uint64_t length = source.offsets[row + rows] - source.offsets[row];
     memcpy(next, source.csr.indices + first, length * sizeof *next);
     for (uint64_t i = 0; job->values && i < length; i++)
       job->values[next - job->columns + i] =
@@ -118,93 +112,98 @@ static void gather_entries(const tile_builder *job, const sbl_tile *tile) {
     if (at + LOOK_AHEAD < next) __builtin_prefetch(position + at[LOOK_AHEAD]);
     *at = position[*at];
   }
-  for (const uint32_t *at = job->columns; at < next; at++)
-    cursors[*at >> SBL_SEGMENT_BITS].entries++;
+  return count;
 }
 
-static sbl_status place_cells(const tile_builder *job, sbl_tile *tile) {
-  uint64_t entry = job->source->offsets[tile->first_row];
-  for (segment_cursor *cursor = job->cursors; cursor < job->cursors + job->segments; cursor++) {
-    sbl_single_entry *room = (sbl_single_entry *)job->cut->entries + entry;
-    cursor->first_entry = entry;
-    cursor->next_group = (sbl_entry_group *)room;
-    cursor->last_single = room + cursor->entries;
-    entry += cursor->entries;
-    tile->cell_count += cursor->entries > 0;
-  }
-  return SBL_NEW(job->home, tile->cells, tile->cell_count);
+// The places are found first, so that no store's address waits for the store before it.
+static void deal_entries(const tile_builder *job, const sbl_tile *tile, size_t count) {
+  const uint64_t *offsets = job->source->offsets + tile->first_row;
+  const uint32_t *columns = job->columns;
+  uint32_t *starts = job->starts;
+  uint32_t *places = job->places;
+  memset(starts, 0, (job->segments + 1) * sizeof *starts);
+  for (size_t i = 0; i < count; i++)
+    places[i] = starts[(columns[i] >> SBL_SEGMENT_BITS) + 1]++;
+  for (size_t segment = 0; segment < job->segments; segment++)
+    starts[segment + 1] += starts[segment];
+  for (size_t i = 0; i < count; i++)
+    places[i] += starts[columns[i] >> SBL_SEGMENT_BITS];
+  sbl_single_entry *room = (sbl_single_entry *)job->cut->entries + offsets[0];
+  for (size_t row = 0, i = 0; row < tile->rows; row++)
+    for (size_t end = offsets[row + 1] - offsets[0]; i < end; i++)
+      room[places[i]] = (sbl_single_entry){(uint16_t)row, (uint16_t)columns[i]};
+  for (size_t i = 0; job->values && i < count; i++)
+    sbl_set_real(job->cut->values, job->source->dtype, offsets[0] + places[i], job->values[i]);
 }
 
-static uint32_t groups_so_far(const tile_builder *job, const segment_cursor *cursor) {
-  return (uint32_t)(cursor->next_group - (sbl_entry_group *)((sbl_single_entry *)job->cut->entries +
-                                                             cursor->first_entry));
-}
-
-// Of a row's entries from one segment, the first few are singles, so that the rest fill whole
-// groups.
-static void deal_row(const tile_builder *job, uint16_t local_row, size_t first, uint32_t length) {
-  const uint32_t *columns = job->columns + first;
-  segment_cursor *cursors = job->cursors;
-  void *values = job->cut->values;
-  for (uint32_t i = 0; i < length; i++)
-    cursors[columns[i] >> SBL_SEGMENT_BITS].in_row++;
-  for (uint32_t i = 0; i < length; i++) {
-    segment_cursor *cursor = &cursors[columns[i] >> SBL_SEGMENT_BITS];
-    uint32_t left = --cursor->in_row;
-    uint64_t value_at = 0;
-    if (cursor->in_groups == 0 && left % SBL_GROUP_ENTRIES != SBL_GROUP_ENTRIES - 1) {
-      *--cursor->last_single = (sbl_single_entry){local_row, (uint16_t)columns[i]};
-      value_at = (uint64_t)(cursor->last_single - (sbl_single_entry *)job->cut->entries);
-    } else {
-      uint32_t slot = SBL_GROUP_ENTRIES - 1 - left % SBL_GROUP_ENTRIES;
-      if (values)
-        value_at =
-            cursor->first_entry + (uint64_t)groups_so_far(job, cursor) * SBL_GROUP_ENTRIES + slot;
-      cursor->next_group->columns[slot] = (uint16_t)columns[i];
-      cursor->next_group->row = local_row;
-      cursor->next_group += slot == SBL_GROUP_ENTRIES - 1;
-      cursor->in_groups = left;
+// Makes the groups, which take less room than they came from, and sets the singles aside.
+static uint32_t pack_groups(const tile_builder *job, sbl_tile_cell *cell) {
+  sbl_single_entry *room = (sbl_single_entry *)job->cut->entries + cell->first_entry;
+  sbl_single_entry *singles = (sbl_single_entry *)job->columns;
+  const sbl_dtype dtype = job->source->dtype;
+  const size_t bytes = sbl_dtype_bytes(dtype);
+  char *values = job->values ? (char *)job->cut->values + cell->first_entry * bytes : NULL;
+  size_t groups = 0;
+  uint32_t count = 0;
+  for (size_t i = 0, end = cell->entries; i < end;) {
+    if (i + SBL_GROUP_ENTRIES > end || room[i + SBL_GROUP_ENTRIES - 1].row != room[i].row) {
+      if (values) job->values[count] = sbl_element_real(values, dtype, i);
+      singles[count++] = room[i++];
+      continue;
     }
-    if (values) sbl_set_real(values, job->source->dtype, value_at, job->values[first + i]);
+    sbl_entry_group group = {.row = room[i].row};
+#pragma GCC unroll 8
+    for (int k = 0; k < SBL_GROUP_ENTRIES; k++)
+      group.columns[k] = room[i + k].column;
+    memcpy((char *)room + groups * sizeof group, &group, sizeof group);
+    if (values)
+      memmove(values + groups * SBL_GROUP_ENTRIES * bytes, values + i * bytes,
+              SBL_GROUP_ENTRIES * bytes);
+    groups++;
+    i += SBL_GROUP_ENTRIES;
   }
+  cell->groups = (uint32_t)groups;
+  return count;
 }
 
-static void sort_singles(const tile_builder *job, sbl_single_entry *singles, uint32_t count) {
-  if (count < FEW_SINGLES) return;
-  uint32_t next[(SEGMENT >> LINE_BITS) + 1] = {0};
-  sbl_single_entry *copy = (sbl_single_entry *)job->columns;
-  void *values = job->cut->values;
-  sbl_dtype dtype = job->source->dtype;
-  uint64_t first = (uint64_t)(singles - (sbl_single_entry *)job->cut->entries);
-  memcpy(copy, singles, count * sizeof *singles);
-  for (uint32_t i = 0; values && i < count; i++)
-    job->values[i] = sbl_element_real(values, dtype, first + i);
-  for (uint32_t i = 0; i < count; i++)
-    next[(copy[i].column >> LINE_BITS) + 1]++;
-  for (size_t line = 1; line < SBL_COUNT(next); line++)
-    next[line] += next[line - 1];
-  for (uint32_t i = 0; i < count; i++) {
-    uint32_t to = next[copy[i].column >> LINE_BITS]++;
-    singles[to] = copy[i];
-    if (values) sbl_set_real(values, dtype, first + to, job->values[i]);
+// Puts back the singles that were set aside, from entry `first` on.
+static void sort_singles(const tile_builder *job, uint64_t first, uint32_t count) {
+  const sbl_single_entry *aside = (const sbl_single_entry *)job->columns;
+  sbl_single_entry *singles = (sbl_single_entry *)job->cut->entries + first;
+  uint32_t *places = job->places;
+  if (count < FEW_SINGLES) {
+    for (uint32_t i = 0; i < count; i++)
+      places[i] = i;
+  } else {
+    uint32_t starts[(SEGMENT >> LINE_BITS) + 1] = {0};
+    for (uint32_t i = 0; i < count; i++)
+      places[i] = starts[(aside[i].column >> LINE_BITS) + 1]++;
+    for (size_t line = 1; line < SBL_COUNT(starts); line++)
+      starts[line] += starts[line - 1];
+    for (uint32_t i = 0; i < count; i++)
+      places[i] += starts[aside[i].column >> LINE_BITS];
   }
+  for (uint32_t i = 0; i < count; i++)
+    singles[places[i]] = aside[i];
+  for (uint32_t i = 0; job->values && i < count; i++)
+    sbl_set_real(job->cut->values, job->source->dtype, first + places[i], job->values[i]);
 }
 
 static sbl_status fill_tile(tile_builder *job, sbl_tile *tile) {
   const uint64_t *offsets = job->source->offsets + tile->first_row;
   SBL_TRY(make_room(job, offsets[tile->rows] - offsets[0]));
-  gather_entries(job, tile);
-  SBL_TRY(place_cells(job, tile));
-  for (uint32_t row = 0; row < tile->rows; row++)
-    deal_row(job, (uint16_t)row, offsets[row] - offsets[0],
-             (uint32_t)(offsets[row + 1] - offsets[row]));
+  deal_entries(job, tile, gather_entries(job, tile));
+  const uint32_t *starts = job->starts;
+  for (size_t segment = 0; segment < job->segments; segment++)
+    tile->cell_count += starts[segment + 1] > starts[segment];
+  SBL_TRY(SBL_NEW(job->home, tile->cells, tile->cell_count));
   sbl_tile_cell *cell = tile->cells;
   for (size_t segment = 0; segment < job->segments; segment++) {
-    const segment_cursor *cursor = &job->cursors[segment];
-    if (cursor->entries == 0) continue;
-    *cell = (sbl_tile_cell){cursor->first_entry, (uint32_t)(segment * SEGMENT), cursor->entries,
-                            groups_so_far(job, cursor)};
-    sort_singles(job, cursor->last_single, cell->entries - cell->groups * SBL_GROUP_ENTRIES);
+    if (starts[segment + 1] == starts[segment]) continue;
+    *cell = (sbl_tile_cell){offsets[0] + starts[segment], (uint32_t)(segment * SEGMENT),
+                            starts[segment + 1] - starts[segment]};
+    uint32_t singles = pack_groups(job, cell);
+    sort_singles(job, cell->first_entry + cell->entries - singles, singles);
     cell++;
   }
   return SBL_OK;
@@ -214,9 +213,10 @@ sbl_status sbl_make_tiles(sbl_pool *pool, const sbl_tile_source *source, uint32_
                           sbl_tiles *cut) {
   uint64_t entries = source->csr.entries;
   SBL_TRY(sbl_cut_rows(pool, source, most_rows, 1 << 14, cut));
-  SBL_TRY(sbl_allocate(pool, SBL_CPU, entries, sizeof(sbl_single_entry), &cut->entries));
+  SBL_TRY(sbl_allocate_unwritten(pool, SBL_CPU, entries, sizeof(sbl_single_entry), &cut->entries));
   if (source->csr.values)
-    SBL_TRY(sbl_allocate(pool, SBL_CPU, entries, sbl_dtype_bytes(source->dtype), &cut->values));
+    SBL_TRY(sbl_allocate_unwritten(pool, SBL_CPU, entries, sbl_dtype_bytes(source->dtype),
+                                   &cut->values));
 
   _Atomic sbl_status status = SBL_OK;
 #pragma omp parallel

@@ -44,15 +44,21 @@ static void claim(candidates *found) {
   uint64_t edges = 0;
   for (uint32_t first = 0; first < found->count; first += 64)
     for (uint64_t bits = new_targets(found, first); bits; bits &= bits - 1, won++) {
-      found->targets[won] = found->targets[first + __builtin_ctzll(bits)];
+      uint32_t v = found->targets[won] = found->targets[first + __builtin_ctzll(bits)];
+      __builtin_prefetch(args.frontier.out.offsets + v);
       found->sources[won] = found->sources[first + __builtin_ctzll(bits)];
     }
   uint32_t *queue = found->job->queue + __atomic_fetch_add(found->queued, won, __ATOMIC_RELAXED);
   for (uint32_t i = 0; i < won; i++) {
     uint32_t v = queue[i] = found->targets[i];
-    args.depths[v] = depth;
-    args.parents[v] = sbl_id_of(args.names, found->sources[i]);
     edges += args.frontier.out.offsets[v + 1] - args.frontier.out.offsets[v];
+    __builtin_prefetch(args.frontier.out.neighbours + args.frontier.out.offsets[v], 0, 2);
+    __builtin_prefetch(args.depths + v, 1);
+    __builtin_prefetch(args.parents + v, 1);
+  }
+  for (uint32_t i = 0; i < won; i++) {
+    args.depths[found->targets[i]] = depth;
+    args.parents[found->targets[i]] = sbl_id_of(args.names, found->sources[i]);
   }
   found->edges += edges;
   found->count = 0;

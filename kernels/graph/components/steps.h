@@ -82,11 +82,30 @@ SBL_STEP(components, components_start, sbl_components_args) {
   }
 }
 
-SBL_STEP(components, components_link_last, sbl_components_args) {
+// A search waits for each parent in turn, so the CPU asks early for those of later vertices' edges.
+SBL_HOT_CODE void sbl_fetch_ahead(const sbl_components_args *args, sbl_u64 v, sbl_u64 end) {
+#ifdef SBL_DEVICE_CODE
+  (void)args, (void)v, (void)end;
+#else
+  const sbl_u64 *offsets = args->in.offsets + v;
+  if (v + 48 >= end || offsets[0] == 0) return;
+  __builtin_prefetch(args->in.neighbours + offsets[48]);
+  __builtin_prefetch(args->parents + args->in.neighbours[offsets[24] - 1]);
+  __builtin_prefetch(args->parents +
+                     sbl_parent(args->parents, args->in.neighbours[offsets[8] - 1]));
+#endif
+}
+
+// Its last in-neighbour, and its first if that could not be its parent.
+SBL_STEP(components, components_link_ends, sbl_components_args) {
   for (sbl_u64 v = piece.first; v < piece.end; v++) {
+    sbl_fetch_ahead(args, v, piece.end);
+    sbl_u64 first = args->in.offsets[v];
     sbl_u64 end = args->in.offsets[v + 1];
-    if (end > args->in.offsets[v])
-      sbl_unite(args->parents, (sbl_u32)v, args->in.neighbours[end - 1]);
+    if (first == end) continue;
+    sbl_u32 root = sbl_unite(args->parents, (sbl_u32)v, args->in.neighbours[end - 1]);
+    if (args->out_degrees && args->in.neighbours[first] > v)
+      sbl_unite(args->parents, root, args->in.neighbours[first]);
   }
 }
 
@@ -108,7 +127,7 @@ SBL_STEP(components, components_find_giant, sbl_components_args) {
     lead += root == leader ? 1 : -1;
   }
   args->tally->giant = leader;
-  args->tally->dominates = lead > SBL_COMPONENT_SAMPLES / 2;
+  args->tally->dominates = lead > SBL_COMPONENT_SAMPLES / 4;
 }
 
 // In an undirected graph, an edge that leaves the giant is also seen from its other end.

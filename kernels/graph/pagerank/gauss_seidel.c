@@ -9,7 +9,6 @@
 #include "core/integers.h"
 #include "core/simd.h"
 #include "core/threads.h"
-#include "graph/matrix.h"
 #include "graph/pagerank/kernels.h"
 #include "graph/pagerank/sweeps.h"
 
@@ -37,18 +36,6 @@ typedef struct {
   double teleported[SBL_MIXED]; // by the results that are mixed
   int remembered;
 } sweeper;
-
-// Sweeps go the way that most edges do, which solves a citation graph at once.
-static bool edges_go_backward(const sbl_graph *graph) {
-  enum { SAMPLES = 256 };
-  sbl_storage in_edges = sbl_graph_in_edges(graph);
-  int backward = 0;
-  for (uint64_t nth = 0; nth < SAMPLES && graph->edges && !graph->undirected; nth++) {
-    uint64_t edge = nth * graph->edges / SAMPLES;
-    backward += graph->sources[edge] > sbl_entry_line(&in_edges, 0, edge);
-  }
-  return backward > SAMPLES / 2;
-}
 
 static sbl_sweep_totals sweep_once(const sweeper *run) {
   const sbl_tiles *cut = &run->job->layout->tiles;
@@ -132,10 +119,12 @@ static sbl_status start_mixing(sweeper *run) {
 sbl_status sbl_pagerank_sweep(sbl_pagerank_job *job, sbl_tile_loop *sum_tile, double *sums) {
   sbl_pagerank_state *state = &job->state;
   const double rounding = job->options.dtype == SBL_F32 ? FLT_EPSILON : DBL_EPSILON;
+  // Sweeps go the way that most edges do, which solves a citation graph at once.
+  bool is_backward = !job->layout->order && sbl_pagerank_sample_edges(job->graph).backward > 0.6;
   sweeper run = {job, sbl_pagerank_sweeps_for(job->options.dtype), sum_tile, sums,
                  .sweep = {job->layout->rows, job->vectors, state->norm, state->damping,
                            state->teleported, state->uniform_share, .is_first = true,
-                           .is_backward = !job->layout->order && edges_go_backward(job->graph)}};
+                           .is_backward = is_backward}};
   sbl_sweep *sweep = &run.sweep;
   SBL_TRY(SBL_NEW(job->base.scratch, run.of_tiles, job->layout->tiles.count));
   SBL_TRY(start_mixing(&run));

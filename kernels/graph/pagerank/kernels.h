@@ -21,6 +21,13 @@ sbl_status sbl_pagerank_record(sbl_pagerank_job *job);
 sbl_status sbl_pagerank_sweep(sbl_pagerank_job *job, sbl_tile_loop *sum_tile, double *sums);
 sbl_status sbl_pagerank_push(sbl_pagerank_job *job);
 
+// The shares of the edges that lead to a lower id, and that join distant ids.
+typedef struct {
+  double backward, far;
+} sbl_edge_sample;
+
+sbl_edge_sample sbl_pagerank_sample_edges(const sbl_graph *graph);
+
 // The edges that a frontier may take before whole sweeps are cheaper.
 uint64_t sbl_pagerank_frontier_budget(const sbl_pagerank_job *job);
 

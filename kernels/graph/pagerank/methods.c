@@ -70,15 +70,32 @@ sbl_status sbl_pagerank_begin(void *context) {
   return SBL_OK;
 }
 
-// Making tiles takes about as long as five sweeps without them, and then saves up to half of each.
-// It saves less while the contributions fit in the last cache.
+sbl_edge_sample sbl_pagerank_sample_edges(const sbl_graph *graph) {
+  enum { SAMPLES = 256, FAR = 1 << 16 };
+  sbl_storage in_edges = sbl_graph_in_edges(graph);
+  sbl_edge_sample shares = {0};
+  for (uint64_t nth = 0; nth < SAMPLES && graph->edges; nth++) {
+    uint64_t edge = nth * graph->edges / SAMPLES;
+    int64_t gap = graph->sources[edge] - (int64_t)sbl_entry_line(&in_edges, 0, edge);
+    shares.backward += (gap > 0) / (double)SAMPLES;
+    shares.far += (gap > FAR || gap < -FAR) / (double)SAMPLES;
+  }
+  return shares;
+}
+
+// Where rows are long and their sources scattered, making tiles takes about as long as three
+// iterations without them, and then halves each. A graph whose edges go one way needs few sweeps.
 static bool tiles_repay(const sbl_pagerank_job *job) {
-  enum { LEAST_SWEEPS = 12, CACHED_BYTES = 16 << 20 };
+  enum { LEAST_ITERATIONS = 6, LEAST_DEGREE = 8 };
   const sbl_pagerank_options *options = &job->options;
-  double sweeps =
-      fmin((double)options->max_iterations, log(options->tolerance) / log(options->damping) / 8);
-  return !options->init.values && sweeps >= LEAST_SWEEPS &&
-         job->graph->vertices * sbl_dtype_bytes(options->dtype) >= CACHED_BYTES;
+  const double usual_fall = fmin(0.2, options->damping); // in one iteration on such a graph
+  double iterations =
+      fmin((double)options->max_iterations, log(options->tolerance) / log(usual_fall));
+  if (options->init.values || iterations < LEAST_ITERATIONS ||
+      job->graph->edges < (uint64_t)LEAST_DEGREE * job->graph->vertices)
+    return false;
+  sbl_edge_sample shares = sbl_pagerank_sample_edges(job->graph);
+  return shares.far > 0.75 && fabs(shares.backward - 0.5) < 0.4;
 }
 
 sbl_status sbl_pagerank_choose(void *context) {
