@@ -6,7 +6,9 @@ local function compare(operation, name, run)
   local best = {}
   for _ = 1, 3 do
     for _, kernel in ipairs(sbl.kernels(operation)) do
-      for _ = 1, kernel ~= "reference" and (best[kernel] or 0) < 2 * (best.auto or math.huge) and 3 or 0 do
+      -- Bottom-up search alone reads the whole graph for each of a grid's thousands of levels.
+      local is_rival = kernel ~= "reference" and kernel ~= "bottom_up"
+      for _ = 1, is_rival and (best[kernel] or 0) < 2 * (best.auto or math.huge) and 3 or 0 do
         best[kernel] = math.min(best[kernel] or math.huge, run(kernel))
       end
     end
@@ -45,7 +47,8 @@ for _, input in ipairs({{"kron:12"}, {"kron:19"}, {"uniform:15"}, {"uniform:19"}
   {"power-law rows", random({3e5, 3e5}, 5e-5, "powerlaw")}, {"2 entries a row", random({2e6, 2e6}, 1e-6)}}) do
   local csr <close> = input[2] and input[2]() or sbl.sparse.load(input[1], {dtype = "f32"})
   local graph <close> = sbl.graph.from(csr)
-  compare_all(input[1], {csr = csr, graph = graph, iterations = 8, vector = sbl.random({#csr}, {dtype = "f32"}),
+  compare_all(input[1], {csr = csr, graph = graph, iterations = 8, source = graph:degrees("out"):argmax(),
+    vector = sbl.random({#csr}, {dtype = "f32"}),
     dense = sbl.random({#csr, 16}, {dtype = "f32"}), thin = csr:slice(#csr - #csr // 100)}, false)
 end
 

@@ -23,6 +23,8 @@ static sbl_status prepare(void *context) {
   SBL_TRY(sbl_traversal_edges(on, sbl_is_reference(&on->base) ? SBL_BOTH_WAYS : SBL_IN_EDGES, false,
                               &args->in));
   SBL_TRY(sbl_traversal_ids(on, &args->names));
+  CUfunction first = NULL; // finding it loads the image, which is not to be timed
+  if (device == SBL_CUDA) SBL_TRY(sbl_cuda_find("components", "components_start", NULL, &first));
   SBL_TRY(SBL_NEW_UNWRITTEN(on->base.scratch, device, args->parents, args->vertices));
   return sbl_allocate_zeroed(on->base.scratch, device, 1, sizeof *args->tally, &args->tally);
 }
