@@ -24,5 +24,6 @@ local summary, effects = study.summarize(measured, {baseline = "best"}), study.e
 study.conclude{
   name = "switch-point", measured = measured, summary = summary, effects = effects,
   finding = effects and study.matters(effects) or "every case failed: " .. measured[1].message,
-  plot = {kind = "heatmap", x = "alpha", y = "beta", z = "relative", best = "min", zlabel = "time relative to the best"},
+  plot = {kind = "heatmap", x = "alpha", y = "beta", z = "relative", best = "min",
+    zlabel = "time relative to the best"},
 }

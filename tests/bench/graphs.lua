@@ -97,10 +97,12 @@ local works = {}
 -- Both stop as soon as they can for that error.
 function works.pagerank(on)
   local exact = on.graph:to("cpu"):pagerank{dtype = "f64", tolerance = 1e-9, kernel = "direct"}.ranks
-  local options, result = {method = "fastest", tolerance = 8 * TRUE_ERROR}, nil
+  local options = {method = "fastest", tolerance = 8 * TRUE_ERROR}
+  local result
   repeat
     options.tolerance = options.tolerance / 1.5
-    result = on.graph:pagerank(options)
+    local copy <close> = on.graph:to("cpu")
+    result = copy:pagerank(options)
   until error_of(result.ranks, exact) <= TRUE_ERROR
   local sweeps = has_gapbs and gapbs_sweeps(on.graph, exact)
   race("pagerank", on.graph, options, function() return gapbs("pr", on.stem .. ".sg", "-t", 0, "-i", sweeps) end,
@@ -115,7 +117,8 @@ function works.update(on)
   local options = {method = "fastest", init = ranks, changed = batch}
   local changed <close> = graph:update(batch)
   assert(changed:pagerank{init = ranks, changed = batch, verify = true}.converged)
-  local cold, _, first, second = least(function() return first_and_second(changed, "pagerank", {method = "fastest"}) end,
+  local cold, _, first, second = least(
+    function() return first_and_second(changed, "pagerank", {method = "fastest"}) end,
     function() return first_and_second(changed, "pagerank", options) end)
   print(("  update     %7.1f ms, %.2f copies (at most 2)"):format(update * 1e3, update / copy))
   print(("  frontier   %7.1f ms, again %7.1f ms; cold %7.1f ms: %.2f and %.2f times (5 on web and road)"):format(

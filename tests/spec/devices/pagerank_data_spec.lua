@@ -7,12 +7,16 @@ if not support.data then
   return
 end
 
+-- Only power iteration from uniform ranks keeps equal ranks exactly equal.
 local function check_answer(graph, expected, result)
   local probe, ranks = 0, result.ranks:totable()
-  for v, id in ipairs(graph:ids():totable()) do probe = probe + ranks[v] * (id % 7 + 1) end
+  for v, id in ipairs(graph:ids():totable()) do
+    probe = probe + ranks[v] * (id % 7 + 1)
+    if id == expected.top_id then assert.near(expected.top_rank, ranks[v], 3e-6) end
+  end
   local top = graph:top(result.ranks, 1)[1]
   assert.is_true(result.converged)
-  assert.equal(expected.top_id, top.id)
+  if result.method_used == "power" and not result.frontier_edges then assert.equal(expected.top_id, top.id) end
   -- Stopping at a residual of 1e-6 leaves up to 0.85 / 0.15 times that.
   assert.near(expected.top_rank, top.value, 3e-6)
   assert.near(expected.probe, probe, 2e-5)
