@@ -34,8 +34,9 @@ SBL_SHARED_CODE void sbl_bfs_advance(sbl_bfs_state *state, sbl_frontier_size fou
   else if (state->is_bottom_up)
     state->is_bottom_up = grows || (double)found.vertices * state->beta >= (double)state->vertices;
   else // going up looks at every vertex, which the last few levels of a long search do not repay
-    state->is_bottom_up = grows && (double)found.edges * state->alpha >
-                                       (double)(state->unexplored_edges + state->vertices / 4);
+    state->is_bottom_up =
+        grows && (double)found.edges * state->alpha >
+                     (double)state->unexplored_edges + (double)state->vertices / 4;
   state->progress.size = found;
   state->progress.round++;
   state->progress.is_done = found.edges == 0;

@@ -26,12 +26,13 @@ typedef struct {
 } bucket;
 
 typedef struct {
+  _Alignas(64) size_t taken;              // of those offered
+  char rest_of_line[64 - sizeof(size_t)]; // since other threads write that
   bucket buckets[WINDOW + 1];
   bucket offered, own; // being worked through: by any thread, and by this one
   sbl_status status;
   uint32_t targets[BATCH]; // of the edges to try
   double lengths[BATCH];
-  _Alignas(64) size_t taken; // of those offered
 } lane;
 
 typedef struct {
