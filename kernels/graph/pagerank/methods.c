@@ -26,6 +26,32 @@ uint64_t sbl_pagerank_frontier_budget(const sbl_pagerank_job *job) {
   return (job->graph->edges + 4ULL * job->graph->vertices) / (uint64_t)sbl_threads() + 4096;
 }
 
+sbl_edge_sample sbl_pagerank_sample_edges(const sbl_graph *graph) {
+  enum { SAMPLES = 256, FAR = 1 << 16 };
+  sbl_storage in_edges = sbl_graph_in_edges(graph);
+  sbl_edge_sample shares = {0};
+  for (uint64_t nth = 0; nth < SAMPLES && graph->edges; nth++) {
+    uint64_t edge = nth * graph->edges / SAMPLES;
+    int64_t gap = graph->sources[edge] - (int64_t)sbl_entry_line(&in_edges, 0, edge);
+    shares.backward += (gap > 0) / (double)SAMPLES;
+    shares.far += (gap > FAR || gap < -FAR) / (double)SAMPLES;
+  }
+  return shares;
+}
+
+// Whether the rows are long and their sources scattered both ways, as in a social network.
+static bool is_scattered(const sbl_graph *graph) {
+  if (graph->edges < 8ULL * graph->vertices) return false;
+  sbl_edge_sample shares = sbl_pagerank_sample_edges(graph);
+  return shares.far > 0.75 && fabs(shares.backward - 0.5) < 0.4;
+}
+
+// About the least that the frontier of one changed edge takes. A scattered graph's is soon all of
+// it.
+static uint64_t edges_per_change(const sbl_graph *graph) {
+  return is_scattered(graph) ? 500000 : 1000;
+}
+
 static sbl_status check_init(sbl_pagerank_job *job) {
   sbl_storage *init = &job->options.init;
   if (init->dimensions != 1 || init->rows != job->graph->vertices)
@@ -43,7 +69,6 @@ static sbl_status check_init(sbl_pagerank_job *job) {
 }
 
 sbl_status sbl_pagerank_begin(void *context) {
-  enum { EDGES_PER_CHANGE = 1000 }; // about the least that the frontier of one takes
   sbl_pagerank_job *job = context;
   const sbl_pagerank_options *options = &job->options;
   if (options->init.values) SBL_TRY(check_init(job));
@@ -65,37 +90,21 @@ sbl_status sbl_pagerank_begin(void *context) {
   if (options->product || sbl_is_reference(&job->base))
     return sbl_fail(SBL_UNSUPPORTED, "changed has no effect on kernel \"%s\"",
                     job->base.kernel->name);
-  job->pushes = job->base.device == SBL_CPU && options->tolerance > 0 &&
-                options->changed_edges * EDGES_PER_CHANGE <= sbl_pagerank_frontier_budget(job);
+  job->pushes =
+      job->base.device == SBL_CPU && options->tolerance > 0 &&
+      options->changed_edges * edges_per_change(job->graph) <= sbl_pagerank_frontier_budget(job);
   return SBL_OK;
 }
 
-sbl_edge_sample sbl_pagerank_sample_edges(const sbl_graph *graph) {
-  enum { SAMPLES = 256, FAR = 1 << 16 };
-  sbl_storage in_edges = sbl_graph_in_edges(graph);
-  sbl_edge_sample shares = {0};
-  for (uint64_t nth = 0; nth < SAMPLES && graph->edges; nth++) {
-    uint64_t edge = nth * graph->edges / SAMPLES;
-    int64_t gap = graph->sources[edge] - (int64_t)sbl_entry_line(&in_edges, 0, edge);
-    shares.backward += (gap > 0) / (double)SAMPLES;
-    shares.far += (gap > FAR || gap < -FAR) / (double)SAMPLES;
-  }
-  return shares;
-}
-
-// Where rows are long and their sources scattered, making tiles takes about as long as three
-// iterations without them, and then halves each. A graph whose edges go one way needs few sweeps.
+// On a scattered graph, making tiles takes about as long as three iterations without them, and then
+// halves each.
 static bool tiles_repay(const sbl_pagerank_job *job) {
-  enum { LEAST_ITERATIONS = 6, LEAST_DEGREE = 8 };
+  enum { LEAST_ITERATIONS = 6 };
   const sbl_pagerank_options *options = &job->options;
   const double usual_fall = fmin(0.2, options->damping); // in one iteration on such a graph
   double iterations =
       fmin((double)options->max_iterations, log(options->tolerance) / log(usual_fall));
-  if (options->init.values || iterations < LEAST_ITERATIONS ||
-      job->graph->edges < (uint64_t)LEAST_DEGREE * job->graph->vertices)
-    return false;
-  sbl_edge_sample shares = sbl_pagerank_sample_edges(job->graph);
-  return shares.far > 0.75 && fabs(shares.backward - 0.5) < 0.4;
+  return !options->init.values && iterations >= LEAST_ITERATIONS && is_scattered(job->graph);
 }
 
 sbl_status sbl_pagerank_choose(void *context) {
