@@ -120,11 +120,13 @@ sbl_status sbl_pagerank_sweep(sbl_pagerank_job *job, sbl_tile_loop *sum_tile, do
   sbl_pagerank_state *state = &job->state;
   const double rounding = job->options.dtype == SBL_F32 ? FLT_EPSILON : DBL_EPSILON;
   // Sweeps go the way that most edges do, which solves a citation graph at once.
-  bool is_backward = !job->layout->order && sbl_pagerank_sample_edges(job->graph).backward > 0.6;
+  double backward = job->layout->order ? 0.5 : sbl_pagerank_sample_edges(job->graph).backward;
+  bool keeps_order = fabs(backward - 0.5) > 0.3;
   sweeper run = {job, sbl_pagerank_sweeps_for(job->options.dtype), sum_tile, sums,
                  .sweep = {job->layout->rows, job->vectors, state->norm, state->damping,
                            state->teleported, state->uniform_share, .is_first = true,
-                           .is_backward = is_backward}};
+                           .is_backward = keeps_order && backward > 0.5,
+                           .keeps_order = keeps_order}};
   sbl_sweep *sweep = &run.sweep;
   SBL_TRY(SBL_NEW(job->base.scratch, run.of_tiles, job->layout->tiles.count));
   SBL_TRY(start_mixing(&run));

@@ -14,6 +14,7 @@ typedef struct {
   sbl_norm norm;
   double damping, teleported, uniform_share;
   bool is_first, is_backward;
+  bool keeps_order; // of the rows exactly, since most edges follow it
   // What the last two sweeps changed and gave, the later first. The earlier is overwritten. They
   // are NULL where there is no mixing.
   void *changes[SBL_MIXED - 1], *results[SBL_MIXED - 1];

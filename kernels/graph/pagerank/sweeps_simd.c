@@ -47,12 +47,44 @@ INLINED void begin_block(const sbl_sweep *sweep, uint32_t first, size_t count, b
     block->base[i] *= teleport[first + i];
 }
 
+// Of each 64 rows, the short ones go first, so that no branch has to guess which a row is.
+INLINED void sweep_by_length(const real *shares, const sbl_sweep *sweep, uint32_t first,
+                             size_t count, const block_terms *block) {
+  const uint32_t *sources = sweep->rows.sources;
+  real *contributions = sweep->vectors.contributions;
+  for (size_t at = 0; at < count; at += 64) {
+    const uint64_t *offsets = sweep->rows.offsets + first + at;
+    const size_t rows = sbl_min(64, count - at);
+    uint64_t up_to_4 = 0;
+    uint64_t up_to_8 = 0;
+#pragma omp simd reduction(| : up_to_4, up_to_8)
+    for (size_t i = 0; i < rows; i++) {
+      up_to_4 |= (uint64_t)(offsets[i + 1] - offsets[i] <= 4) << i;
+      up_to_8 |= (uint64_t)(offsets[i + 1] - offsets[i] <= 8) << i;
+    }
+    const uint64_t classes[] = {up_to_4, up_to_8 & ~up_to_4, ~0UL >> (64 - rows) & ~up_to_8};
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++)
+      for (uint64_t bits = classes[k]; bits; bits &= bits - 1) {
+        size_t i = (size_t)__builtin_ctzll(bits);
+        contributions[first + at + i] =
+            block->base[at + i] + block->gain[at + i] * row_sum(sources, shares, contributions,
+                                                                offsets[i], offsets[i + 1],
+                                                                k ? 8 : 4);
+      }
+  }
+}
+
 // Other threads read the contributions meanwhile, and either the old or the new will do.
 INLINED void sweep_rows(const real *shares, int width, const sbl_sweep *sweep, uint32_t first,
                         size_t count, const block_terms *block) {
   const uint64_t *offsets = sweep->rows.offsets + first;
   const uint32_t *sources = sweep->rows.sources;
   real *contributions = sweep->vectors.contributions;
+  if (width == 8 && !sweep->keeps_order) {
+    sweep_by_length(shares, sweep, first, count, block);
+    return;
+  }
   const size_t step = sweep->is_backward ? -1UL : 1;
   for (size_t i = sweep->is_backward ? count - 1 : 0; i < count; i += step)
     contributions[first + i] =
