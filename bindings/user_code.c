@@ -176,13 +176,13 @@ static int run_kernel(lua_State *L) {
   return push_outcome(L, signature, &call, 4, device);
 }
 
-// run_method(signature, program, arguments, heap, class, count). With no count it is a do-all.
+// run_method(signature, program, arguments, heap, classes, count). With no count it is a do-all.
 static int run_method(lua_State *L) {
   lua_settop(L, 6);
   const sbl_signature *signature = sbl_check_signature(L, 1);
   const sbl_program *program = check_program(L, 2);
   sbl_method_launch launch = {
-      (unsigned)sbl_check_integer(L, 5, "the class", 0, SBL_MAX_CLASSES - 1), lua_isnil(L, 6),
+      (unsigned)sbl_check_integer(L, 5, "the classes", 0, INT32_MAX), lua_isnil(L, 6),
       (unsigned)sbl_integer_option((sbl_options){L, 2}, "looped", 0, 0, INT32_MAX)};
   sbl_user_call call = {
       .args.over = launch.is_do_all

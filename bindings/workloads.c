@@ -107,6 +107,7 @@ static int wator(lua_State *L) {
       {SBL_FIELD_OF(sbl_wator_options, steps), SBL_AN_INTEGER(500, 0, MAX_STEPS)},
       {SBL_FIELD_OF(sbl_wator_options, seed), A_PUBLISHED_SEED},
       {SBL_FIELD_OF(sbl_wator_options, verify), SBL_A_BOOLEAN(false)},
+      {SBL_FIELD_OF(sbl_wator_options, defragment), SBL_A_BOOLEAN(false)},
       {0}};
   sbl_wator_options options;
   sbl_read_options(L, 2, "wator", table, &options);
@@ -119,9 +120,11 @@ static int wator(lua_State *L) {
 
   sbl_workload_times times = {0};
   sbl_heap *heap = check_heap(L);
-  sbl_check(L, sbl_wator(heap, &options, series, &times));
+  uint64_t moved = 0;
+  sbl_check(L, sbl_wator(heap, &options, series, &times, &moved));
   if (options.verify) sbl_check(L, sbl_wator_verify(&options, series));
   push_heap_result(L, times, heap);
+  if (options.defragment) sbl_set_integer(L, "moved", moved);
   push_series(L, series, options.steps);
   lua_setfield(L, -2, "series");
   return 1;

@@ -3,6 +3,7 @@
 #include "core/size.h"
 #include "heap/heap.h"
 
+#include <stddef.h>
 #include <string.h>
 
 enum {
@@ -82,10 +83,10 @@ static sbl_status place_classes(sbl_heap *heap, const sbl_class_type *classes) {
     if (place->bytes == 0 || place->bytes > MAX_OBJECT_BYTES)
       return sbl_fail(SBL_ARGUMENT, "an object has from 1 to %d bytes, and a %s has %u",
                       MAX_OBJECT_BYTES, classes[c].name, place->bytes);
-    smallest = (uint32_t)sbl_min(smallest, place->bytes);
+    if (!classes[c].is_abstract) smallest = (uint32_t)sbl_min(smallest, place->bytes);
     largest = (uint32_t)sbl_max(largest, place->bytes);
   }
-  view->container_bytes = container_bytes(view, smallest, largest);
+  view->container_bytes = container_bytes(view, (uint32_t)sbl_min(smallest, largest), largest);
   view->words_per_container = 1;
   for (unsigned c = 0; c < view->class_count; c++) {
     place_class(heap, &classes[c], &view->classes[c]);
@@ -139,6 +140,7 @@ static size_t place_bookkeeping(sbl_heap_view *view, uint64_t containers, uintpt
                    : kind == SBL_SLAB  ? view->head_count * SBL_MAX_CLASSES
                                        : 0;
   uintptr_t next = address;
+  view->listed_words = (sbl_u64 *)(next + offsetof(sbl_heap_flags, listed_words));
   view->flags = carve(&next, sizeof *view->flags);
   view->transits = carve(&next, 8 * SBL_LINE_WORDS * view->transit_shards);
   view->trees = carve(&next, 8 * trees * view->tree_words);

@@ -48,9 +48,12 @@ sbl_status sbl_heap_create(sbl_heap *heap, sbl_allocator allocator, size_t bytes
 
 sbl_status sbl_heap_keep_classes(sbl_heap *heap, const sbl_class_type *classes, unsigned count) {
   sbl_class_type *kept = NULL;
-  SBL_TRY(sbl_clone(&heap->pool, SBL_CPU, classes, SBL_CPU, count * sizeof *classes, &kept));
+  sbl_pool *pool = &heap->class_pool;
+  heap->view.class_count = heap->kept_classes = 0;
+  sbl_pool_free(pool);
+  SBL_TRY(sbl_clone(pool, SBL_CPU, classes, SBL_CPU, count * sizeof *classes, &kept));
   for (unsigned c = 0; c < count; c++)
-    SBL_TRY(sbl_clone(&heap->pool, SBL_CPU, classes[c].name, SBL_CPU, strlen(classes[c].name) + 1,
+    SBL_TRY(sbl_clone(pool, SBL_CPU, classes[c].name, SBL_CPU, strlen(classes[c].name) + 1,
                       &kept[c].name));
   heap->classes = kept;
   heap->kept_classes = count;
@@ -64,5 +67,6 @@ sbl_status sbl_heap_make_ready(sbl_heap *heap) {
 void sbl_heap_free(sbl_heap *heap) {
   sbl_pool_free(&heap->pool);
   sbl_pool_free(&heap->table_pool);
+  sbl_pool_free(&heap->class_pool);
   *heap = (sbl_heap){0};
 }

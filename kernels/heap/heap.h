@@ -14,18 +14,22 @@ extern const char *const sbl_allocator_names[];
 
 typedef struct {
   const char *name;
-  uint32_t bytes; // aligned to the greatest power of two, up to 8, that divides this
+  uint32_t bytes;   // aligned to the greatest power of two, up to 8, that divides this
+  uint32_t targets; // if it holds whole references: a bit for each class that they may name
+  bool is_padding;  // never written, and so never moved; it comes last
 } sbl_field_type;
 
 typedef struct {
   const char *name;
   bool is_listed;                              // whether a do-all may visit it
   sbl_field_type fields[SBL_MAX_CLASS_FIELDS]; // ends at the first with no name
+  bool is_abstract;                            // it has no objects, so blocks are not sized for it
 } sbl_class_type;
 
 typedef struct {
   sbl_pool pool;
   sbl_pool table_pool; // what `system` needs for a do-all, which is outside its cap
+  sbl_pool class_pool; // the copy of a script's classes
   sbl_device device;
   bool coalesce;
   char *region;
@@ -46,7 +50,7 @@ void sbl_heap_free(sbl_heap *heap);
 // for the allocator's own bookkeeping.
 sbl_status sbl_heap_format(sbl_heap *heap, const sbl_class_type *classes, unsigned count);
 
-// Gives a new heap a copy of these classes for good.
+// Gives an empty heap a copy of these classes, for which it is not yet laid out.
 sbl_status sbl_heap_keep_classes(sbl_heap *heap, const sbl_class_type *classes, unsigned count);
 // Lays it out for them, unless that is done.
 sbl_status sbl_heap_make_ready(sbl_heap *heap);

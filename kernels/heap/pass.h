@@ -47,7 +47,7 @@ template <typename Step> __device__ __forceinline__ void run_pass(const sbl_pass
   if (sbl_pass_is_over(&pass)) return;
   sbl_heap_user user = {heap, {sbl_mix(grid_thread() / WARP + 1), blockIdx.x}, 0, 0};
   // Neighbouring threads take neighbouring slots, whose fields are neighbours in `soa`.
-  sbl_u64 count = pass.is_do_all ? heap->flags->listed_words * 64 : pass.count;
+  sbl_u64 count = pass.is_do_all ? *heap->listed_words * 64 : pass.count;
   for (sbl_u64 i = grid_thread(); i < count; i += grid_threads()) {
     if (pass.is_do_all && !(sbl_pass_objects(&pass, i / 64) >> i % 64 & 1)) continue;
     step(&user,

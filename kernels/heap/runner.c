@@ -15,7 +15,7 @@ enum { UPKEEP_CHUNK = 32, DELETE_CHUNK = 16, COLUMN_CHUNK = 256 };
 
 static void run_on_cpu(const sbl_pass_code *code, const sbl_pass *pass, uint64_t chunk) {
   sbl_heap_team team = {0};
-  uint64_t count = pass->is_do_all ? pass->heap.flags->listed_words : pass->count;
+  uint64_t count = pass->is_do_all ? *pass->heap.listed_words : pass->count;
 #pragma omp parallel
   {
     unsigned thread = (unsigned)omp_get_thread_num();
@@ -40,6 +40,8 @@ static sbl_status plan_launch(const sbl_pass_code *code, const sbl_pass *pass, C
                           is_system ? "system" : "own", kernel));
   SBL_TRY(sbl_cuda_resident_blocks(*kernel, SBL_PASS_BLOCK, grid));
   uint64_t most_items = pass->is_do_all ? pass->heap.words * 64 : pass->count;
+  // A warp that makes two rounds of a script's objects fills its block of 64.
+  if (code->kernel && !pass->is_do_all) most_items = sbl_divide_up(most_items, 2);
   *grid = (uint32_t)sbl_min(
       *grid, sbl_divide_up(most_items * (1 + code->helpers_an_item), SBL_PASS_BLOCK));
   return SBL_OK;
@@ -82,7 +84,7 @@ static sbl_upkeep_args over_words(const sbl_heap_runner *run, unsigned class_id,
 
 sbl_status sbl_list_class(sbl_heap_runner *run, unsigned class_id) {
   sbl_upkeep_args args = over_words(run, class_id, NULL);
-  SBL_TRY(sbl_zero(&run->view.flags->listed_words, run->device, sizeof(sbl_u64)));
+  SBL_TRY(sbl_zero(run->view.listed_words, run->device, sizeof(sbl_u64)));
   return run_pass(run, &heap_list_pass, &args.pass, UPKEEP_CHUNK,
                   run->account ? &run->enumerate_seconds : NULL);
 }
@@ -96,6 +98,14 @@ sbl_status sbl_runner_wait(sbl_heap_runner *run) {
   sbl_heap_flags flags;
   SBL_TRY(sbl_stopwatch_settle(&run->watch));
   SBL_TRY(sbl_copy(&flags, SBL_CPU, run->view.flags, run->device, sizeof flags));
+  static const char *const faults[] = {
+      [SBL_NULL_FOLLOWED] = "followed a null reference to class",
+      [SBL_DEAD_FOLLOWED] = "followed a dangling reference to a destroyed",
+      [SBL_DESTROYED_TWICE] = "destroyed, for the second time, an object of class",
+      [SBL_WRONG_CLASS] = "took an object of another class for one of class"};
+  if (flags.fault)
+    return sbl_fail(SBL_VERIFY, "a method %s %s", faults[flags.fault / SBL_MAX_CLASSES],
+                    run->heap->classes[flags.fault % SBL_MAX_CLASSES].name);
   if (!flags.ran_out) return sbl_cancel_status();
   return sbl_fail(SBL_OOM, "out of memory: the workload does not fit in this %s heap of %s",
                   sbl_allocator_names[run->view.allocator], sbl_size_text(run->view.bytes).text);
@@ -179,7 +189,7 @@ sbl_status sbl_heap_column(sbl_pool *pool, sbl_heap *heap, unsigned class_id, in
   run.is_clean_up = true;
   uint32_t bytes = field < 0 ? sizeof(sbl_ref) : heap->classes[class_id].fields[field].bytes;
   sbl_column_args args = {
-      {.count = run.view.words, .class_id = class_id}, field, bytes / 4, row_bytes > bytes};
+      {.count = run.view.words, .class_id = class_id}, field, bytes, row_bytes > bytes};
   sbl_status status = place_objects(&run, &args, objects);
   if (status == SBL_OK) status = sbl_allocate(pool, run.device, *objects, row_bytes, &args.values);
   if (status == SBL_OK && *objects)

@@ -30,8 +30,7 @@ SBL_HOT_CODE void heap_list(sbl_heap_user *user, const sbl_upkeep_args *args, sb
     sbl_heap_slots(heap, args->pass.class_id, word, &used);
     occupied |= (sbl_u64)(used != 0) << (word - first);
   }
-  sbl_u64 entry =
-      occupied ? sbl_fetch_add(&heap->flags->listed_words, sbl_count_bits(occupied)) : 0;
+  sbl_u64 entry = occupied ? sbl_fetch_add(heap->listed_words, sbl_count_bits(occupied)) : 0;
   for (; occupied; occupied &= occupied - 1, entry++) {
     sbl_u64 word = first + sbl_lowest_bit(occupied);
     sbl_heap_slots(heap, args->pass.class_id, word, &used);
@@ -58,13 +57,22 @@ SBL_HOT_CODE void heap_delete(sbl_heap_user *user, const sbl_upkeep_args *args, 
   sbl_heap_delete(user, object);
 }
 
+SBL_HOT_CODE void sbl_copy_field(void *to, const void *from, unsigned bytes) {
+  if (((sbl_u64)to | (sbl_u64)from | bytes) % 4 == 0)
+    for (unsigned part = 0; part < bytes / 4; part++)
+      ((sbl_u32 *)to)[part] = ((const sbl_u32 *)from)[part];
+  else
+    for (unsigned part = 0; part < bytes; part++)
+      ((char *)to)[part] = ((const char *)from)[part];
+}
+
 typedef struct {
   sbl_pass pass;
   int field;
-  sbl_u32 parts;   // of 4 bytes, in the field
-  int widens;      // each part gets 4 bytes of zeros after it
+  sbl_u32 bytes;   // of the field
+  int widens;      // each 4 bytes get 4 of zeros after them
   sbl_u64 *starts; // by word: the number of its first object
-  sbl_u32 *values; // while it is NULL, the pass sets `starts` to each word's count
+  char *values;    // while it is NULL, the pass sets `starts` to each word's count
 } sbl_column_args;
 
 SBL_HOT_CODE void heap_column(sbl_heap_user *user, const sbl_column_args *args, sbl_u64 word) {
@@ -73,15 +81,17 @@ SBL_HOT_CODE void heap_column(sbl_heap_user *user, const sbl_column_args *args, 
   sbl_u64 used = 0;
   sbl_heap_slots(heap, class_id, word, &used);
   if (!args->values) args->starts[word] = sbl_count_bits(used);
-  for (sbl_u64 at = args->starts[word] * args->parts << args->widens; args->values && used;
-       used &= used - 1) {
+  for (sbl_u64 row = args->starts[word]; args->values && used; used &= used - 1, row++) {
     sbl_ref object = sbl_heap_object(heap, class_id, word, sbl_lowest_bit(used));
-    for (unsigned part = 0; part < args->parts; part++) {
-      args->values[at++] =
-          args->field < 0 ? (sbl_u32)(sbl_whole_ref(heap, object) >> 32 * part)
-                          : ((const sbl_u32 *)sbl_field(heap, object, class_id, args->field))[part];
-      if (args->widens) args->values[at++] = 0;
+    char *to = args->values + (row * args->bytes << args->widens);
+    if (args->field < 0) {
+      *(sbl_ref *)to = sbl_whole_ref(heap, object);
+      continue;
     }
+    const void *from = sbl_field(heap, object, class_id, args->field);
+    if (!args->widens) sbl_copy_field(to, from, args->bytes);
+    for (unsigned part = 0; args->widens && part < args->bytes / 4; part++)
+      ((sbl_u64 *)to)[part] = ((const sbl_u32 *)from)[part];
   }
 }
 

@@ -17,7 +17,7 @@ typedef enum { SBL_SOA, SBL_BITMAP, SBL_SCATTER, SBL_SLAB, SBL_SYSTEM } sbl_allo
 
 enum {
   SBL_MAX_CLASSES = 8,
-  SBL_MAX_CLASS_FIELDS = 16,
+  SBL_MAX_CLASS_FIELDS = 25, // a script's 24, and a debug heap's mark
   SBL_TREE_LEVELS = 7,
   SBL_SLOT_BITS = 6,
   SBL_CLASS_BITS = 4,
@@ -42,8 +42,17 @@ typedef struct {
 typedef struct {
   sbl_u64 listed_words;
   sbl_u64 ran_out;      // a step needed an object and got none; later steps are skipped
+  sbl_u64 fault;        // on a debug heap: sbl_heap_fault * SBL_MAX_CLASSES + the class
   sbl_u64 system_bytes; // handed to the CPU's threads, of the `system` allocator's cap
 } sbl_heap_flags;
+
+typedef enum {
+  SBL_NO_FAULT,
+  SBL_NULL_FOLLOWED,
+  SBL_DEAD_FOLLOWED,
+  SBL_DESTROYED_TWICE,
+  SBL_WRONG_CLASS
+} sbl_heap_fault;
 
 typedef struct {
   sbl_allocator allocator;
@@ -64,6 +73,7 @@ typedef struct {
 
   sbl_u32 *listed; // a do-all's words, and the objects that each held when it began
   sbl_u64 *listed_masks;
+  sbl_u64 *listed_words; // how many; in `flags`, unless the list lies outside the heap
 
   sbl_class_place classes[SBL_MAX_CLASSES];
 } sbl_heap_view;

@@ -35,9 +35,13 @@ SBL_ENTRY(sbl_user_args) {
 }
 #else
 SBL_BOUNDED_KERNEL(sbl_entry, sbl_method_args, SBL_PASS_BLOCK) {
-  const sbl_method_args *sbl_args = &args;
   SBL_DECLARE((&args.user))
-  run_pass(args.pass, [&](sbl_heap_user *sbl_user, u64 item) { SBL_CALL(item); });
+  sbl_until_escape([&] {
+    run_pass(args.pass, [&](sbl_heap_user *sbl_user, u64 item) {
+      const sbl_context sbl_entered = sbl_enter(sbl_user, &args);
+      SBL_CALL(item);
+    });
+  });
   SBL_KEEP_SUMS((&args.user), 0)
 }
 #endif
@@ -70,11 +74,14 @@ void sbl_entry(const sbl_user_args *args, i64 chunk, i64 first, i64 end) {
 
 #else
 
-void sbl_entry(sbl_heap_user *sbl_user, const void *shared, u64 first, u64 end) {
-  const sbl_method_args *sbl_args = shared;
-  SBL_DECLARE((&sbl_args->user))
-  SBL_FOR_ITEMS(&sbl_args->pass, first, end, SBL_CALL(item))
-  SBL_KEEP_SUMS((&sbl_args->user), 0)
+extern "C" void sbl_entry(sbl_heap_user *sbl_user, const sbl_method_args *sbl_args, u64 first,
+                          u64 end) {
+  sbl_until_escape([=] {
+    const sbl_context sbl_entered = sbl_enter(sbl_user, sbl_args);
+    SBL_DECLARE((&sbl_args->user))
+    SBL_FOR_ITEMS(&sbl_args->pass, first, end, SBL_CALL(item))
+    SBL_KEEP_SUMS((&sbl_args->user), 0)
+  });
 }
 
 #endif

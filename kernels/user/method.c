@@ -7,16 +7,24 @@
 
 enum { NEW_CHUNK = 256, LIGHT_WORDS = 16 };
 
-// The heap has room for one list, which the do-all itself needs.
-static sbl_status list_aside(sbl_heap_runner *run, unsigned class_id, sbl_class_list *list) {
-  sbl_heap_view *view = &run->view;
-  SBL_TRY(sbl_allocate_zeroed(&run->pool, run->device, 1, sizeof *view->flags, &view->flags));
-  SBL_TRY(SBL_NEW_ON(&run->pool, run->device, view->listed, view->words));
-  SBL_TRY(SBL_NEW_ON(&run->pool, run->device, view->listed_masks, view->words));
-  SBL_TRY(sbl_list_class(run, class_id));
-  *list = (sbl_class_list){view->flags, view->listed, view->listed_masks};
-  *view = run->heap->view;
-  return SBL_OK;
+static void use_list(sbl_heap_runner *run, const sbl_class_list *list) {
+  run->view.listed_words = list->count;
+  run->view.listed = list->words;
+  run->view.listed_masks = list->masks;
+}
+
+// The heap has room for the first list, and the others lie outside it.
+static sbl_status list_class(sbl_heap_runner *run, unsigned class_id, bool is_first,
+                             sbl_class_list *list) {
+  const sbl_heap_view *view = &run->heap->view;
+  *list = (sbl_class_list){view->listed_words, view->listed, view->listed_masks};
+  if (!is_first) {
+    SBL_TRY(sbl_allocate_unwritten(&run->pool, run->device, 2 * view->words + 1, 8, &list->count));
+    list->masks = list->count + 1;
+    list->words = (sbl_u32 *)(list->masks + view->words);
+  }
+  use_list(run, list);
+  return sbl_list_class(run, class_id);
 }
 
 static sbl_status find_runs(sbl_heap_runner *run, unsigned class_id, sbl_class_list *list) {
@@ -37,22 +45,23 @@ static sbl_status run_method(sbl_heap_runner *run, const sbl_pass_code *code,
   const sbl_heap_view *view = &run->view;
   SBL_TRY(sbl_begin_reductions(&run->pool, run->device, 1, call));
   sbl_method_args args = {.user = call->args};
-  const unsigned class_count = view->class_count;
-  SBL_TRY(sbl_zero(&view->flags->ran_out, run->device, sizeof view->flags->ran_out));
+  SBL_TRY(sbl_zero(&view->flags->ran_out, run->device, 2 * sizeof(sbl_u64))); // and `fault`
   sbl_wake_threads();
   run->account = &call->seconds;
-  for (unsigned c = 0; c < class_count; c++)
-    if (launch.is_do_all && c == launch.class_id)
-      args.lists[c] = (sbl_class_list){view->flags, view->listed, view->listed_masks};
-    else if (launch.looped_classes >> c & 1)
-      SBL_TRY(list_aside(run, c, &args.lists[c]));
-  if (launch.is_do_all) SBL_TRY(sbl_list_class(run, launch.class_id));
-  for (unsigned c = 0; run->device == SBL_CPU && c < class_count; c++)
+  // All are listed first, so that a do-all over a base class meets no newborn of a later subclass.
+  unsigned visited = launch.is_do_all ? launch.visited_classes : 0;
+  unsigned listed = visited | launch.looped_classes;
+  for (unsigned c = 0; c < view->class_count; c++)
+    if (listed >> c & 1) SBL_TRY(list_class(run, c, c == sbl_lowest_bit(listed), &args.lists[c]));
+  for (unsigned c = 0; run->device == SBL_CPU && c < view->class_count; c++)
     if (launch.looped_classes >> c & 1) SBL_TRY(find_runs(run, c, &args.lists[c]));
-  SBL_TRY(launch.is_do_all
-              ? sbl_do_listed(run, code, &args.pass, launch.class_id,
-                              launch.looped_classes ? 1 : LIGHT_WORDS)
-              : sbl_for_each(run, code, &args.pass, (uint64_t)call->args.over, NEW_CHUNK));
+  for (unsigned c = 0; c < view->class_count; c++) {
+    if (!(visited >> c & 1)) continue;
+    use_list(run, &args.lists[c]);
+    SBL_TRY(sbl_do_listed(run, code, &args.pass, c, launch.looped_classes ? 1 : LIGHT_WORDS));
+  }
+  if (!launch.is_do_all)
+    SBL_TRY(sbl_for_each(run, code, &args.pass, (uint64_t)call->args.over, NEW_CHUNK));
   SBL_TRY(sbl_runner_wait(run));
   call->counts = run->watch.counts;
   call->enumerate_seconds = run->enumerate_seconds;

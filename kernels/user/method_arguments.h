@@ -12,16 +12,16 @@ typedef struct {
 
 // The objects of a class, as they were when the pass began.
 typedef struct {
-  const sbl_heap_flags *flags;
-  const sbl_u32 *words;
-  const sbl_u64 *masks;
+  sbl_u64 *count;
+  sbl_u32 *words;
+  sbl_u64 *masks;
   sbl_object_run *runs; // on the CPU, found beforehand; the last is empty
 } sbl_class_list;
 
 typedef struct {
   sbl_pass pass;
   sbl_user_args user;
-  sbl_class_list lists[SBL_MAX_CLASSES]; // only of the classes that the method loops over
+  sbl_class_list lists[SBL_MAX_CLASSES]; // only of the classes that the method visits or loops over
 } sbl_method_args;
 
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
 
 SBL_HOT_CODE int sbl_next_run(const sbl_heap_view *heap, unsigned class_id,
                               const sbl_class_list *list, sbl_run_cursor *run) {
-  if (!run->left && run->entry == list->flags->listed_words) return 0;
+  if (!run->left && run->entry == *list->count) return 0;
   if (!run->left) run->left = list->masks[run->entry++];
   unsigned slot = sbl_lowest_bit(run->left);
   run->count = SBL_IS_SYSTEM(heap) ? 1 : sbl_run_of_bits(run->left >> slot);

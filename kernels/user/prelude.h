@@ -1,5 +1,5 @@
-// What a script's kernel may use. It is compiled at run time, as C for the CPU and as CUDA C++ for
-// a GPU. docs/kernels.md describes it.
+// What a script's kernel may use. It is compiled at run time, as C for the CPU, or C++ if it is a
+// method, and as CUDA C++ for a GPU. docs/kernels.md describes it.
 #pragma once
 
 #include "parallel/atomics.h"
@@ -137,9 +137,17 @@ template <typename A, typename B> __device__ auto sbl_greater(A a, B b) {
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <tgmath.h> // sqrt of an f32 is an f32, as on a GPU
+
+// sqrt of an f32 is an f32, as on a GPU.
+#ifdef __cplusplus
+#include "user/c_in_cpp.h"
+#else
+#include <tgmath.h>
 #undef I
 #undef complex
+#define abs(x) \
+  _Generic((x), float : fabsf, double : fabs, long : labs, long long : llabs, default : abs)(x)
+#endif
 
 #define SBL_BODY static inline __attribute__((always_inline))
 #define __device__
@@ -192,8 +200,6 @@ template <typename A, typename B> __device__ auto sbl_greater(A a, B b) {
   })
 #define min(a, b) SBL_PICK(a, <, b, __COUNTER__)
 #define max(a, b) SBL_PICK(a, >, b, __COUNTER__)
-#define abs(x) \
-  _Generic((x), float : fabsf, double : fabs, long : labs, long long : llabs, default : abs)(x)
 #define rsqrt(x) (1 / sqrt(x))
 #define rsqrtf(x) (1 / sqrtf(x))
 
@@ -206,7 +212,9 @@ template <typename A, typename B> __device__ auto sbl_greater(A a, B b) {
 
 #endif
 
+#define SBL_GOLDEN 0x9e3779b97f4a7c15UL
+
 // In [0, 1). The same two numbers give the same answer, on either device.
 SBL_HOT_CODE f64 random_unit(u64 seed, u64 counter) {
-  return (f64)(sbl_mix(sbl_mix(seed + 1) + (counter + 1) * 0x9e3779b97f4a7c15UL) >> 11) * 0x1p-53;
+  return (f64)(sbl_mix(sbl_mix(seed + 1) + (counter + 1) * SBL_GOLDEN) >> 11) * 0x1p-53;
 }

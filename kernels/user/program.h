@@ -50,9 +50,9 @@ sbl_status sbl_program_run(sbl_pool *pool, sbl_program *program, sbl_user_launch
                            sbl_user_call *call);
 
 typedef struct {
-  unsigned class_id;
-  bool is_do_all;          // or else it runs for each number below args.over
-  unsigned looped_classes; // a bit for each that the method loops over
+  unsigned visited_classes; // a bit for each that a do-all visits
+  bool is_do_all;           // or else it runs for each number below args.over
+  unsigned looped_classes;  // a bit for each that the method loops over
 } sbl_method_launch;
 
 // After SBL_OOM the heap is usable, and holds what the pass had done by then.

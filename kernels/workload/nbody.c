@@ -50,7 +50,7 @@ static sbl_status find_runs(sbl_heap_runner *run, sbl_nbody_args *args) {
   args->runs = runs;
   args->pull_of_runs = sbl_nbody_loop_tables[sbl_simd_level()][0]->of_runs;
   if (args->plain) runs[args->run_count++] = run_from(args, 0, args->body_stride, args->bodies);
-  for (uint64_t entry = 0; !args->plain && entry < heap->flags->listed_words; entry++)
+  for (uint64_t entry = 0; !args->plain && entry < *heap->listed_words; entry++)
     for (sbl_u64 left = heap->listed_masks[entry]; left;) {
       unsigned slot = sbl_lowest_bit(left);
       unsigned count = SBL_IS_SYSTEM(heap) ? 1 : sbl_run_of_bits(left >> slot);

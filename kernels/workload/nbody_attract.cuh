@@ -84,8 +84,7 @@ SBL_BOUNDED_KERNEL(SBL_PASS_KERNEL(nbody_attract), sbl_nbody_args, SBL_PASS_BLOC
   if (sbl_pass_is_over(&args.pass)) return;
   const unsigned lane = threadIdx.x % WARP;
   const unsigned share = threadIdx.x / WARP;
-  const sbl_u64 entries =
-      args.plain ? (args.bodies + 63UL) / 64 : args.pass.heap.flags->listed_words;
+  const sbl_u64 entries = args.plain ? (args.bodies + 63UL) / 64 : *args.pass.heap.listed_words;
   // The words' first halves come first, since an allocator may have left every second one empty.
   for (sbl_u64 half = blockIdx.x; half < 2 * entries; half += gridDim.x) {
     const sbl_u64 own = half < entries ? half : half - entries;

@@ -1,4 +1,5 @@
 #include "core/clock.h"
+#include "heap/defragment.h"
 #include "workload/wator_steps.h"
 #include "workload/workload.h"
 
@@ -8,10 +9,17 @@ enum { CELL_CHUNK = 1 << 14, WORD_CHUNK = 64, STEPS_BETWEEN_WAITS = 8 };
 
 // The padding brings them to the paper's 60 and 64 bytes, so that heap sizes compare.
 static const sbl_class_type species[SBL_SPECIES] = {
-    {"Fish", true, {{"random", 24}, {"cell", 4}, {"target", 4}, {"egg", 4}, {"padding", 24}}},
+    {"Fish",
+     true,
+     {{"random", 24}, {"cell", 4}, {"target", 4}, {"egg", 4}, {"padding", 24, .is_padding = true}}},
     {"Shark",
      true,
-     {{"random", 24}, {"cell", 4}, {"target", 4}, {"egg", 4}, {"energy", 4}, {"padding", 24}}}};
+     {{"random", 24},
+      {"cell", 4},
+      {"target", 4},
+      {"egg", 4},
+      {"energy", 4},
+      {"padding", 24, .is_padding = true}}}};
 
 static sbl_status make_cells(sbl_heap_runner *run, uint64_t cells, uint64_t seed,
                              sbl_wator_args *args) {
@@ -40,8 +48,15 @@ static sbl_status move_species(sbl_heap_runner *run, sbl_wator_args *args) {
   return sbl_do_listed(run, &wator_move_pass, &args->pass, args->species, WORD_CHUNK);
 }
 
+// A species' empty slots are of no use to the other, which is about to breed.
+static sbl_status pack_species(sbl_heap_runner *run, const sbl_wator_args *args, uint64_t *moved) {
+  static const double LEAST_SHARE = 1.0 / 32;
+  sbl_holders cells = {.owners = args->animals, .owner_field = SBL_ANIMAL_CELL};
+  return sbl_defragment(run, args->species, LEAST_SHARE, &cells, moved);
+}
+
 static sbl_status simulate(sbl_heap_runner *run, const sbl_wator_options *options,
-                           sbl_census *series, sbl_workload_times *times) {
+                           sbl_census *series, sbl_workload_times *times, uint64_t *moved) {
   double start = sbl_now();
   sbl_wator_args args = {.width = options->width, .height = options->height};
   size_t censuses = (options->steps + 1) * SBL_SPECIES;
@@ -52,8 +67,10 @@ static sbl_status simulate(sbl_heap_runner *run, const sbl_wator_options *option
 
   run->account = &times->seconds;
   for (uint64_t step = 0; step <= options->steps; step++) {
-    for (args.species = 0; step > 0 && args.species < SBL_SPECIES; args.species++)
+    for (args.species = 0; step > 0 && args.species < SBL_SPECIES; args.species++) {
       SBL_TRY(move_species(run, &args));
+      if (options->defragment) SBL_TRY(pack_species(run, &args, moved));
+    }
     for (unsigned kind = 0; kind < SBL_SPECIES; kind++)
       SBL_TRY(sbl_count_class(run, kind, counted + step * SBL_SPECIES + kind));
     if (step % STEPS_BETWEEN_WAITS == 1 || step == options->steps) SBL_TRY(sbl_runner_wait(run));
@@ -64,9 +81,10 @@ static sbl_status simulate(sbl_heap_runner *run, const sbl_wator_options *option
 }
 
 sbl_status sbl_wator(sbl_heap *heap, const sbl_wator_options *options, sbl_census *series,
-                     sbl_workload_times *times) {
+                     sbl_workload_times *times, uint64_t *moved) {
+  if (options->defragment) SBL_TRY(sbl_check_defragmentable(heap));
   sbl_heap_runner run;
   sbl_status status = sbl_runner_start(&run, heap, species, SBL_SPECIES);
-  if (status == SBL_OK) status = simulate(&run, options, series, times);
+  if (status == SBL_OK) status = simulate(&run, options, series, times, moved);
   return sbl_runner_finish(&run, status);
 }

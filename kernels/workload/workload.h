@@ -41,12 +41,12 @@ sbl_status sbl_nbody(sbl_heap *heap, const sbl_nbody_options *options, sbl_nbody
 typedef struct {
   uint32_t width, height;
   uint64_t steps, seed;
-  bool verify;
+  bool verify, defragment;
 } sbl_wator_options;
 
 // `series` is on the host, with room for the fish's and the sharks' census at each step from 0.
 sbl_status sbl_wator(sbl_heap *heap, const sbl_wator_options *options, sbl_census *series,
-                     sbl_workload_times *times);
+                     sbl_workload_times *times, uint64_t *moved);
 
 // SBL_VERIFY unless a serial run without a heap has the same populations at every step.
 sbl_status sbl_wator_verify(const sbl_wator_options *options, const sbl_census *series);

@@ -25,6 +25,7 @@ function sbl.heap(options) end
 ---@field bytes sbl.Size # with all the allocator's bookkeeping; up to 256 GiB
 ---@field coalesce boolean? # for `scatter`: only the room that merged requests would leave
 ---@field classes sbl.Class[]? # up to 8 of your own, in place of the workloads
+---@field debug boolean? # with `classes`: a double `destroy`, or following a null or dangling reference, raises `verify`
 ---@field device sbl.Device? # by default the run's
 
 ---Its census. It is laid out for your classes or those of its last workload, and at first for one class of 64 bytes.
@@ -123,11 +124,101 @@ function sbl.workloads.wator(heap, options) end
 ---@field steps integer? # 500 by default
 ---@field seed integer? # 42 by default, whatever the run's, so that the published figures come out
 ---@field verify boolean? # raise `verify` unless a serial run without a heap has the same counts at every step
+---@field defragment boolean? # on `soa`: [pack](heaps.md#defragmentation) each species after its move, within `seconds`
 
 ---@class sbl.WatorResult: sbl.WorkloadResult
 ---`step` (0 is the start), `fish`, `sharks`, `fish_slots`, `shark_slots` and `fragmentation`; counting them is outside
 ---`seconds`.
 ---@field series sbl.Results
+---@field moved integer? # by `defragment`
+
+---[Bodies](heaps.md#collision) that pull on each other, and merge when they touch.
+---```lua
+---local heap = sbl.heap{bytes = "1MiB", device = "cpu"}
+---print(sbl.workloads.collision(heap, {size = 100, steps = 2}))
+---```
+---@param heap sbl.Heap
+---@param options sbl.ApplicationOptions?
+---@return sbl.ApplicationResult
+function sbl.workloads.collision(heap, options) end
+
+---[Bodies](heaps.md#barnes_hut) in a quadtree that changes as they move.
+---```lua
+---local heap = sbl.heap{bytes = "1MiB", device = "cpu"}
+---print(sbl.workloads.barnes_hut(heap, {size = 100, steps = 2}))
+---```
+---@param heap sbl.Heap
+---@param options sbl.ApplicationOptions?
+---@return sbl.ApplicationResult
+function sbl.workloads.barnes_hut(heap, options) end
+
+---A [mesh of springs](heaps.md#structure) that is pulled apart.
+---```lua
+---local heap = sbl.heap{bytes = "1MiB", device = "cpu"}
+---print(sbl.workloads.structure(heap, {size = 100, steps = 2}))
+---```
+---@param heap sbl.Heap
+---@param options sbl.ApplicationOptions?
+---@return sbl.ApplicationResult
+function sbl.workloads.structure(heap, options) end
+
+---[Agents](heaps.md#sugarscape) that gather sugar, starve and breed.
+---```lua
+---local heap = sbl.heap{bytes = "1MiB", device = "cpu"}
+---print(sbl.workloads.sugarscape(heap, {size = 16, steps = 2}))
+---```
+---@param heap sbl.Heap
+---@param options sbl.GridApplicationOptions?
+---@return sbl.ApplicationResult
+function sbl.workloads.sugarscape(heap, options) end
+
+---[Cars](heaps.md#traffic) on streets with traffic lights.
+---```lua
+---local heap = sbl.heap{bytes = "1MiB", device = "cpu"}
+---print(sbl.workloads.traffic(heap, {size = 9, steps = 2}))
+---```
+---@param heap sbl.Heap
+---@param options sbl.ApplicationOptions?
+---@return sbl.ApplicationResult
+function sbl.workloads.traffic(heap, options) end
+
+---[Conway's automaton](heaps.md#game_of_life-and-generation), with objects only where cells live.
+---```lua
+---local heap = sbl.heap{bytes = "1MiB", device = "cpu"}
+---print(sbl.workloads.game_of_life(heap, {width = 20, height = 12, steps = 2}))
+---```
+---@param heap sbl.Heap
+---@param options sbl.GridApplicationOptions?
+---@return sbl.ApplicationResult
+function sbl.workloads.game_of_life(heap, options) end
+
+---An [automaton](heaps.md#game_of_life-and-generation) whose dead cells linger.
+---```lua
+---local heap = sbl.heap{bytes = "1MiB", device = "cpu"}
+---print(sbl.workloads.generation(heap, {size = 16, steps = 2}))
+---```
+---@param heap sbl.Heap
+---@param options sbl.GridApplicationOptions?
+---@return sbl.ApplicationResult
+function sbl.workloads.generation(heap, options) end
+
+---@class sbl.ApplicationOptions
+---@field size integer? # [its meaning and default](heaps.md#applications) depend on the application
+---@field steps integer?
+---@field seed integer? # 42 by default, whatever the run's
+---@field verify boolean? # raise `verify` unless a serial program in Lua agrees, outside the timing
+---@field defragment boolean? # on `soa`: pack every class after each step, within `seconds`
+---@field debug boolean? # check each reference, as `sbl.heap`'s option does
+
+---@class sbl.GridApplicationOptions: sbl.ApplicationOptions
+---@field width integer? # `size` by default
+---@field height integer? # `size` by default
+
+---@class sbl.ApplicationResult: sbl.WorkloadResult
+---@field checksum number # of the objects that are left
+---`step` (0 is the start), `objects`, `slots`, `fragmentation`, and the objects of each class by its name.
+---@field series sbl.Results
+---@field moved integer? # by `defragment`
 
 ---A [stress test](heaps.md#churn) of the allocator.
 ---```lua

@@ -41,19 +41,26 @@ function sbl.kernel(options) end
 ---@field device string
 ---@field [string] any # each `sum`, `min` and `max`
 
----Declares a class: up to 16 fields and 4,096 bytes of numbers, references, or arrays of them.
+---Declares a class: up to 24 fields and 4,096 bytes of numbers, generators, references, or arrays of them.
 ---```lua
----print(sbl.class("Cell", "f32 x, f32 shape[8], Cell *parent"))
+---local Cell = sbl.class("Cell", "f32 x, f32 shape[8], Cell *parent")
+---print(sbl.class("Seed", "bool is_ripe, rng random", {base = Cell}))
 ---```
 ---@param name string
 ---@param fields string
+---@param options sbl.ClassOptions?
 ---@return sbl.Class
-function sbl.class(name, fields) end
+function sbl.class(name, fields, options) end
+
+---@class sbl.ClassOptions
+---@field base sbl.Class? # whose fields it inherits
+---@field abstract boolean? # only its subclasses have objects, so `soa` does not size its blocks for it
 
 ---@class sbl.Class
 ---@field name string
 ---@field bytes integer
----@field fields string[]
+---@field fields string[] # the inherited ones first
+---@field base sbl.Class?
 
 ---Makes objects, all zero, and runs the constructor on each with its `i`.
 ---```lua
@@ -68,7 +75,7 @@ function sbl.class(name, fields) end
 ---@return sbl.KernelResult
 function Heap:new(class, count, constructor, arguments) end
 
----Runs the method, at once, on every object that exists when it begins.
+---Runs the method, at once, on every object of the class and its subclasses that exists when it begins.
 ---```lua
 ---local Dot = sbl.class("Dot", "f32 x")
 ---local heap = sbl.heap{bytes = "1MiB", classes = {Dot}}
@@ -80,8 +87,8 @@ function Heap:new(class, count, constructor, arguments) end
 ---@return sbl.KernelResult
 function Heap:each(class, method, arguments) end
 
----A field of every object. Columns are in one order until an object is made or destroyed. A reference is an i64, 0 for
----null, and the column `"self"` has each object's own.
+---A field of every object of the class and its subclasses. Columns are in one order until an object is made, destroyed
+---or moved. A reference is an i64, 0 for null, and the column `"self"` has each object's own.
 ---```lua
 ---local Dot = sbl.class("Dot", "f32 x")
 ---local heap = sbl.heap{bytes = "1MiB", classes = {Dot}}
@@ -92,7 +99,33 @@ function Heap:each(class, method, arguments) end
 ---@return sbl.Array
 function Heap:column(class, field) end
 
----Destroys every object.
+---An i64 array of null references, which a method takes as `Dot **dots`, and which `defragment` keeps true.
+---```lua
+---local Dot = sbl.class("Dot", "f32 x")
+---local heap = sbl.heap{bytes = "1MiB", classes = {Dot}}
+---print(heap:references(Dot, 10))
+---```
+---@param class sbl.Class
+---@param count integer
+---@return sbl.Array
+function Heap:references(class, count) end
+
+---On `soa`, [packs](heaps.md#defragmentation) a class and its subclasses, or every class, into the fewest blocks. It
+---rewrites the references in fields and in the heap's `references` arrays. Any others go stale.
+---```lua
+---local Dot = sbl.class("Dot", "f32 x")
+---local heap = sbl.heap{bytes = "1MiB", classes = {Dot}}
+---print(heap:defragment(Dot))
+---```
+---@param class sbl.Class?
+---@return sbl.DefragmentResult
+function Heap:defragment(class) end
+
+---@class sbl.DefragmentResult
+---@field seconds number
+---@field moved integer # objects
+
+---Destroys every object, and makes the heap's `references` arrays null.
 ---```lua
 ---local Dot = sbl.class("Dot", "f32 x")
 ---local heap = sbl.heap{bytes = "1MiB", classes = {Dot}}

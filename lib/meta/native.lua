@@ -100,7 +100,12 @@
 ---@field signature fun(params: sbl.Declaration[], spanned: table<string, boolean>): userdata
 ---@field run_kernel fun(signature: userdata, programs: table<sbl.Device, sbl.Program>, arguments: table?): table
 ---With no count it is a do-all.
----@field run_method fun(sign: userdata, code: sbl.Program, values: table, on: any, class: integer, n: integer?): any
+---@field run_method fun(sign: userdata, code: sbl.Program, values: table, on: sbl.Heap, class: integer, n: integer?): any
+---@field heap_clear fun(heap: sbl.Heap, references: sbl.Array[])
+---@field heap_reap fun(heap: sbl.Heap, references: sbl.Array[])
+---@field heap_defragment fun(heap: sbl.Heap, references: sbl.Array[], classes: integer): number, integer
+---@field heap_adopt fun(heap: sbl.Heap, classes: sbl.ClassShape[]?)
+---@field heap_class_of fun(heap: sbl.Heap, reference: integer): integer?
 ---@field heap_layout fun(heap: sbl.Heap): integer[]
 ---@field heap_column fun(heap: sbl.Heap, class: integer, field: integer, dtype: string, length: integer?): sbl.Array
 ---@field operations string[] # those that sbl.kernels knows

@@ -29,8 +29,9 @@ function Heap:summary()
     #capacities > 0 and table.concat(capacities, " or ") or "nothing")
 end
 
-for _, name in ipairs({"new", "each", "column"}) do
-  Heap[name] = function(...) return require("sbl.user.classes")[name](...) end
+for name, module in pairs{new = "methods", each = "methods", column = "references", references = "references",
+  clear = "references", defragment = "references"} do
+  Heap[name] = function(...) return require("sbl.user." .. module)[name](...) end
 end
 
 check.receivers(Heap, "heap")
@@ -66,6 +67,10 @@ end
 ---@return sbl.ChurnResult
 function workloads.churn(heap, options)
   return display.record(native.workloads.churn(heap, options))
+end
+
+for name in ("collision barnes_hut structure sugarscape traffic game_of_life generation"):gmatch("%S+") do
+  workloads[name] = function(heap, options) return require("sbl.applications").run(name, heap, options) end
 end
 
 return workloads

@@ -21,9 +21,12 @@ local used_files = require("sbl.run.used_files")
 ---@field list_files fun(words: string[], text: string): string[]?
 ---@field compile fun(words: string[], text: string): string?, string the image or nil, and the messages
 
-local C_FLAGS = "-std=gnu11 -O3 -fopenmp -fPIC -shared -fno-math-errno -fno-trapping-math -ffp-contract=fast " ..
-  "-Werror=implicit-function-declaration -Werror=incompatible-pointer-types -Werror=int-conversion " ..
-  "-Werror=implicit-int -pipe -Wl,-Bsymbolic" -- or a function called step would be the C library's
+local CPU_FLAGS = "-O3 -fopenmp -fPIC -shared -fno-math-errno -fno-trapping-math -ffp-contract=fast " ..
+  "-pipe -Wl,-Bsymbolic" -- or a function called step would be the C library's
+local C_FLAGS = "-std=gnu11 -Werror=implicit-function-declaration -Werror=incompatible-pointer-types " ..
+  "-Werror=int-conversion -Werror=implicit-int"
+local CPP_FLAGS = "-std=gnu++17 -nostdinc++ -fno-exceptions -fno-rtti -fno-threadsafe-statics -Wno-narrowing " ..
+  "-ftrack-macro-expansion=0"
 local VECTOR_FLAGS = {avx2 = "-mavx2 -mfma -mbmi2", avx512 = "-mavx2 -mfma -mbmi2 -mavx512f -mavx512vl"}
 local CHECKSUM_LENGTH = 16
 
@@ -37,28 +40,36 @@ end
 
 ---@param words string[]
 ---@param text string
+---@param language string
 ---@return string? image
 ---@return string messages
-local function compile_c(words, text)
+local function compile_for_cpu(words, text, language)
   local _ <close>, output = native.draft_file(cache.folder("kernels") .. "/draft")
-  local command = table.move({"-x", "c", "-", "-o", output, "-lm"}, 1, 6, #words + 1, {table.unpack(words)})
+  local command = table.move({"-x", language, "-", "-o", output, "-lm"}, 1, 6, #words + 1, {table.unpack(words)})
   local status, messages = processes.run(command, text)
+  if messages:find("cc1plus.*No such file") then
+    messages = "there is no compiler for a method, which needs C++: install g++, or name one in CC"
+  end
   return status == 0 and files.read(output) or nil, messages
 end
 
 local finders = {}
 
+---@param language "c"|"c++"
 ---@return sbl.Compiler
-function finders.cpu()
+function finders.cpu(language)
   local command = cache.setting("CC") or "cc"
   local status, version = processes.run(split(command .. " -v"))
   if not status then
     native.raise("compile", ("there is no compiler for the CPU: cannot run %s (%s); install gcc, or name one in CC")
       :format(command, version))
   end
-  local flags = ("%s %s %s %s"):format(command, C_FLAGS, VECTOR_FLAGS[native.info().simd] or "",
-    version:find("clang") and "" or "-Werror=discarded-qualifiers")
-  return {identity = version, words = split(flags), list_files = dependencies.of_c, compile = compile_c}
+  local dialect = language == "c" and C_FLAGS .. " -Werror=discarded-qualifiers" or CPP_FLAGS
+  if version:find("clang") then dialect = dialect:gsub("%S+$", "") end -- the last of each is gcc's own
+  return {identity = version,
+    words = split(("%s %s %s %s"):format(command, CPU_FLAGS, dialect, VECTOR_FLAGS[native.info().simd] or "")),
+    list_files = function(words, text) return dependencies.of_c(words, text, language) end,
+    compile = function(words, text) return compile_for_cpu(words, text, language) end}
 end
 
 ---@return sbl.Compiler
@@ -102,11 +113,12 @@ end
 ---@param device sbl.Device
 ---@param text string
 ---@param flags string
+---@param language "c"|"c++" on the CPU
 ---@return sbl.Program
-local function compile(device, text, flags)
+local function compile(device, text, flags, language)
   local started = native.clock()
-  compilers[device] = compilers[device] or finders[device]()
-  local compiler = compilers[device]
+  local compiler = compilers[device .. language] or finders[device](language)
+  compilers[device .. language] = compiler
   local words = table.move(split(flags), 1, #split(flags), #compiler.words + 1, {table.unpack(compiler.words)})
   local processor = flags:find("native") and native.info().processor or ""
   local request = native.text_checksum(table.concat({compiler.identity, table.concat(words, " "), processor,
@@ -134,8 +146,9 @@ end
 ---@param device sbl.Device
 ---@param write fun(): string the source
 ---@param flags string?
+---@param language "c++"? in place of C on the CPU
 ---@return sbl.Program
-return function(device, write, flags)
+return function(device, write, flags, language)
   local _ <close> = host.is_worker and require("sbl.run.isolation").pause() or nil
-  return native.untimed_call(function() return compile(device, write(), flags or "") end)
+  return native.untimed_call(function() return compile(device, write(), flags or "", language or "c") end)
 end

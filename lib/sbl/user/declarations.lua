@@ -10,6 +10,7 @@ local declarations = {}
 ---@field is_unsigned boolean
 ---@field is_const boolean
 ---@field is_pointer boolean
+---@field class string? of a parameter that is a reference, or an array of them
 ---@field reduction "sum"|"min"|"max"|nil
 ---@field length integer? of a field that is an array
 
@@ -20,6 +21,7 @@ local DTYPES = {f32 = "f32", float = "f32", f64 = "f64", double = "f64", i32 = "
 local QUALIFIERS = {const = true, sum = true, min = true, max = true}
 
 declarations.TYPES = "f32, f64, i32, i64, u8, u32, u64 or bool"
+declarations.is_class = {} ---@type table<string, boolean> the names that sbl.class has been given
 
 ---@param name any
 ---@param what string
@@ -38,7 +40,8 @@ end
 local function parse_one(text, what, defines)
   local rest, length = text:match("^(.-)%s*%[(%d+)%]$")
   local before, name = (rest or text):match("^(.-[%s*])([%a_][%w_]*)$")
-  if not before or before:find("[^%w_%s*]") or before:find("%*.*%*") then
+  local class = before and before:gsub("%f[%w_]const%f[^%w_]", ""):match("^%s*([%w_]+)%s*%*%s*%*%s*$")
+  if not before or before:find("[^%w_%s*]") or before:find("%*.*%*") and not declarations.is_class[class] then
     check.fail('%s: %q is not a type and then a name, such as "f32 x"', what, text)
   end
   local words, has = {}, {}
@@ -49,7 +52,7 @@ local function parse_one(text, what, defines)
   return {name = declarations.check_name(name, "a name in " .. what), type = written, dtype = DTYPES[written],
     is_unsigned = written:find("^u") ~= nil or written == "size_t" or written == "bool",
     is_const = has.const == true, reduction = has.sum and "sum" or has.min and "min" or has.max and "max" or nil,
-    is_pointer = before:find("*", 1, true) ~= nil, length = length and tonumber(length)}
+    class = class and written, is_pointer = before:find("*", 1, true) ~= nil, length = length and tonumber(length)}
 end
 
 ---@param text string

@@ -23,9 +23,10 @@ end
 ---The preprocessor lists the headers. To those are added the files, and the libraries under -L, that the flags name.
 ---@param words string[]
 ---@param text string
+---@param language string
 ---@return string[]? paths nil if they cannot be told
-function dependencies.of_c(words, text)
-  local command = table.move({"-w", "-M", "-MT", "rule", "-x", "c", "-"}, 1, 7, #words + 1, {table.unpack(words)})
+function dependencies.of_c(words, text, language)
+  local command = table.move({"-w", "-M", "-MT", "rule", "-x", language, "-"}, 1, 7, #words + 1, {table.unpack(words)})
   local status, _, rules = processes.run(command, text)
   if status ~= 0 then return nil end
   local named, paths = {}, {}

@@ -65,6 +65,9 @@ local function compile_for(definition, device)
   if not (sources[device] or sources.each) then
     native.raise("unsupported", ("this kernel has no %s or each form"):format(device))
   end
+  for _, param in ipairs(definition.params) do
+    if param.class then check.fail("%s refers to a class, so this kernel is for heap:each or heap:new", param.name) end
+  end
   local program = compile(device, function()
     return unit.text{form = sources[device] and "FUNCTION" or "EACH", params = definition.params,
       defines = definition.defines, header = sources.header, body = sources[device] or sources.each,
@@ -137,7 +140,8 @@ function kernel.define(options, caller)
     if param.reduction and (sources.cpu or sources.cuda) then
       check.fail("a %s is for the each form alone", param.reduction)
     elseif param.reduction == "sum" then
-      source.check_only_added_to(sources.each, source.blank(sources.each), param.name, 1, #sources.each)
+      local used = source.blank(sources.each):gsub("for_all%s*%b()", function(head) return (head:gsub("%S", " ")) end)
+      source.check_only_added_to(sources.each, used, param.name, 1, #sources.each)
     end
   end
   local definition = {params = params, defines = defines, sources = sources, name = options.name, methods = {},

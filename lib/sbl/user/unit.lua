@@ -35,8 +35,9 @@ local REDUCTIONS = {
 ---@field clauses string[] of OpenMP
 
 ---@param params sbl.Declaration[]
+---@param is_cpp boolean where a sum can be a reference
 ---@return sbl.UnitParts
-local function parts_of(params)
+local function parts_of(params, is_cpp)
   local parts = {locals = {}, values = {}, formals = {}, sums = {}, keeps = {}, aliases = {}, clauses = {}}
   for i, param in ipairs(params) do
     local own, member = "sbl_" .. i, param.dtype:find("^f") and "real" or "integer"
@@ -45,13 +46,13 @@ local function parts_of(params)
     local from = ("(%s)*(%s const *)&args->values[%d]"):format(type_text, held, i - 1 - #parts.sums)
     local reduction = REDUCTIONS[param.reduction]
     parts.locals[i] = ("%s %s = %s;"):format(type_text, own, reduction and reduction[member] or from)
-    parts.values[i] = reduction and "&" .. own or own
-    parts.formals[i] = ("%s %s%s"):format(type_text, reduction and "*sbl_sum_" or "", param.name)
+    parts.values[i] = reduction and not is_cpp and "&" .. own or own
+    parts.formals[i] = ("%s %s%s"):format(type_text, reduction and (is_cpp and "&" or "*sbl_sum_") or "", param.name)
     if reduction then
       table.insert(parts.keeps, ("SBL_KEEP(%s, (%s *)&args->sums[(row) * SBL_SUMS + %d], %s)"):format(reduction.join,
         held, #parts.sums, own))
       table.insert(parts.clauses, ("reduction(%s: %s)"):format(reduction.clause, own))
-      table.insert(parts.aliases, ("#define %s (*sbl_sum_%s)"):format(param.name, param.name))
+      if not is_cpp then table.insert(parts.aliases, ("#define %s (*sbl_sum_%s)"):format(param.name, param.name)) end
       table.insert(parts.sums, own)
     end
   end
@@ -73,7 +74,9 @@ local function wrap_body(plan, parts, found)
   for i = 1, #leading, 2 do formals[#formals + 1], values[#values + 1] = leading[i], leading[i + 1] end
   table.move(parts.formals, 1, #parts.formals, #formals + 1, formals)
   table.move(parts.values, 1, #parts.values, #values + 1, values)
-  local definition = ("%s\n%s void sbl_body(%s) {\n%s\n%s\n}"):format(NO_IDLE_FUNCTIONS,
+  local shape = plan.form == "METHOD" and "%s void sbl_body(%s) {{\n%s\n%s\n}}" or -- a local may hide a parameter
+    NO_IDLE_FUNCTIONS .. "\n%s void sbl_body(%s) {\n%s\n%s\n}"
+  local definition = shape:format(
     plan.form == "FUNCTION" and "static" or "SBL_BODY",
     table.concat(formals, ", "), table.concat(parts.aliases, "\n"), plan.body)
   return definition, ("sbl_body(%s)"):format(table.concat(values, ", "))
@@ -96,7 +99,7 @@ end
 ---@return string
 function unit.text(plan)
   check_reductions(plan)
-  local parts, lines = parts_of(plan.params), {}
+  local parts, lines = parts_of(plan.params, plan.form == "METHOD"), {}
   local function add(format, ...) lines[#lines + 1] = format:format(...) end
   local found = plan.form == "FUNCTION" and outline.find(plan.body, plan.defines, plan.name) or nil
   local definition, call = wrap_body(plan, parts, found)
