@@ -3,10 +3,11 @@
 local study = require("sbl.heap_study")
 local options = sbl.options{
   description = "What is the smallest heap in which each allocator can run a workload?",
-  {"workload", "wator", "wator, nbody or scalability"},
-  {"size", 384, study.SIZE_HELP},
-  {"steps", 80, "of wator and nbody"},
-  {"allocators", study.ALLOCATORS, "the allocators; scatter+coalesce merges a warp's requests"},
+  {"workload", "wator", table.concat(study.APPLICATIONS, ", ") .. " or scalability"},
+  {"size width", 384, study.SIZE_HELP},
+  {"height", 0, study.HEIGHT_HELP},
+  {"steps", 80, "of the simulation"},
+  {"allocators", study.WITH_DEFRAGMENT, "the allocators; scatter+coalesce merges a warp's requests"},
   {"most", "1GiB", "the largest heap to try"},
   {"step", "128KiB", "the precision"},
   {"trials", 1, "runs that a size must pass"},
@@ -25,13 +26,15 @@ for i, allocator in ipairs(options.allocators) do
     mib = found.pass and found.pass / study.MIB, bytes = found.pass, fails_at = found.fail, probes = #found.probes}
 end
 
+local size, height = study.extent(options)
 local smallest = sbl.results(rows, {"allocator", "status", "mib", "bytes", "fails_at", "monotone", "probes"})
   :sort("mib")
 study.report{
   name = "bisect", rows = smallest,
-  finding = ("%s of size %d needs %s"):format(options.workload, options.size, study.enumerate(smallest, function(row)
-    local size = row.mib and ("%s%.4g MiB"):format(row.fails_at and "" or "at most ", row.mib)
-    return ("%s on %s"):format(size or ("over " .. options.most), row.allocator)
-  end)),
+  finding = ("%s of size %d%s needs %s"):format(options.workload, size, height and " by " .. height or "",
+    study.enumerate(smallest, function(row)
+      local needed = row.mib and ("%s%.4g MiB"):format(row.fails_at and "" or "at most ", row.mib)
+      return ("%s on %s"):format(needed or ("over " .. options.most), row.allocator)
+    end)),
   plot = {kind = "bar", x = "allocator", y = "mib", ylabel = "smallest heap (MiB)"},
 }

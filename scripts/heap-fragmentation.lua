@@ -3,36 +3,42 @@
 local study = require("sbl.heap_study")
 local options = sbl.options{
   description = "How many slots does wa-tor use at each step, and how many does the allocator hold?",
-  {"size", 512, "the width, with a height of 1.25 times that"},
+  {"size width", 512, "of the grid"},
+  {"height", 0, "of the grid, or 0 for 1.25 times its width"},
   {"steps", 500, "of the simulation"},
   {"bytes", "64MiB", "the heap"},
-  {"allocators", {"soa", "scatter", "slab"}, "the allocators"},
+  {"allocators", {"soa", "soa+defragment", "scatter", "slab"}, "the allocators"},
 }
 
-local problem, rows, means = {workload = "wator", size = options.size, steps = options.steps}, {}, {}
+local problem = {workload = "wator", size = options.size, height = options.height, steps = options.steps}
+local rows, means = {}, {}
 for i, allocator in ipairs(options.allocators) do
   local series = sbl.remember(allocator, function()
     local fits, run = pcall(study.run, allocator, options.bytes, problem)
     if not fits and run.kind ~= "oom" then error(run, 0) end
     local plain = {}
     for k, row in ipairs(fits and run.series or {}) do
-      plain[k] = {row.fish + row.sharks, row.fish_slots + row.shark_slots, row.fragmentation}
+      plain[k] = {row.fish, row.fish_slots, row.sharks, row.shark_slots, row.fragmentation}
     end
     return plain
   end)
   local summary, is_first = {allocator = allocator, status = series[1] and "ok" or "oom"}, #rows == 0
   for k, counts in ipairs(series) do
-    if is_first then rows[#rows + 1] = {step = k - 1, slots_of = "objects", slots = counts[1]} end
-    rows[#rows + 1] = {step = k - 1, slots_of = allocator, slots = counts[2], fragmentation = counts[3]}
-    summary.mean = (summary.mean or 0) + counts[3] / #series
-    summary.worst = math.max(summary.worst or 0, counts[3])
+    local fish, fish_slots, sharks, shark_slots, fragmentation = table.unpack(counts)
+    if is_first then rows[#rows + 1] = {step = k - 1, slots_of = "objects", slots = fish + sharks} end
+    rows[#rows + 1] = {step = k - 1, slots_of = allocator, slots = fish_slots + shark_slots,
+      fragmentation = fragmentation, fish = fish, fish_slots = fish_slots, sharks = sharks, shark_slots = shark_slots}
+    summary.mean = (summary.mean or 0) + fragmentation / #series
+    summary.worst = math.max(summary.worst or 0, fragmentation)
   end
   means[i] = summary
 end
 
 local summary = sbl.results(means, {"allocator", "status", "mean", "worst"}):sort("mean")
 study.report{
-  name = "fragmentation", rows = sbl.results(rows, {"step", "slots_of", "slots", "fragmentation"}), shown = summary,
+  name = "fragmentation", shown = summary,
+  rows = sbl.results(rows,
+    {"step", "slots_of", "slots", "fragmentation", "fish", "fish_slots", "sharks", "shark_slots"}),
   finding = "wa-tor's fragmentation averages " .. study.enumerate(summary, function(row)
     return (row.mean and ("%.0f%%"):format(100 * row.mean) or "an unknown share (oom)") .. " on " .. row.allocator
   end),

@@ -100,7 +100,7 @@
 ---@field signature fun(params: sbl.Declaration[], spanned: table<string, boolean>): userdata
 ---@field run_kernel fun(signature: userdata, programs: table<sbl.Device, sbl.Program>, arguments: table?): table
 ---With no count it is a do-all.
----@field run_method fun(sign: userdata, code: sbl.Program, values: table, on: sbl.Heap, class: integer, n: integer?): any
+---@field run_method fun(sign: userdata, code: sbl.Program, values: table, on: sbl.Heap, of: integer, n: integer?): any
 ---@field heap_clear fun(heap: sbl.Heap, references: sbl.Array[])
 ---@field heap_reap fun(heap: sbl.Heap, references: sbl.Array[])
 ---@field heap_defragment fun(heap: sbl.Heap, references: sbl.Array[], classes: integer): number, integer

@@ -95,7 +95,8 @@ end
 ---@param options sbl.GridApplicationOptions?
 ---@return sbl.ApplicationResult
 function applications.run(name, heap, options)
-  if type(heap) ~= "userdata" or getmetatable(heap).__name ~= "sbl.heap" then
+  local metatable = getmetatable(heap)
+  if type(metatable) ~= "table" or metatable.__name ~= "sbl.heap" then
     check.fail("a workload takes a heap first, got %s", native.show(heap))
   end
   options = check.optional(options, "the options of " .. name, "table") or {}

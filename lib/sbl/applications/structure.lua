@@ -75,7 +75,9 @@ function structure.mesh(size, seed)
   local mesh = {masses = size * 65 // 100, pullers = size // 4, states = {}, ties = {}, stiffness = {}}
   for joint = 0, size - 1 do
     local speed = joint >= mesh.masses and joint < mesh.masses + mesh.pullers and 0.1 or 0
-    for k = 1, 4 do mesh.states[4 * joint + k] = k <= 2 and 0.35 + 0.3 * random:unit() or speed * (random:unit() - 0.5) end
+    for k = 1, 4 do
+      mesh.states[4 * joint + k] = k <= 2 and 0.35 + 0.3 * random:unit() or speed * (random:unit() - 0.5)
+    end
     open[joint + 1], degrees[joint] = joint, 0
   end
   while #mesh.stiffness < size * 7 // 4 and open[2] do

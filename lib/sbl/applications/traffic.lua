@@ -2,7 +2,8 @@
 -- so no two cars can plan for the same cell.
 local generator = require("sbl.applications.random")
 
-local Cell = sbl.class("Cell", "Cell *exits[4], Car *car, i32 number, u8 exit_count, u8 limit, bool is_red, bool is_goal")
+local Cell = sbl.class("Cell",
+  "Cell *exits[4], Car *car, i32 number, u8 exit_count, u8 limit, bool is_red, bool is_goal")
 local Source = sbl.class("Source", "rng random", {base = Cell})
 local Car = sbl.class("Car", "rng random, Cell *path[10], i32 cell, u8 speed, u8 top_speed")
 local Light = sbl.class("Light", "Cell *stops[4], i32 count, i32 green, i32 timer")
@@ -89,7 +90,9 @@ function traffic.map(size, seed)
   end
   for crossing = 0, size - 1 do
     for k = 1, 4 do map.stops[4 * crossing + k] = ends[crossing][k] or -1 end
-    for _, last in ipairs(ends[crossing]) do table.move(starts[crossing], 1, #starts[crossing], 4 * last + 1, map.exits) end
+    for _, last in ipairs(ends[crossing]) do
+      table.move(starts[crossing], 1, #starts[crossing], 4 * last + 1, map.exits)
+    end
   end
   return map
 end

@@ -18,6 +18,10 @@ local of_text = {} ---@type table<string, sbl.KernelDefinition>
 
 -- Names that C leaves free.
 local RENAMED = "#define new sbl_new\n#define delete sbl_delete\n#define this sbl_this"
+-- Names of sbl's that give way to a script's own function or type, and the text around such a definition.
+local YIELDING = {"cast", "fence", "rng", "rng_seed", "rng_next", "rng_unit", "rng_below"}
+local DEFINITIONS = {{"[%w*]%s*%f[%w_]", "%s*%b()%s*{"}, {"struct%s+", "%s*{"}, {"}%s*", "%s*;"},
+  {"typedef[%w_%s]+%s", "%s*;"}}
 
 ---@param heap sbl.Heap
 ---@param method sbl.Method
@@ -42,8 +46,12 @@ local function preamble(layout, header)
   local lines = {layout.allocator == "system" and "#define SBL_SYSTEM_MODULE" or "",
     layout.is_debug and "#define SBL_DEBUG" or "", is_ambient and "#define SBL_AMBIENT" or "",
     source.header("user/objects.h"), layout.types, RENAMED}
-  for _, name in ipairs({"cast", "fence"}) do -- a script's own function comes first
-    if header:find("[%w*]%s*%f[%w_]" .. name .. "%s*%b()%s*{") then lines[#lines + 1] = "#undef " .. name end
+  for _, name in ipairs(YIELDING) do
+    for _, shape in ipairs(DEFINITIONS) do
+      if header:find(shape[1] .. name .. shape[2]) then
+        lines[#lines + 1] = ("#undef %s\n#define %s sbl_own_%s"):format(name, name, name)
+      end
+    end
   end
   return table.concat(lines, "\n")
 end

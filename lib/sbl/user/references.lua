@@ -59,7 +59,8 @@ end
 ---@return sbl.DefragmentResult
 function references.defragment(heap, class)
   local layout = classes.layout(heap)
-  local family = class == nil and 0xff or layout.families[select(2, classes.find(heap, class)).name]
+  local family = 0xff
+  if class ~= nil then family = layout.families[select(2, classes.find(heap, class)).name] end
   local seconds, moved = native.heap_defragment(heap, references.arrays(layout), family)
   return display.record{seconds = seconds, moved = moved}
 end

@@ -6,6 +6,11 @@ for _, allocator in ipairs(require("sbl.heap_study").ALLOCATORS) do
   if allocator == "soa" or allocator == "system" then
     sbl.workloads.churn(heap, {threads = 40, per_thread = 2, rounds = 1})
     local Point = sbl.class("Point", "f32 x")
-    sbl.heap{allocator = allocator, bytes = "256KiB", classes = {Point}}:column(Point, "x")
+    local checked <close> = sbl.heap{allocator = allocator, bytes = "256KiB", classes = {Point}, debug = true}
+    checked:column(Point, "x")
+    require("sbl.native").heap_reap(checked, {checked:references(Point, 3)}) -- as a method would, with no compiler
+  end
+  if allocator == "soa" then
+    assert(sbl.workloads.wator(heap, {width = 32, height = 24, steps = 4, verify = true, defragment = true}).moved > 0)
   end
 end

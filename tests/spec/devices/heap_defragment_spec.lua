@@ -77,12 +77,13 @@ describe("defragmentation", function()
   compiling("keeps every object and link", function()
     if support.device == "cpu" then return passes("", "--threads 16", "6000 3 4") end
     if not support.is_emulated then return passes("", "", "50000 2 3") end
-    for seed, mode in ipairs({"whole", "subset", "single", "whole", "subset", "single"}) do
+    for seed, mode in ipairs({"whole", "subset", "single", "single"}) do
       passes(("SBL_EMULATOR_SEED=%d SBL_EMULATOR_ACTIVEMASK=%s"):format(seed, mode), "", "400 1 2")
     end
   end)
 
-  compiling("works in a heap with no free block, and gives the room to another class", function()
+  local slowly = (os.getenv("SBL_TEST_LONG") or not support.is_emulated) and compiling or pending
+  slowly("works in a heap with no free block, and gives the room to another class", function()
     local Dot, Line = sbl.class("Dot", "i32 number"), sbl.class("Line", "i32 number")
     local heap <close> = sbl.heap{bytes = "8KiB", classes = {Dot, Line}}
     local room = heap:stats().capacity

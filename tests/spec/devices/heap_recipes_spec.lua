@@ -32,6 +32,14 @@ describe("the recipe", function()
     for _, row in ipairs(slots) do assert.is_true(row.soa > row.objects and row.bitmap == row.objects) end
   end)
 
+  it("heap-fragmentation has each species' objects and slots, with and without defragmenting", function()
+    local rows = run("fragmentation", "--width 64 --height 48 --steps 10 --bytes 1MiB --allocators soa,soa+defragment")
+      :filter(function(row) return row.step == 10 and row.slots_of ~= "objects" end)
+    assert.same({{81, 81}, {337, 337}}, {runs.column(rows, "fish"), runs.column(rows, "sharks")})
+    assert.same({128, 360}, {rows[2].fish_slots, rows[2].shark_slots})
+    assert.is_true(rows[1].slots > rows[2].slots)
+  end)
+
   it("heap-fragmentation goes on past an allocator that runs out", function()
     local rows = run("fragmentation", "--size 16 --steps 1 --bytes 16KiB --allocators scatter+coalesce,bitmap")
     assert.same({"objects", "bitmap", "objects", "bitmap"}, runs.column(rows, "slots_of"))
@@ -42,7 +50,8 @@ describe("the recipe", function()
   end)
 
   it("heap-compare has every allocator, and plain arrays for nbody", function()
-    local rows = run("compare", "--bytes 8MiB --bodies 40 --nbody-steps 1 --width 8 --wator-steps 1 --repeats 2")
+    local rows = run("compare", "--workloads nbody,wator --bytes 8MiB --bodies 40 --nbody-steps 1 --width 8 " ..
+      "--height 3 --wator-steps 1 --repeats 2")
     assert.same({12, 1}, {#rows:filter(require("sbl.results").is_ok), rows[1].relative})
     for i = 2, 7 do assert.near(rows[1].checksum, rows[i].checksum, 1e-9) end
   end)

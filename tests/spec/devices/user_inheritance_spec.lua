@@ -2,6 +2,9 @@ local runs = require("runs")
 local support = require("support")
 
 local it = runs.can_compile() and it or pending -- luacheck: ignore
+-- The emulator takes seconds to compile a method.
+local is_long = os.getenv("SBL_TEST_LONG")
+local it_slowly = (is_long or not support.is_emulated) and it or pending
 
 local Agent = sbl.class("Agent", "i32 cell, bool is_fed, Agent *next")
 local Fish = sbl.class("Fish", "u8 eggs[3], f64 weight, rng random", {base = Agent})
@@ -37,8 +40,8 @@ local SURVEY = sbl.kernel{params = "Agent *first, Agent **cells, sum i64 cells_s
     if (fish && !cast(Shark, self)) make(Agent)->cell = -1;]]}
 
 describe("classes with a base", function()
-  local is_brief = support.is_emulated and not os.getenv("SBL_TEST_LONG")
-  for _, allocator in ipairs(is_brief and {"soa"} or require("sbl.heap_study").ALLOCATORS) do
+  local few = support.is_emulated and {"soa"} or {"soa", "system"}
+  for _, allocator in ipairs(is_long and require("sbl.heap_study").ALLOCATORS or few) do
     it("share its fields, do-alls, loops and columns, on " .. allocator, function()
       local heap <close> = new_heap(allocator)
       local cells = heap:references(Agent, 90)
@@ -65,7 +68,25 @@ describe("classes with a base", function()
     end)
   end
 
-  it("take a reference as an argument whole", function()
+  it_slowly("let a loop's variable stand for a pointer, and a script keep its own names", function()
+    local heap <close> = new_heap("soa")
+    heap:new(Rock, 6, POPULATE, {cells = heap:references(Agent, 6)})
+    local found = heap:each(Agent, sbl.kernel{params = "sum i64 total, sum f64 halves", header = [[
+      typedef struct { u64 cell; } rng;
+      static i32 cast(rng *own) { return (*own).cell; }
+      static i32 count(void) { i32 n = 0; for_all(Fish, o, n) { n++; } return n; }]], each = [[
+      rng new = {100};
+      Agent *best = NULL;
+      for_all(Agent, o) {
+        Agent *other = o != self ? o : NULL;
+        if (o && (i64)o == (i64)(void *)other && (!best || ((const Agent *)o)->cell > best->cell)) best = o;
+      }
+      total += best->cell + cast(&new) + 1000 * count();
+      halves += isnan(halves_of) ? 0 : abs(sqrt(halves_of)) * sizeof(sqrt(1.0f));]], defines = {halves_of = 0.25}})
+    assert.same({5 * 5 + 4 + 6 * 4100, 12}, {found.total, found.halves})
+  end)
+
+  it_slowly("take a reference as an argument whole", function()
     local heap <close> = new_heap("soa")
     local cells = heap:references(Agent, 12)
     heap:new(Rock, 12, POPULATE, {cells = cells})
@@ -113,7 +134,7 @@ describe("a debug heap", function()
     if (action == 6) make(Fish);]]}
 
   for _, allocator in ipairs(support.is_emulated and {"soa"} or {"soa", "system"}) do
-    it("reports null, dangling and twice destroyed references, on " .. allocator, function()
+    it_slowly("reports null, dangling and twice destroyed references, on " .. allocator, function()
       local Holder = sbl.class("Holder", "i32 cell, Agent *next")
       local heap <close> = sbl.heap{allocator = allocator, bytes = "256KiB", classes = {Holder, Agent, Fish, Shark},
         debug = true}

@@ -16,7 +16,8 @@ return function(structure, run)
     joints[number] = {number = number, x = x, y = y, vx = vx, vy = vy, degree = 0, is_mass = number < mesh.masses}
   end
   for k, stiffness in ipairs(mesh.stiffness) do
-    local spring = {a = joints[mesh.ties[4 * k - 3]], b = joints[mesh.ties[4 * k - 1]], stiffness = stiffness, force = 0}
+    local spring = {a = joints[mesh.ties[4 * k - 3]], b = joints[mesh.ties[4 * k - 1]], stiffness = stiffness,
+      force = 0}
     spring.length, spring.a.degree, spring.b.degree = span(spring), spring.a.degree + 1, spring.b.degree + 1
     springs[k - 1] = spring
   end
@@ -29,7 +30,9 @@ return function(structure, run)
   end
   local function drift(is_mass)
     for _, joint in pairs(joints) do
-      if joint.is_mass == is_mass then joint.x, joint.y = joint.x + joint.vx * rules.DT, joint.y + joint.vy * rules.DT end
+      if joint.is_mass == is_mass then
+        joint.x, joint.y = joint.x + joint.vx * rules.DT, joint.y + joint.vy * rules.DT
+      end
     end
   end
   local function push(joint, toward, gain)
@@ -57,7 +60,9 @@ return function(structure, run)
     repeat
       local has_spread = false
       for _, spring in pairs(springs) do
-        if is_held[spring.a] ~= is_held[spring.b] then is_held[spring.a], is_held[spring.b], has_spread = true, true, true end
+        if is_held[spring.a] ~= is_held[spring.b] then
+          is_held[spring.a], is_held[spring.b], has_spread = true, true, true
+        end
       end
     until not has_spread
     for number, spring in pairs(springs) do

@@ -124,7 +124,9 @@ local function breed(cells, rules)
     local couple = assert(pick(list, cradle.random))
     local father, mother = couple.father, couple.mother
     local child = {most_children = father.random:below(2) == 0 and mother.most_children or nil}
-    for _, trait in ipairs({"lifespan", "endowment", "metabolism"}) do child[trait] = (father[trait] + mother[trait]) // 2 end
+    for _, trait in ipairs({"lifespan", "endowment", "metabolism"}) do
+      child[trait] = (father[trait] + mother[trait]) // 2
+    end
     father.sugar, mother.sugar = father.sugar - father.endowment // 2, mother.sugar - mother.endowment // 2
     mother.children = mother.children + 1
     settle(child, cradle)
