@@ -8,22 +8,9 @@ struct sbl_run_slot {
   u64 sbl_nth, sbl_stride;
 };
 
-// The loop's variable, which stands for a `Class *`.
 template <typename Class> struct sbl_cursor : Class::sbl_slot {
   SBL_MEMBER const typename Class::sbl_slot *operator->() const {
     return this;
-  }
-  SBL_MEMBER operator Class *() const {
-    return (Class *)(this->sbl_first + this->sbl_nth);
-  }
-  SBL_MEMBER explicit operator bool() const {
-    return true;
-  }
-  SBL_MEMBER explicit operator i64() const {
-    return (i64)(this->sbl_first + this->sbl_nth);
-  }
-  SBL_MEMBER explicit operator u64() const {
-    return this->sbl_first + this->sbl_nth;
   }
 };
 
@@ -55,10 +42,23 @@ template <typename Class> struct sbl_walk {
     return false;
   }
 
-  SBL_MEMBER sbl_cursor<Class> cursor() const {
-    return {{{run.first, nth, stride}}};
+  SBL_MEMBER Class *object() const {
+    return (Class *)(run.first + nth);
   }
 };
+
+// Inside the loop, `name->x` goes through this. The compiler folds the test, unless an inner
+// variable of the same name hides the loop's.
+template <typename Class>
+SBL_HOT_CODE sbl_cursor<Class> sbl_in_run(Class *object, const sbl_walk<Class> &walk) {
+  if (object == walk.object()) return {{{walk.run.first, walk.nth, walk.stride}}};
+  return {{{(sbl_ref)object, 0, 0}}};
+}
+
+template <typename Other, typename Class>
+SBL_HOT_CODE Other *sbl_in_run(Other *object, const sbl_walk<Class> &) {
+  return object;
+}
 
 // Declares something for the statement that follows.
 #define SBL_LET(...)        \
@@ -69,7 +69,7 @@ template <typename Class> struct sbl_walk {
 #ifdef SBL_DEVICE_CODE
 
 #define SBL_EACH_SUM(f, ...)
-#define SBL_UNROLLED _Pragma("unroll 8") // so that several objects' loads are in flight
+#define SBL_UNROLLED _Pragma("unroll 4") // a body with no branch then has several objects' loads in flight
 
 #else
 
@@ -105,7 +105,7 @@ template <typename Number> struct sbl_lane_total {
 #define SBL_WALK(Class, name, ...) \
   for (sbl_walk<Class> sbl_walk_##name{SBL_CONTEXT.args}; sbl_walk_##name.next();) \
     SBL_UNROLLED for (; sbl_walk_##name.nth < sbl_walk_##name.run.count; sbl_walk_##name.nth++) \
-      SBL_LET(const sbl_cursor<Class> name = sbl_walk_##name.cursor())
+      SBL_LET(Class *const name = sbl_walk_##name.object())
 
 #define for_all(Class, ...) \
   SBL_EACH_SUM(SBL_OPEN_LANES, __VA_ARGS__) SBL_WALK(Class, __VA_ARGS__, ) SBL_EACH_SUM(SBL_USE_LANE, __VA_ARGS__)

@@ -17,7 +17,13 @@ struct sbl_object {
 };
 
 SBL_HOT_CODE char *sbl_field_of(sbl_ref ref, u32 start, u32 stride) {
-  return (char *)(sbl_ref_offset(ref) + start + sbl_ref_slot(ref) * stride);
+  u64 address = sbl_ref_offset(ref) + start + sbl_ref_slot(ref) * stride;
+#ifdef __CUDACC__
+  return (char *)__cvta_global_to_generic(
+      address); // or each access would ask which memory it is in
+#else
+  return (char *)address;
+#endif
 }
 
 // Null is of no class.
@@ -90,10 +96,7 @@ template <typename Class> struct sbl_c_cast {
         !__is_base_of(sbl_object, From) || __is_base_of(Class, From) || __is_base_of(From, Class),
         "neither class of this cast is a base of the other; sbl.class takes {base = Class}");
   }
-  template <typename From> SBL_MEMBER sbl_c_cast(From from) : sbl_c_cast(+from, 0) {}
-  template <typename From> SBL_MEMBER sbl_c_cast(From *from, int) : sbl_c_cast(from) {}
-  SBL_MEMBER sbl_c_cast(u64 ref, long) : object((Class *)ref) {}
-  SBL_MEMBER sbl_c_cast(decltype(nullptr)) : object(nullptr) {}
+  template <typename From> SBL_MEMBER sbl_c_cast(From from) : object((Class *)from) {}
   SBL_MEMBER operator Class *() const {
     return object;
   }

@@ -73,7 +73,15 @@ for _, allocator in ipairs(ALLOCATORS) do
 end
 
 -- The need for memory peaks before step 80, so the search stops there.
-local least = sbl.bisect{lo = "224MiB", hi = "288MiB", step = "1MiB", find = "least", run = function(bytes)
-  return on_heap("soa", bytes, "wator", {steps = 80})
-end}
-print(("wa-tor of the full size needs %d MiB on soa; the target is 240"):format(least.pass // MIB))
+local function least_mib(defragment)
+  return sbl.bisect{lo = "208MiB", hi = "272MiB", step = "1MiB", find = "least", run = function(bytes)
+    return on_heap("soa", bytes, "wator", {steps = 80, defragment = defragment})
+  end}.pass // MIB
+end
+print(("wa-tor of the full size needs %d MiB on soa, and %d with defragment; the target is 220"):format(
+  least_mib(false), least_mib(true)))
+
+local packed = on_heap("soa", "220MiB", "wator", {defragment = true})
+if data then check_populations(packed.series) end
+print(("defragmenting in 220 MiB takes %.2f times the time; the target is at most 1.2"):format(
+  packed.seconds / on_heap("soa", "256MiB", "wator", {}).seconds))

@@ -45,7 +45,8 @@ function method_source.check(text, layout, defines)
   return looped
 end
 
----`->x` becomes `->field_x()`, and a cast to a class is checked. Every line keeps its number.
+---`->x` becomes `->field_x()`, a cast to a class is checked, and a for_all's variable is offered its place in the run.
+---Every line keeps its number.
 ---@param text string with line marks
 ---@param layout sbl.HeapLayout
 ---@param defines table<string, string> which may name fields
@@ -65,6 +66,16 @@ function method_source.spell(text, layout, defines)
         or ""))
     end
   end
+  local is_quickened = {}
+  for name, opening in code:gmatch("%f[%w_]for_all%s*%([^,]*,%s*([%w_]+)[^)]*%)%s*()") do
+    local after = code:match("^%b{}()", opening) or 0
+    for first, last, word in code:sub(1, after):gmatch("()%f[%w_]" .. name .. "()%s*%->%s*([%w_]+)", opening) do
+      local is_member = code:sub(math.max(first - 16, 1), first - 1):gsub("%->", "."):find("%.%s*$")
+      if is_field[defines[word] or word] and not is_member and not is_quickened[first] then
+        edits[#edits + 1], is_quickened[first] = {first, last, ("sbl_in_run(%s, sbl_walk_%s)"):format(name, name)}, true
+      end
+    end
+  end
   for first, inside, after in code:gmatch("()%(([%w_%s]+)%*%s*%)()") do
     local name = inside:gsub("%f[%w_]const%f[^%w_]", ""):match("^%s*([%w_]+)%s*$")
     local before = code:sub(math.max(first - 16, 1), first - 1):match("([%a_][%w_]*)[ \t]*$")
@@ -72,7 +83,7 @@ function method_source.spell(text, layout, defines)
       edits[#edits + 1] = {after, after, ("(sbl_c_cast<%s>)"):format(name)}
     end
   end
-  table.sort(edits, function(a, b) return a[1] > b[1] end)
+  table.sort(edits, function(a, b) return a[1] > b[1] or a[1] == b[1] and a[2] > b[2] end)
   for _, edit in ipairs(edits) do text = text:sub(1, edit[1] - 1) .. edit[3] .. text:sub(edit[2]) end
   return text
 end

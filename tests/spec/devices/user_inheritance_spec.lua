@@ -30,11 +30,13 @@ local POPULATE = sbl.kernel{params = "Agent **cells",
     fence();
     destroy(self);]]}
 
-local SURVEY = sbl.kernel{params = "Agent *first, Agent **cells, sum i64 cells_seen, sum f64 weight, sum i64 own",
+local SURVEY = sbl.kernel{
+  params = "Agent *first, Agent **cells, sum i64 cells_seen, sum f64 weight, sum i64 own, sum i64 hidden",
   each = [[
     self->next = cells[self->cell] == self ? first : NULL;
     for_all(Agent, o, cells_seen) { cells_seen += o->cell; }
     for_all(Fish, o, own) { { Agent *o = self; own += o->cell; } }
+    for_all(Agent, o, hidden) { { Agent *o = first; hidden += o->cell; } }
     Fish *fish = cast(Fish, self);
     weight += fish ? fish->weight : 0;
     if (fish && !cast(Shark, self)) make(Agent)->cell = -1;]]}
@@ -50,7 +52,8 @@ describe("classes with a base", function()
       local first = cells:totable()[3]
       local found = heap:each(Agent, SURVEY, {first = first, cells = cells})
       local all, of_agents = 89 * 90 // 2, 3 * (29 * 30 // 2)
-      assert.same({90 * all, 60 * all, all - of_agents + 30}, {found.cells_seen, found.own, found.weight})
+      assert.same({90 * all, 60 * all, 90 * 90 * 2, all - of_agents + 30},
+        {found.cells_seen, found.own, found.hidden, found.weight})
 
       local numbers, fed = heap:column(Agent, "cell"):totable(), heap:column(Agent, "is_fed"):totable()
       assert.equal(120, #numbers)
