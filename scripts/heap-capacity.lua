@@ -48,7 +48,7 @@ local found = sbl.results(rows,
   {"workload", "allocator", "status", "size", "fails_at", "problem", "unit", "relative", "monotone"})
 study.report{
   name = "capacity", rows = found,
-  shown = found:select{"workload", "allocator", "status", "problem", "unit", "relative"},
+  shown = found:pivot{rows = "workload", columns = "allocator", values = "problem"},
   finding = ("the most that fits in %s is %s"):format(options.bytes, table.concat(clauses, "; ")),
   plot = {kind = "bar", x = "workload", y = "relative", by = "allocator", reference = 1, size = {10, 3.8},
     ylabel = "largest problem, relative to " .. first},

@@ -5,7 +5,7 @@ local options = sbl.options{
   description = "How long do DynaSOAr's nine applications take on each allocator, and nbody on plain arrays?",
   {"workloads workload", study.APPLICATIONS, "the applications"},
   {"allocators", study.ALLOCATORS, "the allocators, or soa+defragment; times are relative to the first"},
-  {"bytes", "256MiB", "the heap"},
+  {"bytes", "auto", "the heap; auto is ample for the largest problem, since a do-all's time grows with the heap"},
   {"scale", 1.0, "multiplies each default problem's bodies, joints, crossings or cells"},
   {"bodies", 0, "of nbody, collision and barnes_hut, or 0 for the default"},
   {"width", 0, "of a grid, or 0 for the default"},
@@ -17,7 +17,7 @@ local options = sbl.options{
 }
 
 assert(options.scale > 0, "--scale must be above 0")
-local names, problems = {}, {}
+local names, problems, ample = {}, {}, 8 * study.MIB
 for i, workload in ipairs(options.workloads) do
   local name, known = study.workload(workload)
   local size = known.aspect and options.width or known.unit == "bodies" and options.bodies or 0
@@ -25,7 +25,10 @@ for i, workload in ipairs(options.workloads) do
   names[i], problems[name] = name, {workload = name, height = options.height,
     steps = steps ~= -1 and steps or options.steps,
     size = size ~= 0 and size or math.ceil(known.size * options.scale ^ (known.aspect and 0.5 or 1))}
+  local width, height = study.extent(problems[name])
+  ample = math.max(ample, 6 * known.least_bytes * width * (height or 1))
 end
+local bytes = options.bytes == "auto" and ample or options.bytes
 local first = options.allocators[1]
 local with_baselines = table.move({"plain-soa", "plain-aos"}, 1, 2, #options.allocators + 1,
   table.move(options.allocators, 1, #options.allocators, 1, {}))
@@ -34,7 +37,7 @@ local measured = study.sweep{
   axes = {{workload = names}, {allocator = with_baselines}}, repeats = options.repeats,
   within = "workload",
   where = function(p) return p.workload == "nbody" or not p.allocator:find("^plain") end,
-  run = function(p) return study.run(p.allocator, options.bytes, problems[p.workload]) end,
+  run = function(p) return study.run(p.allocator, bytes, problems[p.workload]) end,
 }:normalize{column = "seconds", within = "workload", baseline = {allocator = first}, as = "relative"}
 
 local clauses = {}
@@ -48,7 +51,7 @@ for i, name in ipairs(names) do
 end
 study.report{
   name = "compare", rows = measured,
-  shown = measured:select{"workload", "allocator", "status", "seconds", "enumerate_seconds", "relative"},
+  shown = measured:pivot{rows = "workload", columns = "allocator", values = "seconds"},
   finding = ("relative to %s, %s"):format(first, table.concat(clauses, "; ")),
   plot = {kind = "bar", x = "workload", y = "relative", by = "allocator", ylabel = "time relative to " .. first,
     reference = 1, size = {10, 3.8}},

@@ -16,8 +16,15 @@ typedef struct {
 // Each item is a stretch of words, so that there is one atomic for many.
 enum { SBL_UPKEEP_WORDS = 32 };
 
-SBL_HOT_CODE sbl_u64 sbl_stretch_end(const sbl_heap_view *heap, sbl_u64 stretch) {
-  sbl_u64 end = (stretch + 1) * SBL_UPKEEP_WORDS;
+// On `soa`, one load tells that a class has nothing in a stretch, which then ends where it begins.
+SBL_HOT_CODE sbl_u64 sbl_stretch_end(const sbl_heap_view *heap, unsigned class_id,
+                                     sbl_u64 stretch) {
+  sbl_u64 first = stretch * SBL_UPKEEP_WORDS;
+  if (SBL_ALLOCATOR(heap) == SBL_SOA &&
+      !(sbl_load(&sbl_soa_allocated(heap, class_id)[first / 64]) >> first % 64 &
+        sbl_low_bits(SBL_UPKEEP_WORDS)))
+    return first;
+  sbl_u64 end = first + SBL_UPKEEP_WORDS;
   return end < heap->words ? end : heap->words;
 }
 
@@ -26,7 +33,8 @@ SBL_HOT_CODE void heap_list(sbl_heap_user *user, const sbl_upkeep_args *args, sb
   sbl_u64 first = stretch * SBL_UPKEEP_WORDS;
   sbl_u64 occupied = 0;
   sbl_u64 used = 0;
-  for (sbl_u64 word = first; word < sbl_stretch_end(heap, stretch); word++) {
+  sbl_u64 end = sbl_stretch_end(heap, args->pass.class_id, stretch);
+  for (sbl_u64 word = first; word < end; word++) {
     sbl_heap_slots(heap, args->pass.class_id, word, &used);
     occupied |= (sbl_u64)(used != 0) << (word - first);
   }
@@ -41,8 +49,8 @@ SBL_HOT_CODE void heap_list(sbl_heap_user *user, const sbl_upkeep_args *args, sb
 
 SBL_HOT_CODE void heap_count(sbl_heap_user *user, const sbl_upkeep_args *args, sbl_u64 stretch) {
   sbl_census found = {0, 0};
-  for (sbl_u64 word = stretch * SBL_UPKEEP_WORDS; word < sbl_stretch_end(user->heap, stretch);
-       word++) {
+  sbl_u64 end = sbl_stretch_end(user->heap, args->pass.class_id, stretch);
+  for (sbl_u64 word = stretch * SBL_UPKEEP_WORDS; word < end; word++) {
     sbl_u64 used = 0;
     found.slots += sbl_count_bits(sbl_heap_slots(user->heap, args->pass.class_id, word, &used));
     found.objects += sbl_count_bits(used);

@@ -37,15 +37,15 @@ local heap_study = {
 
 ---@type table<string, sbl.StudiedWorkload>
 local WORKLOADS = {
-  nbody = {unit = "bodies", least_bytes = 24, size = 8192, steps = 5, peak_steps = 0},
-  collision = {unit = "bodies", least_bytes = 48, size = 4096, steps = 5, peak_steps = 0},
+  nbody = {unit = "bodies", least_bytes = 24, size = 8192, steps = 2, peak_steps = 0},
+  collision = {unit = "bodies", least_bytes = 48, size = 4096, steps = 3, peak_steps = 0},
   barnes_hut = {unit = "bodies", least_bytes = 100, size = 4096, steps = 5, peak_steps = 0},
-  structure = {unit = "joints", least_bytes = 128, size = 4096, steps = 20, peak_steps = 0},
-  wator = {unit = "cells", aspect = 1.25, least_bytes = 24, size = 512, steps = 80, peak_steps = 80},
-  sugarscape = {unit = "cells", aspect = 1, least_bytes = 40, size = 128, steps = 60, peak_steps = 0},
-  traffic = {unit = "crossings", least_bytes = 2000, size = 2048, steps = 200, peak_steps = 50},
-  game_of_life = {unit = "cells", aspect = 1, least_bytes = 16, size = 256, steps = 40, peak_steps = 2},
-  generation = {unit = "cells", aspect = 1, least_bytes = 12, size = 256, steps = 120, peak_steps = 40},
+  structure = {unit = "joints", least_bytes = 128, size = 2048, steps = 15, peak_steps = 0},
+  wator = {unit = "cells", aspect = 1.25, least_bytes = 24, size = 256, steps = 80, peak_steps = 80},
+  sugarscape = {unit = "cells", aspect = 1, least_bytes = 40, size = 128, steps = 40, peak_steps = 0},
+  traffic = {unit = "crossings", least_bytes = 2000, size = 1024, steps = 150, peak_steps = 50},
+  game_of_life = {unit = "cells", aspect = 1, least_bytes = 16, size = 256, steps = 20, peak_steps = 2},
+  generation = {unit = "cells", aspect = 1, least_bytes = 12, size = 256, steps = 80, peak_steps = 40},
   scalability = {unit = "objects a thread", least_bytes = 1 << 19, size = 384},
 }
 
