@@ -22,8 +22,8 @@ typedef struct {
 typedef struct {
   const char *name;
   bool is_listed;                              // whether a do-all may visit it
-  sbl_field_type fields[SBL_MAX_CLASS_FIELDS]; // ends at the first with no name
   bool is_abstract;                            // it has no objects, so blocks are not sized for it
+  sbl_field_type fields[SBL_MAX_CLASS_FIELDS]; // ends at the first with no name
 } sbl_class_type;
 
 typedef struct {

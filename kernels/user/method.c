@@ -51,10 +51,12 @@ static sbl_status run_method(sbl_heap_runner *run, const sbl_pass_code *code,
   // All are listed first, so that a do-all over a base class meets no newborn of a later subclass.
   unsigned visited = launch.is_do_all ? launch.visited_classes : 0;
   unsigned listed = visited | launch.looped_classes;
-  for (unsigned c = 0; c < view->class_count; c++)
-    if (listed >> c & 1) SBL_TRY(list_class(run, c, c == sbl_lowest_bit(listed), &args.lists[c]));
-  for (unsigned c = 0; run->device == SBL_CPU && c < view->class_count; c++)
-    if (launch.looped_classes >> c & 1) SBL_TRY(find_runs(run, c, &args.lists[c]));
+  for (unsigned c = 0; c < view->class_count; c++) {
+    if (!(listed >> c & 1)) continue;
+    SBL_TRY(list_class(run, c, c == sbl_lowest_bit(listed), &args.lists[c]));
+    if (run->device == SBL_CPU && launch.looped_classes >> c & 1)
+      SBL_TRY(find_runs(run, c, &args.lists[c]));
+  }
   for (unsigned c = 0; c < view->class_count; c++) {
     if (!(visited >> c & 1)) continue;
     use_list(run, &args.lists[c]);

@@ -7,10 +7,10 @@ SBL_CHURN_PASSES
 enum { MIXED = SBL_CHURN_CLASSES, ROUNDS_AT_THE_BRIM = 3, PASS_REQUESTS = 1 << 20 };
 
 static const sbl_class_type classes[SBL_CHURN_CLASSES] = {
-    {"Tiny", true, {{"first", 8}, {"padding", 4}, {"last", 4}}},
-    {"Small", true, {{"first", 8}, {"padding", 28}, {"last", 4}}},
-    {"Large", true, {{"first", 8}, {"padding", 388}, {"last", 4}}},
-    {"Huge", true, {{"first", 8}, {"padding", 1012}, {"last", 4}}}};
+    {"Tiny", true, .fields = {{"first", 8}, {"padding", 4}, {"last", 4}}},
+    {"Small", true, .fields = {{"first", 8}, {"padding", 28}, {"last", 4}}},
+    {"Large", true, .fields = {{"first", 8}, {"padding", 388}, {"last", 4}}},
+    {"Huge", true, .fields = {{"first", 8}, {"padding", 1012}, {"last", 4}}}};
 
 typedef struct {
   sbl_heap_runner run;

@@ -11,10 +11,15 @@ SBL_SIMD_TABLE(sbl_nbody_loops, sbl_nbody_loop_tables);
 
 enum { LIGHT_WORDS = 64, STEPS_BETWEEN_WAITS = 8 };
 
-static const sbl_class_type body_class = {
-    "Body",
-    true,
-    {{"x", 4}, {"y", 4}, {"mass", 4}, {"vx", 4}, {"vy", 4}, {"fx", 4}, {"fy", 4}, {"number", 4}}};
+static const sbl_class_type body_class = {"Body", true,
+                                          .fields = {{"x", 4},
+                                                     {"y", 4},
+                                                     {"mass", 4},
+                                                     {"vx", 4},
+                                                     {"vy", 4},
+                                                     {"fx", 4},
+                                                     {"fy", 4},
+                                                     {"number", 4}}};
 
 static sbl_status draw_bodies(sbl_pool *pool, uint32_t count, uint64_t seed, sbl_body **result) {
   sbl_xorwow *random = NULL;

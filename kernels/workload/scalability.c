@@ -6,7 +6,8 @@ SBL_SCALABILITY_PASSES
 
 enum { OBJECTS_PER_CHUNK = 1 << 14 };
 
-const sbl_class_type sbl_scalability_class = {"Object", false, {{"mark", 8}, {"payload", 56}}};
+const sbl_class_type sbl_scalability_class = {"Object", false,
+                                              .fields = {{"mark", 8}, {"payload", 56}}};
 
 static sbl_status run_passes(sbl_heap_runner *run, const sbl_scalability_options *options,
                              double *alloc_seconds, double *free_seconds) {

@@ -9,17 +9,19 @@ enum { CELL_CHUNK = 1 << 14, WORD_CHUNK = 64, STEPS_BETWEEN_WAITS = 8 };
 
 // The padding brings them to the paper's 60 and 64 bytes, so that heap sizes compare.
 static const sbl_class_type species[SBL_SPECIES] = {
-    {"Fish",
-     true,
-     {{"random", 24}, {"cell", 4}, {"target", 4}, {"egg", 4}, {"padding", 24, .is_padding = true}}},
-    {"Shark",
-     true,
-     {{"random", 24},
-      {"cell", 4},
-      {"target", 4},
-      {"egg", 4},
-      {"energy", 4},
-      {"padding", 24, .is_padding = true}}}};
+    {"Fish", true,
+     .fields = {{"random", 24},
+                {"cell", 4},
+                {"target", 4},
+                {"egg", 4},
+                {"padding", 24, .is_padding = true}}},
+    {"Shark", true,
+     .fields = {{"random", 24},
+                {"cell", 4},
+                {"target", 4},
+                {"egg", 4},
+                {"energy", 4},
+                {"padding", 24, .is_padding = true}}}};
 
 static sbl_status make_cells(sbl_heap_runner *run, uint64_t cells, uint64_t seed,
                              sbl_wator_args *args) {
