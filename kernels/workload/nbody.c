@@ -11,10 +11,15 @@ SBL_SIMD_TABLE(sbl_nbody_loops, sbl_nbody_loop_tables);
 
 enum { LIGHT_WORDS = 64, STEPS_BETWEEN_WAITS = 8 };
 
-static const sbl_class_type body_class = {
-    "Body",
-    true,
-    {{"x", 4}, {"y", 4}, {"mass", 4}, {"vx", 4}, {"vy", 4}, {"fx", 4}, {"fy", 4}, {"number", 4}}};
+static const sbl_class_type body_class = {"Body", true,
+                                          .fields = {{"x", 4},
+                                                     {"y", 4},
+                                                     {"mass", 4},
+                                                     {"vx", 4},
+                                                     {"vy", 4},
+                                                     {"fx", 4},
+                                                     {"fy", 4},
+                                                     {"number", 4}}};
 
 static sbl_status draw_bodies(sbl_pool *pool, uint32_t count, uint64_t seed, sbl_body **result) {
   sbl_xorwow *random = NULL;
@@ -50,7 +55,7 @@ static sbl_status find_runs(sbl_heap_runner *run, sbl_nbody_args *args) {
   args->runs = runs;
   args->pull_of_runs = sbl_nbody_loop_tables[sbl_simd_level()][0]->of_runs;
   if (args->plain) runs[args->run_count++] = run_from(args, 0, args->body_stride, args->bodies);
-  for (uint64_t entry = 0; !args->plain && entry < heap->flags->listed_words; entry++)
+  for (uint64_t entry = 0; !args->plain && entry < *heap->listed_words; entry++)
     for (sbl_u64 left = heap->listed_masks[entry]; left;) {
       unsigned slot = sbl_lowest_bit(left);
       unsigned count = SBL_IS_SYSTEM(heap) ? 1 : sbl_run_of_bits(left >> slot);
