@@ -6,6 +6,7 @@
 #include "bindings/native.h"
 #include "bindings/object.h"
 #include "bindings/run.h"
+#include "sparse/formats.h"
 
 // Making a Lua value may run a finalizer that closes an array. So a binding reads its options,
 // begins its result, and only then looks at the arrays that it was given.
@@ -46,3 +47,7 @@ int sbl_optional_axis(lua_State *L, int index, const char *call);
 extern const luaL_Reg sbl_array_makers[], sbl_array_operations[], sbl_array_arithmetic[],
     sbl_array_reductions[], sbl_arithmetic_functions[], sbl_array_functions[],
     sbl_product_functions[];
+
+// `format`, and the options that are for edge lists alone.
+#define SBL_EDGE_LIST_OPTIONS "header", "weight", "names", "partial"
+sbl_reading_options sbl_reading_option_values(sbl_options given);

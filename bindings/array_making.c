@@ -239,12 +239,17 @@ static int random_sparse(lua_State *L) {
   return sbl_end_array_on(L, pool, sbl_sparse_random(pool, recipe, &made), &made, device);
 }
 
-// A generated graph is undirected, so its in-edges are its matrix as they stand.
+// An undirected graph's in-edges are its matrix as they stand.
 static sbl_status generate_matrix(sbl_pool *pool, const char *name, sbl_dtype dtype, uint64_t seed,
                                   sbl_storage *made) {
   sbl_graph graph = {0};
   sbl_status status =
       sbl_graph_generate(&graph, name, &(sbl_graph_options){.weighted = true, .seed = seed});
+  if (status == SBL_OK && !graph.undirected) {
+    status = sbl_graph_matrix(pool, &graph, false, dtype, made);
+    sbl_graph_free(&graph);
+    return status;
+  }
   *made = sbl_graph_in_edges(&graph);
   sbl_adopt(pool, &graph.pool, made->offsets, sbl_offsets_bytes(made));
   sbl_adopt(pool, &graph.pool, made->indices, made->entries * sizeof *made->indices);
@@ -253,17 +258,33 @@ static sbl_status generate_matrix(sbl_pool *pool, const char *name, sbl_dtype dt
   return status == SBL_OK ? sbl_finish_csr(pool, dtype, made) : status;
 }
 
+sbl_reading_options sbl_reading_option_values(sbl_options given) {
+  lua_State *L = given.L;
+  sbl_reading_options options = {
+      .format = sbl_choice_option(given, "format", SBL_ANY_FORMAT, sbl_format_names),
+      .header = sbl_header_option(given),
+      .has_names = sbl_boolean_option(given, "names", false),
+      .is_partial = sbl_boolean_option(given, "partial", false)};
+  if (!sbl_push_option(given, "weight")) return options;
+  if (lua_type(L, -1) == LUA_TNUMBER)
+    options.weight_column = (int)sbl_check_integer(L, -1, "weight", 1, SBL_MAX_FIELDS);
+  else
+    options.weight_name = sbl_check_string(L, -1, "weight"); // the stack keeps it
+  return options;
+}
+
 static int load_sparse(lua_State *L) {
-  static const char *const names[] = {"dtype", "device", "format", "columns", "base", "seed", NULL};
-  static const char *const formats[] = {"auto", "mtx", "libsvm", NULL};
+  static const char *const names[] = {
+      "dtype", "device", "format", "columns", "base", "seed", SBL_EDGE_LIST_OPTIONS, NULL};
   const char *path = sbl_check_string(L, 1, "the matrix's path");
   sbl_options given = sbl_check_options(L, 2, "sbl.sparse.load", names);
-  sbl_matrix_options options = {.format = sbl_choice_option(given, "format", 0, formats),
-                                .dtype = sbl_real_dtype_option(given, SBL_F64)};
+  sbl_reading_options options = sbl_reading_option_values(given);
+  sbl_dtype dtype = sbl_real_dtype_option(given, SBL_F64);
   options.libsvm.base = (int)sbl_integer_option(given, "base", -1, 0, 1);
   options.libsvm.columns = (uint64_t)sbl_integer_option(given, "columns", 0, 1, INT32_MAX);
   if (sbl_graph_is_generated(path))
-    sbl_refuse_options(given, "a generator", (const char *[]){"format", "columns", "base", NULL});
+    sbl_refuse_options(given, "a generator",
+                       (const char *[]){"format", "columns", "base", SBL_EDGE_LIST_OPTIONS, NULL});
   else
     sbl_refuse_options(given, "a file", (const char *[]){"seed", NULL});
   uint64_t seed = sbl_seed_option(given);
@@ -273,8 +294,8 @@ static int load_sparse(lua_State *L) {
   sbl_storage made;
   sbl_storage labels = {0};
   sbl_status status = sbl_graph_is_generated(path)
-                          ? generate_matrix(pool, path, options.dtype, seed, &made)
-                          : sbl_read_matrix(pool, path, options, &made, &labels);
+                          ? generate_matrix(pool, path, dtype, seed, &made)
+                          : sbl_read_matrix(pool, path, options, dtype, &made, &labels);
   sbl_end_array_on(L, pool, status, &made, device);
   if (!labels.values) return 1;
   sbl_new_object(L, &sbl_array_type);

@@ -4,6 +4,7 @@
 #include "formats/stream.h"
 #include "sparse/files.h"
 #include "sparse/inspect.h"
+#include "sparse/npz.h"
 #include "sparse/sparse.h"
 
 #include <float.h>
@@ -199,11 +200,13 @@ static int save(lua_State *L) {
   sbl_check_array(L, 1);
   const char *path = sbl_check_string(L, 2, "the file's path");
   bool is_npy = sbl_has_extension(path, ".npy");
-  if (!is_npy && !sbl_has_extension(path, ".mtx"))
-    sbl_argument_error(L, "an array is saved as .npy or .mtx, which %s is not", path);
+  bool is_npz = sbl_has_extension(path, ".npz");
+  if (!is_npy && !is_npz && !sbl_has_extension(path, ".mtx"))
+    sbl_argument_error(L, "an array is saved as .npy, .npz or .mtx, which %s is not", path);
   sbl_pool *pool = sbl_push_scratch(L);
-  sbl_check(L,
-            (is_npy ? sbl_write_npy : sbl_write_matrix_market)(pool, sbl_check_array(L, 1), path));
+  sbl_check(L, (is_npy   ? sbl_write_npy
+                : is_npz ? sbl_write_npz
+                         : sbl_write_matrix_market)(pool, sbl_check_array(L, 1), path));
   lua_pushvalue(L, 2);
   return 1;
 }

@@ -18,32 +18,56 @@ uint32_t sbl_check_vertex(lua_State *L, int index, const sbl_graph *graph, const
   return vertex;
 }
 
+static void push_names(lua_State *L, const sbl_names *names) {
+  lua_createtable(L, (int)names->count, 0);
+  for (uint64_t number = 0; number < names->count; number++) {
+    sbl_text name = sbl_name_of(names, number);
+    lua_pushlstring(L, name.begin, sbl_text_length(name));
+    lua_rawseti(L, -2, (lua_Integer)number + 1);
+  }
+}
+
 static int load(lua_State *L) {
-  static const char *const names[] = {"undirected", "weighted", "format", "header",
-                                      "seed",       "device",   NULL};
-  static const char *const formats[] = {"auto", "mtx", "edges", NULL};
+  static const char *const names[] = {"undirected",          "weighted", "format", "seed", "device",
+                                      SBL_EDGE_LIST_OPTIONS, NULL};
   const char *path = sbl_check_string(L, 1, "the graph's path");
   sbl_options given = sbl_check_options(L, 2, "sbl.graph.load", names);
-  sbl_graph_options options = {
-      .format = sbl_choice_option(given, "format", SBL_GRAPH_ANY_FORMAT, formats),
-      .header = sbl_header_option(given),
-      .undirected = sbl_boolean_option(given, "undirected", false),
-      .weighted = sbl_boolean_option(given, "weighted", false),
-      .seed = sbl_seed_option(given)};
+  sbl_reading_options reading = sbl_reading_option_values(given);
+  bool picks_weight = reading.weight_name || reading.weight_column;
+  sbl_graph_options options = {.undirected = sbl_boolean_option(given, "undirected", false),
+                               .weighted = sbl_boolean_option(given, "weighted", picks_weight),
+                               .seed = sbl_seed_option(given)};
+  if (picks_weight && !options.weighted)
+    sbl_argument_error(L, "weight picks a column, so it cannot go with weighted = false");
   if (!sbl_graph_is_generated(path))
     sbl_refuse_options(given, "a file", (const char *[]){"seed", NULL});
   else if (!sbl_graph_generates_directed(path) && !sbl_boolean_option(given, "undirected", true))
     sbl_argument_error(L, "%s is always undirected, so it cannot have undirected = false", path);
   else
-    sbl_refuse_options(given, "a generator", (const char *[]){"format", "header", NULL});
+    sbl_refuse_options(given, "a generator",
+                       (const char *[]){"format", SBL_EDGE_LIST_OPTIONS, NULL});
   sbl_device device = sbl_device_option(given);
 
   sbl_reclaim_before_reading(L, path);
+  sbl_names vertex_names = {sbl_push_scratch(L)};
+  reading.names = &vertex_names;
+  reading.undirected = options.undirected;
+  reading.use = options.weighted ? SBL_AS_WEIGHTS : SBL_POSITIONS_ONLY;
   sbl_graph *graph = sbl_new_object(L, &sbl_graph_type);
   sbl_status status = sbl_graph_is_generated(path) ? sbl_graph_generate(graph, path, &options)
-                                                   : sbl_graph_read(graph, path, &options);
+                                                   : sbl_graph_read(graph, path, reading);
   graph->device = device;
   sbl_finish_object(L, status);
+  if (vertex_names.count) push_names(L, &vertex_names);
+  return vertex_names.count ? 2 : 1;
+}
+
+static int save(lua_State *L) {
+  sbl_check_graph(L);
+  const char *path = sbl_check_string(L, 2, "the file's path");
+  sbl_pool *pool = sbl_push_scratch(L);
+  sbl_check(L, sbl_graph_write(pool, sbl_check_graph(L), path));
+  lua_pushvalue(L, 2);
   return 1;
 }
 
@@ -189,6 +213,7 @@ static size_t graph_bytes(const void *payload) {
 
 static const luaL_Reg methods[] = {{"to", to},
                                    {"ids", ids},
+                                   {"save", save},
                                    {"degrees", degrees},
                                    {"top", top},
                                    {"matrix", matrix},

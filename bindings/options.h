@@ -3,7 +3,7 @@
 
 #include "bindings/errors.h"
 #include "core/device.h"
-#include "formats/edge_list.h"
+#include "formats/preamble.h"
 
 #include <stdint.h>
 

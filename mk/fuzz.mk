@@ -1,6 +1,6 @@
 # Each parser under libFuzzer, ASan and UBSan. `make fuzz-mtx` runs one, and a find is left in build/fuzz.
 
-FUZZ_TARGETS := mtx edges tns bin libsvm npy pattern journal csv
+FUZZ_TARGETS := mtx edges names metis dimacs pajek ligra smtx hb sg npz tns bin libsvm npy pattern journal csv
 FUZZ_SECONDS ?= 600
 FUZZ := $(BUILD)/fuzz
 

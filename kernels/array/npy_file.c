@@ -3,6 +3,7 @@
 #include "array/dense.h"
 #include "formats/npy.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static sbl_dtype dtype_for(sbl_npy_header header) {
@@ -42,13 +43,9 @@ static sbl_status read_first_part(sbl_pool *pool, sbl_stream *stream, double pro
                                   size_t *length) {
   for (size_t room = 1 << 20; !stream->size && !stream->ended && 4 * (double)room < promised;
        room *= 2) {
-    char *larger = NULL;
     size_t more = 0;
-    SBL_TRY(SBL_NEW(pool, larger, room));
-    if (*length) memcpy(larger, *bytes, *length);
-    sbl_release(pool, *bytes);
-    *bytes = larger;
-    SBL_TRY(sbl_stream_read(stream, larger + *length, room - *length, &more));
+    SBL_TRY(sbl_enlarge(pool, bytes, *length, room));
+    SBL_TRY(sbl_stream_read(stream, *bytes + *length, room - *length, &more));
     *length += more;
   }
   if (!*bytes || !stream->ended) return SBL_OK;
@@ -86,21 +83,28 @@ sbl_status sbl_read_npy(sbl_pool *pool, sbl_stream *stream, sbl_storage *result)
   return by_columns ? sbl_dense_transpose(pool, *result, result) : SBL_OK;
 }
 
+sbl_npy_start sbl_npy_start_for(const sbl_storage *a) {
+  char type[8];
+  char shape[48];
+  snprintf(type, sizeof type, "<%c%zu",
+           a->dtype == SBL_U8         ? 'u'
+           : sbl_is_integer(a->dtype) ? 'i'
+                                      : 'f',
+           sbl_dtype_bytes(a->dtype));
+  snprintf(shape, sizeof shape, a->dimensions == 2 ? "%lu, %lu" : "%lu,", a->rows, a->columns);
+  return sbl_npy_start_of(type, shape);
+}
+
 sbl_status sbl_write_npy(sbl_pool *pool, sbl_storage a, const char *path) {
   if (a.stype != SBL_DENSE)
     return sbl_fail(
         SBL_ARGUMENT,
         "a .npy file holds a dense array: save it as .mtx, or convert it with tostype(\"dense\")");
   SBL_TRY(sbl_storage_on(pool, a, SBL_CPU, &a));
-  sbl_npy_header header = {.kind = a.dtype == SBL_U8         ? 'u'
-                                   : sbl_is_integer(a.dtype) ? 'i'
-                                                             : 'f',
-                           .item_bytes = (int)sbl_dtype_bytes(a.dtype),
-                           .dimensions = a.dimensions,
-                           .extents = {a.rows, a.columns}};
+  sbl_npy_start start = sbl_npy_start_for(&a);
   sbl_output output;
   SBL_TRY(sbl_output_open(&output, path));
-  sbl_status status = sbl_npy_write_header(&output, header);
+  sbl_status status = sbl_output_write(&output, start.bytes, sizeof start.bytes);
   if (status == SBL_OK) status = sbl_output_write(&output, a.values, sbl_values_bytes(&a));
   return sbl_output_close(&output, status);
 }

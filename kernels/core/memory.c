@@ -189,6 +189,17 @@ sbl_status sbl_clone(sbl_pool *pool, sbl_device device, const void *from, sbl_de
   return SBL_OK;
 }
 
+sbl_status sbl_enlarge(sbl_pool *pool, void *pointer, size_t kept_bytes, size_t bytes) {
+  void *old = NULL;
+  char *larger = NULL;
+  memcpy(&old, pointer, sizeof old);
+  SBL_TRY(SBL_NEW(pool, larger, bytes));
+  if (kept_bytes) memcpy(larger, old, kept_bytes);
+  sbl_release(pool, old);
+  memcpy(pointer, &larger, sizeof larger);
+  return SBL_OK;
+}
+
 // Takes the buffer out of the pool, if it has this size or `bytes` is NULL.
 static buffer *take_out(sbl_pool *pool, const void *address, const size_t *bytes) {
   pthread_mutex_lock(&ledger_lock);

@@ -40,6 +40,10 @@ sbl_allocator_call sbl_allocate_zeroed, sbl_allocate_unwritten;
 sbl_status sbl_clone(sbl_pool *pool, sbl_device device, const void *from, sbl_device from_device,
                      size_t bytes, void *result);
 
+// Replaces the host buffer that `pointer` points to by a zeroed one that starts with its first
+// bytes.
+sbl_status sbl_enlarge(sbl_pool *pool, void *pointer, size_t kept_bytes, size_t bytes);
+
 // Counts bytes that another allocator will hand out, until the pool is freed.
 sbl_status sbl_charge(sbl_pool *pool, sbl_device device, size_t bytes);
 

@@ -77,12 +77,18 @@ static sbl_status damaged(const unpacker *own) {
 }
 
 static bool is_data_file(const char *path) {
-  static const char *const papers[] = {".",        "readme", "license",   "licence",    "copying",
-                                       "citation", "meta.",  "thumbs.db", "desktop.ini"};
+  static const char *const beginnings[] = {".", "readme", "meta.", "thumbs.db", "desktop.ini"};
+  static const char *const papers[] = {"license", "licence", "copying", "citation"};
   const char *name = basename(path);
   const char *dot = strrchr(name, '.');
-  for (size_t i = 0; i < SBL_COUNT(papers); i++)
-    if (strncasecmp(name, papers[i], strlen(papers[i])) == 0) return false;
+  for (size_t i = 0; i < SBL_COUNT(beginnings); i++)
+    if (strncasecmp(name, beginnings[i], strlen(beginnings[i])) == 0) return false;
+  for (size_t i = 0; i < SBL_COUNT(papers); i++) {
+    const char *rest = name + strnlen(name, strlen(papers[i]));
+    if (strncasecmp(name, papers[i], strlen(papers[i])) == 0 &&
+        (!*rest || (!dot && *rest == '-') || (rest == dot && strcasestr(".txt.cff.bib.rst", dot))))
+      return false;
+  }
   return !strstr(path, "__MACOSX/") &&
          !(dot && (!strcasecmp(dot, ".md") || !strcasecmp(dot, ".pdf")));
 }
@@ -90,6 +96,7 @@ static bool is_data_file(const char *path) {
 // NAME or NAME.EXTENSION in the archive NAME. SuiteSparse's NAME/NAME.mtx counts in a renamed one
 // too, as does KONECT's out.NAME. An array of a .npz is no more wanted for its name.
 static bool is_named_after(const char *path, const char *archive_name) {
+  if (strcmp(path, archive_name) == 0) return true;
   const char *name = basename(path);
   const char *dot = strrchr(name, '.');
   size_t stem = dot ? (size_t)(dot - name) : strlen(name);
@@ -200,13 +207,15 @@ sbl_status sbl_open_archive(sbl_pool *pool, sbl_source **top, sbl_member_choice 
   memcpy(own->own_name, choice->name, sizeof own->own_name);
   do
     SBL_TRY(next_member(own, &path));
-  while (path && !own->named_files && !choice->takes_first);
+  while (path && !own->named_files && (choice->is_exact || !choice->takes_first));
   own->took_named = own->named_files;
   own->is_empty = !path;
   if (path) {
     snprintf(choice->name, sizeof choice->name, "%s", basename(path));
     return SBL_OK;
   }
+  if (choice->is_exact)
+    return sbl_fail(SBL_INPUT, "%s: it has no member %s", own->source.path, own->own_name);
   own->source.ended = choice->takes_first = true;
   return read_to_end(own);
 }

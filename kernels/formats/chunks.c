@@ -24,12 +24,9 @@ typedef struct {
 
 sbl_status sbl_chunk_grow(sbl_chunk *part, size_t stride) {
   if (part->count < part->capacity) return SBL_OK;
-  sbl_word *larger = NULL;
   size_t capacity = sbl_max(2 * part->capacity, part->length / 12 + 1);
-  SBL_TRY(SBL_NEW(&part->pool, larger, capacity * stride));
-  if (part->count) memcpy(larger, part->words, part->count * stride * sizeof *larger);
-  sbl_release(&part->pool, part->words);
-  part->words = larger;
+  SBL_TRY(sbl_enlarge(&part->pool, &part->words, part->count * stride * sizeof *part->words,
+                      capacity * stride * sizeof *part->words));
   part->capacity = capacity;
   return SBL_OK;
 }

@@ -1,5 +1,6 @@
 #include "formats/coordinates.h"
 
+#include "core/cancel.h"
 #include "core/integers.h"
 
 #include <string.h>
@@ -20,11 +21,8 @@ static sbl_status cut_from_slab(sbl_coordinates *list, size_t bytes, void *resul
 }
 
 static sbl_status grow_block_table(sbl_coordinates *list) {
-  sbl_entry_block *larger = NULL;
-  SBL_TRY(SBL_NEW(&list->pool, larger, 2 * list->block_capacity + 4));
-  if (list->block_count) memcpy(larger, list->blocks, list->block_count * sizeof *larger);
-  sbl_release(&list->pool, list->blocks);
-  list->blocks = larger;
+  SBL_TRY(sbl_enlarge(&list->pool, &list->blocks, list->block_count * sizeof *list->blocks,
+                      (2 * list->block_capacity + 4) * sizeof *list->blocks));
   list->block_capacity = 2 * list->block_capacity + 4;
   return SBL_OK;
 }
@@ -40,6 +38,32 @@ sbl_status sbl_coordinates_extend(sbl_coordinates *list, size_t count, bool wide
     SBL_TRY(cut_from_slab(list, count * sizeof(double), &block->values[value]));
   list->blocks[list->block_count++] = *block;
   list->count += count;
+  return SBL_OK;
+}
+
+sbl_status sbl_coordinates_push(sbl_coordinates *list, bool wide, uint64_t row, uint64_t column,
+                                double value) {
+  if (list->block_room == 0) {
+    size_t room = sbl_clamp(list->count, 64, BORROWED_BLOCK);
+    SBL_TRY(sbl_cancel_status());
+    SBL_TRY(sbl_coordinates_extend(list, room, wide, &(sbl_entry_block){0}));
+    list->count -= room;
+    list->blocks[list->block_count - 1].count = 0;
+    list->block_room = room;
+  }
+  sbl_entry_block *block = &list->blocks[list->block_count - 1];
+  const uint64_t indices[] = {row, column};
+  for (int side = 0; side < 2; side++) {
+    list->largest[side] = sbl_max(list->largest[side], indices[side]);
+    if (wide)
+      ((uint64_t *)block->indices[side])[block->count] = indices[side];
+    else
+      ((uint32_t *)block->indices[side])[block->count] = (uint32_t)indices[side];
+  }
+  if (list->value_count) block->values[0][block->count] = value;
+  block->count++;
+  list->count++;
+  list->block_room--;
   return SBL_OK;
 }
 

@@ -23,11 +23,16 @@ typedef struct {
   size_t block_count, block_capacity;
   char *slab; // blocks are cut from large buffers, which get huge pages
   size_t slab_room;
+  size_t block_room; // for entries that are pushed
 } sbl_coordinates;
 
 // Adds a block of `count` entries for the caller to fill. Not thread-safe.
 sbl_status sbl_coordinates_extend(sbl_coordinates *list, size_t count, bool wide,
                                   sbl_entry_block *block);
+
+// Adds one entry of two indices to a list that has only had entries pushed.
+sbl_status sbl_coordinates_push(sbl_coordinates *list, bool wide, uint64_t row, uint64_t column,
+                                double value);
 
 // Makes an empty list refer to arrays that outlive it. `values` may be NULL.
 sbl_status sbl_coordinates_borrow(sbl_coordinates *list, uint64_t count, int index_count,

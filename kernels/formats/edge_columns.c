@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { SOURCE, TARGET, WEIGHT, KINDS, ABSENT = -1 };
+enum { SOURCE, TARGET, WEIGHT, KINDS, ABSENT = SBL_NO_COLUMN };
 
 typedef struct {
   sbl_fields header;
@@ -80,6 +80,14 @@ bool sbl_names_edge_columns(sbl_text line) {
   return is_named_header(line, &found);
 }
 
+bool sbl_find_named_ends(sbl_text line, int ends[2]) {
+  columns found;
+  if (!is_named_header(line, &found)) return false;
+  ends[0] = found.position[SOURCE];
+  ends[1] = found.position[TARGET];
+  return true;
+}
+
 static size_t indentation(sbl_text line) {
   const char *at = line.begin;
   while (at < line.end && sbl_is_blank(*at))
@@ -127,7 +135,7 @@ static sbl_status use_named_header(const sbl_scanner *scanner, sbl_kept_line lin
   if (found->repeated)
     return sbl_bad_input(scanner, line.number,
                          "the header names more than one source, target or weight column");
-  if (!sbl_split_numeric_line(sample.text, row) || !fits(&found->header, row)) {
+  if (!row->count || !fits(&found->header, row)) {
     const char *fault = sbl_split_line(sample.text, found->header.separator, row);
     if (fault) return sbl_bad_input(scanner, sample.number, "%s", fault);
   }
@@ -169,7 +177,11 @@ static sbl_status use_positions(const sbl_scanner *scanner, const sbl_preamble *
           scanner, preamble->header.number,
           "the first column, '%s', may number the rows; call two columns source and target",
           sbl_text_excerpt(found->header.fields[0]).text);
+    static const char *const times[] = {"timestamp", "time",   "date", "datetime", "t",
+                                        "ts",        "unixts", "year", "epoch",    NULL};
     find_names(found);
+    if (found->header.count > first + 2 && is_one_of(found->header.fields[first + 2], times))
+      position[WEIGHT] = ABSENT;
     if (found->position[WEIGHT] > position[TARGET]) position[WEIGHT] = found->position[WEIGHT];
     for (int kind = 0; kind < KINDS; kind++)
       if (found->position[kind] != ABSENT && found->position[kind] != position[kind])
@@ -188,7 +200,7 @@ static sbl_status find_columns(const sbl_scanner *scanner, const sbl_preamble *p
                                sbl_kept_line sample, sbl_fields *row, columns *found) {
   if (is_named_header(preamble->header.text, found))
     return use_named_header(scanner, preamble->header, sample, row, found);
-  if (!sbl_split_numeric_line(sample.text, row))
+  if (!row->count)
     return sbl_bad_input(scanner, sample.number, "'%s' does not start with an id",
                          sbl_text_excerpt(sample.text).text);
   // numpy writes its header as a comment, and people write "# columns: ...". A comment that does
@@ -204,28 +216,54 @@ static sbl_status find_columns(const sbl_scanner *scanner, const sbl_preamble *p
   return use_positions(scanner, preamble, sample, row, found);
 }
 
-sbl_status sbl_plan_edge_rows(const sbl_scanner *scanner, const sbl_preamble *preamble,
-                              sbl_kept_line sample, bool weighted, sbl_row_layout *layout) {
+// A header is one field short where the rows' numbers have no name.
+static int column_called(const columns *found, const sbl_fields *row, const char *name) {
+  int shift = !fits(&found->header, row);
+  if (shift && found->header.count + 1 != row->count) return ABSENT;
+  for (int i = 0; i < found->header.count; i++)
+    if (sbl_text_is(found->header.fields[i], name)) return i + shift;
+  return ABSENT;
+}
+
+bool sbl_names_direction(sbl_text line) {
+  columns found;
+  return is_named_header(line, &found) && column_called(&found, &found.header, "type") != ABSENT;
+}
+
+static sbl_status choose_weight(const sbl_matrix_file *file, const columns *found,
+                                sbl_kept_line sample, const sbl_fields *row, int *weight) {
+  const sbl_reading_options *options = &file->options;
+  *weight = options->use == SBL_POSITIONS_ONLY ? ABSENT
+            : options->weight_name             ? column_called(found, row, options->weight_name)
+            : options->weight_column           ? options->weight_column - 1
+                                               : found->position[WEIGHT];
+  if (*weight == ABSENT && options->weight_name)
+    return sbl_bad_input(&file->scanner, file->preamble.header.number,
+                         "no header names a column '%s' for the weight; give its number instead",
+                         options->weight_name);
+  if (*weight >= row->padded_count || *weight == found->position[SOURCE] ||
+      *weight == found->position[TARGET])
+    return sbl_bad_input(&file->scanner, sample.number,
+                         "the weight cannot be column %d, which is an id or past the last",
+                         *weight + 1);
+  if (*weight != ABSENT || options->use != SBL_AS_WEIGHTS) return SBL_OK;
+  return sbl_bad_input(&file->scanner, sample.number,
+                       "weighted = true needs a third column that is not a time, or one that the "
+                       "header calls weight; weight = \"NAME\" picks another");
+}
+
+sbl_status sbl_find_edge_columns(const sbl_matrix_file *file, sbl_kept_line sample, char separator,
+                                 sbl_edge_columns *result) {
   sbl_fields row;
   columns found;
-  SBL_TRY(find_columns(scanner, preamble, sample, &row, &found));
-  if (weighted && found.position[WEIGHT] == ABSENT)
-    return sbl_bad_input(
-        scanner, sample.number,
-        "weighted = true needs a third column, or one that the header calls weight");
-  *layout = (sbl_row_layout){.separator = row.separator,
-                             .index_count = 2,
-                             .value_count = weighted,
-                             .count = row.count,
-                             .padded_count = row.padded_count,
-                             .index_names = {"source id", "target id"},
-                             .greatest = {INT64_MAX, INT64_MAX},
-                             .value_rule = SBL_WEIGHTS,
-                             .max_rows = UINT64_MAX};
-  for (int side = SOURCE; side <= TARGET; side++) {
-    layout->fields[found.position[side]].role = SBL_FIELD_INDEX;
-    layout->fields[found.position[side]].slot = (unsigned char)side;
-  }
-  if (weighted) layout->fields[found.position[WEIGHT]].role = SBL_FIELD_VALUE;
-  return SBL_OK;
+  if (separator ? sbl_split_line(sample.text, separator, &row) != NULL
+                : !sbl_split_numeric_line(sample.text, &row))
+    row.count = 0;
+  SBL_TRY(find_columns(&file->scanner, &file->preamble, sample, &row, &found));
+  *result = (sbl_edge_columns){{found.position[SOURCE], found.position[TARGET]},
+                               .direction = column_called(&found, &row, "type"),
+                               .separator = row.separator,
+                               .count = row.count,
+                               .padded_count = row.padded_count};
+  return choose_weight(file, &found, sample, &row, &result->weight);
 }

@@ -3,6 +3,7 @@
 #include "core/integers.h"
 #include "formats/chunks.h"
 #include "formats/number.h"
+#include "formats/words.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,7 +21,9 @@ typedef struct {
   bool has_zero;
 } reading;
 
-bool sbl_looks_like_libsvm(sbl_text line) {
+bool sbl_is_libsvm(sbl_text start) {
+  sbl_text line = sbl_take_line(&start, SBL_LINE_CONTENT);
+  if (!line.begin || memchr(line.begin, '{', sbl_text_length(line))) return false;
   const char *comment = memchr(line.begin, '#', sbl_text_length(line));
   if (comment) line.end = comment;
   sbl_fields row;

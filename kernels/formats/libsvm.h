@@ -9,8 +9,8 @@ typedef struct {
   uint64_t columns; // 0 for as many as the largest index needs
 } sbl_libsvm_options;
 
-// Whether a line of data has the look of one.
-bool sbl_looks_like_libsvm(sbl_text line);
+// Whether a file that starts so has the look of one.
+bool sbl_is_libsvm(sbl_text start);
 
 // Each entry of `list` is a row, a column from 0, and a value, and `labels` has one for each row.
 // It sets the options to what was used.

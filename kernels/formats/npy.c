@@ -11,7 +11,7 @@
 #include <string.h>
 
 static const char magic[] = "\x93NUMPY";
-enum { MAGIC_BYTES = sizeof magic - 1, MAX_HEADER = 1 << 16, ALIGNMENT = 64 };
+enum { MAGIC_BYTES = sizeof magic - 1, MAX_HEADER = 1 << 16 };
 
 #define REFUSE(stream, format, ...) \
   sbl_fail(SBL_INPUT, "%s: " format, (stream)->path, ##__VA_ARGS__)
@@ -103,13 +103,12 @@ sbl_status sbl_npy_read_header(sbl_stream *stream, sbl_npy_header *header) {
                 stream->size - data_start);
 }
 
-sbl_status sbl_npy_write_header(sbl_output *output, sbl_npy_header header) {
-  char columns[32] = "";
-  char text[128];
-  if (header.dimensions == 2) snprintf(columns, sizeof columns, " %lu", header.extents[1]);
-  int length =
-      snprintf(text, sizeof text, "{'descr': '<%c%d', 'fortran_order': False, 'shape': (%lu,%s), }",
-               header.kind, header.item_bytes, header.extents[0], columns);
-  int padded = (MAGIC_BYTES + 4 + length + ALIGNMENT) / ALIGNMENT * ALIGNMENT - MAGIC_BYTES - 4;
-  return sbl_output_print(output, "%s%c%c%c%c%-*s\n", magic, 1, 0, padded, 0, padded - 1, text);
+sbl_npy_start sbl_npy_start_of(const char *type, const char *shape) {
+  sbl_npy_start start;
+  int length = snprintf(start.bytes, sizeof start.bytes,
+                        "%s%c%c%c%c{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", magic,
+                        1, 0, (int)sizeof start.bytes - MAGIC_BYTES - 4, 0, type, shape);
+  memset(start.bytes + length, ' ', sizeof start.bytes - (size_t)length);
+  start.bytes[sizeof start.bytes - 1] = '\n';
+  return start;
 }

@@ -14,4 +14,10 @@ typedef struct {
 
 // Leaves the stream at the data, whose length it checks if the stream's size is known.
 sbl_status sbl_npy_read_header(sbl_stream *stream, sbl_npy_header *header);
-sbl_status sbl_npy_write_header(sbl_output *output, sbl_npy_header header);
+
+typedef struct {
+  char bytes[128];
+} sbl_npy_start;
+
+// All that comes before the data. `type` is like "<f8", and `shape` is what its brackets hold.
+sbl_npy_start sbl_npy_start_of(const char *type, const char *shape);

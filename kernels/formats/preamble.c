@@ -57,16 +57,30 @@ static sbl_status check_last_title(const sbl_scanner *scanner, sbl_kept_line tit
       sbl_text_excerpt(title.text).text);
 }
 
+// "%%MatrixMarket" is a banner wherever it stands; "% MatrixMarket file from ..." is a comment.
+bool sbl_is_banner(sbl_text comment) {
+  if (sbl_text_starts(comment, "MatrixMarket matrix ")) return true;
+  return comment.begin[-1] == '%' && (sbl_text_starts(comment, "MatrixMarket") ||
+                                      sbl_text_starts(comment, "Matrix Market matrix ")); // refused
+}
+
+bool sbl_first_comment_is(const sbl_preamble *preamble, const char *word) {
+  size_t length = strlen(word);
+  sbl_text text = preamble->first_comment.text;
+  if (!text.begin || !sbl_text_starts(text, word)) return false;
+  return sbl_text_length(text) == length || text.begin[length] < 'A';
+}
+
 static sbl_status keep_comment(sbl_scanner *scanner, sbl_text line, bool is_first,
                                sbl_preamble *preamble) {
   sbl_text text = sbl_comment_text(line);
   if (is_first) SBL_TRY(sbl_keep_line(scanner, text, &preamble->first_comment));
-  // "%%MatrixMarket" is a banner wherever it stands; "% MatrixMarket file from ..." is a comment.
-  bool is_banner = sbl_text_starts(text, "MatrixMarket") &&
-                   (text.begin[-1] == '%' || sbl_text_starts(text, "MatrixMarket matrix "));
-  is_banner |=
-      sbl_text_starts(text, "Matrix Market matrix ") && text.begin[-1] == '%'; // to be refused
-  if (is_banner && !preamble->banner.text.begin)
+  bool follows_konect =
+      !is_first && preamble->last_comment.number == preamble->first_comment.number &&
+      (sbl_first_comment_is(preamble, "sym") || sbl_first_comment_is(preamble, "asym"));
+  if (follows_konect || sbl_text_starts(text, "Nodes:"))
+    SBL_TRY(sbl_keep_line(scanner, text, &preamble->count_comment));
+  if (sbl_is_banner(text) && !preamble->banner.text.begin)
     SBL_TRY(sbl_keep_line(scanner, text, &preamble->banner));
   return sbl_keep_line(scanner, text, &preamble->last_comment);
 }
@@ -87,14 +101,13 @@ sbl_status sbl_read_comments(sbl_scanner *scanner, sbl_preamble *preamble) {
   return peek_past_comments(scanner, true, preamble, &line);
 }
 
-sbl_status sbl_read_preamble(sbl_scanner *scanner, bool (*is_header)(sbl_text line),
-                             sbl_preamble *preamble) {
-  *preamble = (sbl_preamble){0};
+sbl_status sbl_read_titles(sbl_scanner *scanner, bool (*is_header)(sbl_text line),
+                           sbl_preamble *preamble) {
   sbl_kept_line first_title = {0};
   for (int titles = 0;;) {
     sbl_text line;
     sbl_fields row;
-    SBL_TRY(peek_past_comments(scanner, titles == 0, preamble, &line));
+    SBL_TRY(peek_past_comments(scanner, false, preamble, &line));
     if (!line.begin || preamble->banner.text.begin) return SBL_OK;
     if (sbl_split_numeric_line(line, &row))
       return check_last_title(scanner, preamble->header, &row);

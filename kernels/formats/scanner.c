@@ -31,8 +31,34 @@ static sbl_status fill(sbl_scanner *scanner, char *to, sbl_text *text) {
   return SBL_OK;
 }
 
+sbl_status sbl_scanner_refill(sbl_scanner *scanner) {
+  return fill(scanner, scanner->buffer, &scanner->unread);
+}
+
 static bool has_magic(sbl_text text, const char *magic) {
   return sbl_text_length(text) >= strlen(magic) && memcmp(text.begin, magic, strlen(magic)) == 0;
+}
+
+#define CONVERT(format, reader)                                                                    \
+  "this is " format ", which sbl does not read; convert it with: python3 -c \"import networkx as " \
+  "nx, sys; nx.write_edgelist(nx.convert_node_labels_to_integers(nx." reader "), "                 \
+  "sys.argv[2])\" FILE graph.edgelist (and load an undirected one with undirected = true)"
+
+static const char *graph_markup(sbl_text start) {
+  size_t length = sbl_min(sbl_text_length(start), 2048);
+  const char *bracket = memchr(start.begin, '[', length);
+  bool is_xml = sbl_text_starts(start, "<");
+  if (is_xml && memmem(start.begin, length, "<graphml", 8))
+    return CONVERT("GraphML", "read_graphml(sys.argv[1])");
+  if (is_xml && memmem(start.begin, length, "<gexf", 5))
+    return CONVERT("GEXF", "read_gexf(sys.argv[1])");
+  if (!bracket || !(sbl_text_starts(start, "graph") || sbl_text_starts(start, "creator")))
+    return NULL;
+  while (bracket > start.begin && (sbl_is_blank(bracket[-1]) || sbl_is_line_end(bracket[-1])))
+    bracket--;
+  return bracket - start.begin >= 5 && !memcmp(bracket - 5, "graph", 5)
+             ? CONVERT("GML", "read_gml(sys.argv[1], 'id')")
+             : NULL;
 }
 
 const char *sbl_not_plain_text(sbl_text start) {
@@ -51,6 +77,7 @@ const char *sbl_not_plain_text(sbl_text start) {
     return "this is a Git LFS pointer, not the data; run `git lfs pull`";
   while (start.begin < start.end && (sbl_is_blank(*start.begin) || sbl_is_line_end(*start.begin)))
     start.begin++;
+  if (graph_markup(start)) return graph_markup(start);
   if (sbl_text_starts(start, "<!") || sbl_text_starts(start, "<html") ||
       sbl_text_starts(start, "<head") || sbl_text_starts(start, "<?xml"))
     return "this is a web page (HTML or XML), not the data; download the raw file";
@@ -64,7 +91,7 @@ sbl_status sbl_scanner_open(sbl_scanner *scanner, const char *path) {
   scanner->line = 1;
   SBL_TRY(SBL_NEW(&scanner->pool, scanner->buffer, scanner->capacity));
   scanner->unread = (sbl_text){scanner->buffer, scanner->buffer};
-  SBL_TRY(fill(scanner, scanner->buffer, &scanner->unread));
+  SBL_TRY(sbl_scanner_refill(scanner));
   if (has_magic(scanner->unread, "\xef\xbb\xbf")) scanner->unread.begin += 3;
   const char *refusal = sbl_not_plain_text(scanner->unread);
   return refusal ? sbl_bad_input(scanner, 0, "%s", refusal) : SBL_OK;
@@ -84,7 +111,7 @@ static const char *settled_end(sbl_text text) {
   return text.end > text.begin && text.end[-1] == '\r' ? text.end - 1 : text.end;
 }
 
-static sbl_status peek_any_line(sbl_scanner *scanner, sbl_text *line) {
+sbl_status sbl_scanner_peek_any(sbl_scanner *scanner, sbl_text *line) {
   for (;;) {
     *line = (sbl_text){scanner->unread.begin, scanner->unread.begin};
     while (line->end < scanner->unread.end && !sbl_is_line_end(*line->end))
@@ -92,7 +119,7 @@ static sbl_status peek_any_line(sbl_scanner *scanner, sbl_text *line) {
     if (line->end < settled_end(scanner->unread) || scanner->stream.ended) return SBL_OK;
     if (sbl_text_length(scanner->unread) == scanner->capacity)
       return sbl_bad_input(scanner, scanner->line, SBL_LINE_TOO_LONG);
-    SBL_TRY(fill(scanner, scanner->buffer, &scanner->unread));
+    SBL_TRY(sbl_scanner_refill(scanner));
   }
 }
 
@@ -106,7 +133,7 @@ void sbl_scanner_skip(sbl_scanner *scanner, sbl_text line) {
 
 static sbl_status peek_at_least(sbl_scanner *scanner, sbl_line_kind kind, sbl_text *line) {
   while (!sbl_scanner_finished(scanner)) {
-    SBL_TRY(peek_any_line(scanner, line));
+    SBL_TRY(sbl_scanner_peek_any(scanner, line));
     if (sbl_classify_line(*line) >= kind) return SBL_OK;
     sbl_scanner_skip(scanner, *line);
   }

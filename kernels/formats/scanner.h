@@ -30,8 +30,13 @@ void sbl_scanner_close(sbl_scanner *scanner);
 sbl_status sbl_scanner_peek(sbl_scanner *scanner, sbl_text *line);
 // The same, passing over comments too.
 sbl_status sbl_scanner_peek_content(sbl_scanner *scanner, sbl_text *line);
+// The same for whatever is left of the line, be it empty.
+sbl_status sbl_scanner_peek_any(sbl_scanner *scanner, sbl_text *line);
 // Moves past the line just shown.
 void sbl_scanner_skip(sbl_scanner *scanner, sbl_text line);
+
+// Moves the unread text to the front of the buffer, and reads more.
+sbl_status sbl_scanner_refill(sbl_scanner *scanner);
 
 // What a file that starts so is instead, or NULL.
 const char *sbl_not_plain_text(sbl_text start);

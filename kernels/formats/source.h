@@ -31,6 +31,7 @@ typedef struct {
   // is named after the archive is sought, and if there is only one other, this is set for a second
   // try.
   bool takes_first;
+  bool is_exact; // `name` is the member's, and no other will do
 } sbl_member_choice;
 
 // tar or zip.

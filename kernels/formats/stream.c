@@ -103,7 +103,8 @@ static void drop_packing_extensions(char *name) {
 }
 
 // `takes_first` may be set for a second try: see sbl_member_choice.
-static sbl_status open_layers(sbl_stream *stream, const char *path, bool *takes_first) {
+static sbl_status open_layers(sbl_stream *stream, const char *path, const char *member,
+                              bool *takes_first) {
   SBL_TRY(open_file(stream, path));
   bool is_pipe = !stream->size;
   bool is_in_archive = false;
@@ -114,6 +115,8 @@ static sbl_status open_layers(sbl_stream *stream, const char *path, bool *takes_
     top->head_length = length;
     packing kind = packing_of(stream);
     drop_packing_extensions(stream->name);
+    if (kind == PLAIN && member && !is_in_archive)
+      return sbl_fail(SBL_INPUT, "%s: this is not a zip archive", path);
     if (kind == PLAIN) return SBL_OK;
     if (layers == MAX_LAYERS || (kind == ARCHIVE && is_in_archive))
       return sbl_fail(SBL_INPUT, "%s: it holds another archive; unpack it", path);
@@ -122,8 +125,8 @@ static sbl_status open_layers(sbl_stream *stream, const char *path, bool *takes_
       SBL_TRY((kind == GZIP ? sbl_open_gzip : sbl_open_compressed)(&stream->pool, &stream->top));
       continue;
     }
-    sbl_member_choice choice = {.takes_first = *takes_first || is_pipe};
-    memcpy(choice.name, stream->name, sizeof choice.name);
+    sbl_member_choice choice = {.takes_first = *takes_first || is_pipe, .is_exact = member};
+    snprintf(choice.name, sizeof choice.name, "%s", member ? member : stream->name);
     SBL_TRY(sbl_open_archive(&stream->pool, &stream->top, &choice));
     memcpy(stream->name, choice.name, sizeof choice.name);
     is_in_archive = true;
@@ -133,10 +136,14 @@ static sbl_status open_layers(sbl_stream *stream, const char *path, bool *takes_
 
 sbl_status sbl_stream_open(sbl_stream *stream, const char *path) {
   bool takes_first = false;
-  SBL_TRY(open_layers(stream, path, &takes_first));
+  SBL_TRY(open_layers(stream, path, NULL, &takes_first));
   if (!takes_first) return SBL_OK;
   sbl_stream_close(stream);
-  return open_layers(stream, path, &takes_first);
+  return open_layers(stream, path, NULL, &takes_first);
+}
+
+sbl_status sbl_stream_open_member(sbl_stream *stream, const char *path, const char *member) {
+  return open_layers(stream, path, member, &(bool){false});
 }
 
 void sbl_stream_close(sbl_stream *stream) {

@@ -14,6 +14,8 @@ typedef struct {
 
 // The caller closes it come what may.
 sbl_status sbl_stream_open(sbl_stream *stream, const char *path);
+// The same for one member of an archive.
+sbl_status sbl_stream_open_member(sbl_stream *stream, const char *path, const char *member);
 void sbl_stream_close(sbl_stream *stream);
 
 // Whether its content starts so.

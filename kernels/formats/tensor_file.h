@@ -1,7 +1,8 @@
 // Sparse tensors as text (FROSTT's .tns, with or without a header) and in BLCO's binary form.
 #pragma once
 
-#include "formats/edge_list.h"
+#include "formats/coordinates.h"
+#include "formats/preamble.h"
 
 typedef struct {
   int order;

@@ -260,7 +260,8 @@ sbl_status sbl_read_tensor_text(sbl_scanner *scanner, const sbl_tensor_text_opti
                                 sbl_tensor_shape *shape, sbl_coordinates *list) {
   reading job = {.scanner = scanner, .shape = shape};
   sbl_row_layout layout;
-  SBL_TRY(sbl_read_preamble(scanner, names_a_toolbox_type, &job.preamble));
+  SBL_TRY(sbl_read_comments(scanner, &job.preamble));
+  SBL_TRY(sbl_read_titles(scanner, names_a_toolbox_type, &job.preamble));
   SBL_TRY(read_header(&job, options->header));
   SBL_TRY(plan_rows(&job, &layout));
   SBL_TRY(sbl_read_rows(scanner, &layout, list));

@@ -5,9 +5,6 @@
 #include "formats/coordinates.h"
 #include "graph/graph.h"
 
-// Sets the graph's vertices to the ids that occur, and rewrites the list in terms of them.
-sbl_status sbl_graph_number_vertices(sbl_graph *graph, sbl_coordinates *edges);
-
 // Needs graph->vertices and graph->undirected. Duplicate edges count once, and their weights add.
 // With `weighted`, a list that has no values weighs 1 an edge. The list is freed on the way.
 sbl_status sbl_graph_build(sbl_graph *graph, sbl_coordinates *edges, bool weighted);

@@ -1,23 +1,18 @@
-// Graphs from files and generators.
+// Graphs from files and generators, and to files.
 #pragma once
 
-#include "formats/edge_list.h"
 #include "graph/graph.h"
-
-typedef enum {
-  SBL_GRAPH_ANY_FORMAT,
-  SBL_GRAPH_MATRIX_MARKET,
-  SBL_GRAPH_EDGE_LIST
-} sbl_graph_format;
+#include "sparse/formats.h"
 
 typedef struct {
-  sbl_graph_format format;
-  sbl_header_choice header;
   bool undirected, weighted;
   uint64_t seed;
 } sbl_graph_options;
 
-sbl_status sbl_graph_read(sbl_graph *graph, const char *path, const sbl_graph_options *options);
+sbl_status sbl_graph_read(sbl_graph *graph, const char *path, sbl_reading_options options);
+
+// By the name: Matrix Market, which numbers the vertices from 1, or an edge list of their ids.
+sbl_status sbl_graph_write(sbl_pool *pool, const sbl_graph *graph, const char *path);
 
 // Whether `name` starts as a generator's does, as with "kron:". The other two need such a name.
 bool sbl_graph_is_generated(const char *name);

@@ -110,7 +110,9 @@ static void write_bucket(const builder *job, size_t bucket, const sbl_sortable *
   size_t kept = 0;
   for (size_t i = 0; i < items->count; i++) {
     if (i > 0 && keys[i] == keys[i - 1]) {
-      if (values) values[kept - 1] += items->values[i];
+      if (values)
+        values[kept - 1] = job->plan.keeps_least ? fmin(values[kept - 1], items->values[i])
+                                                 : values[kept - 1] + items->values[i];
       continue;
     }
     if (values) values[kept] = items->values[i];

@@ -12,6 +12,7 @@ typedef struct {
   int row_side; // which of an entry's two indices is its row
   sbl_mirroring mirroring;
   bool with_values; // a list that has none gives 1 for each entry
+  bool keeps_least; // of duplicates, in place of their sum
 } sbl_assembly;
 
 // Gives csr with 64-bit offsets, and f64 values or none. The values of duplicates add. The indices

@@ -2,19 +2,12 @@
 #pragma once
 
 #include "array/array.h"
-#include "formats/libsvm.h"
+#include "sparse/formats.h"
 
-typedef enum { SBL_ANY_MATRIX_FORMAT, SBL_MATRIX_MARKET, SBL_LIBSVM } sbl_matrix_format;
-
-typedef struct {
-  sbl_matrix_format format;
-  sbl_dtype dtype;
-  sbl_libsvm_options libsvm;
-} sbl_matrix_options;
-
-// Gives csr. `labels` gets values only from a LibSVM file.
-sbl_status sbl_read_matrix(sbl_pool *pool, const char *path, sbl_matrix_options options,
-                           sbl_storage *csr, sbl_storage *labels);
+// Gives csr. `labels` gets values only from a LibSVM file. An edge list's rows and columns
+// are the ids that occur, in order.
+sbl_status sbl_read_matrix(sbl_pool *pool, const char *path, sbl_reading_options options,
+                           sbl_dtype dtype, sbl_storage *csr, sbl_storage *labels);
 
 // Gives a dense array from a .npy file, and csr from Matrix Market.
 sbl_status sbl_read_array(sbl_pool *pool, const char *path, sbl_storage *result);

@@ -137,8 +137,7 @@ function sbl.load(path, options) end
 ---@return sbl.Array? # the labels of a LibSVM file
 function sbl.sparse.load(path, options) end
 
----@class sbl.SparseLoadOptions: sbl.ArrayOptions
----@field format "auto"|"mtx"|"libsvm"|nil # by default it goes by the banner, the name and the first row
+---@class sbl.SparseLoadOptions: sbl.ArrayOptions, sbl.FileOptions
 ---@field columns integer? # LibSVM: the width, which is otherwise the largest index
 ---@field base 0|1|nil # LibSVM: what indices count from; otherwise 1, unless a 0 occurs
 ---@field seed integer? # of a generator; by default the run's, so that a name always means one matrix
@@ -370,7 +369,7 @@ function Array:spy(options) end
 ---```lua
 ---sbl.array{{1, 0}, {3, 4}}:save(sbl.out("a.mtx"))
 ---```
----@param path string # ending in .mtx, or for a dense array .npy
+---@param path string # ending in .mtx, or for a dense array .npy, or for a sparse one .npz
 ---@return string # the path
 function Array:save(path) end
 

@@ -23,6 +23,7 @@ local Graph = {}
 ---@param path string
 ---@param options sbl.GraphOptions?
 ---@return sbl.Graph
+---@return string[]? # the name of each id, if the file has names
 function sbl.graph.load(path, options) end
 
 ---@class sbl.EdgeOptions
@@ -30,9 +31,16 @@ function sbl.graph.load(path, options) end
 ---@field weighted boolean? # keep the weights, which must be finite and not negative; those of duplicate edges add
 ---@field device sbl.Device? # by default the run's
 
----@class sbl.GraphOptions: sbl.EdgeOptions
----@field format "auto"|"mtx"|"edges"|nil # by default a banner or a name ending in `.mtx` means Matrix Market
----@field header boolean? # whether an edge list's first row of numbers is to be skipped
+---@alias sbl.Format "auto"|"mtx"|"edges"|"hb"|"pajek"|"dimacs"|"ligra"|"smtx"|"metis"|"libsvm"|"sg"|"npz"
+
+---@class sbl.FileOptions
+---@field format sbl.Format? # by default it goes by the [signature, and then the name](input.md#formats)
+---@field header boolean? # edge lists: whether the first row is to be skipped
+---@field weight string|integer|nil # edge lists: the name or number of the column of weights
+---@field names boolean? # edge lists: `true` takes every id as a name, even a number
+---@field partial boolean? # edge lists: accept fewer edges than a comment declares
+
+---@class sbl.GraphOptions: sbl.EdgeOptions, sbl.FileOptions
 ---@field seed integer? # of a generator; by default the run's, so that a name always means one graph
 
 ---The graph with an edge from i to j for each entry (i, j). Its ids are 1 to n, unless they are given.
@@ -46,6 +54,14 @@ function sbl.graph.from(a, options) end
 
 ---@class sbl.GraphFromOptions: sbl.EdgeOptions
 ---@field ids sbl.Array|integer[]|nil # one for each row: distinct, from 0, and in any order
+
+---Writes its edges, [as the name says](input.md#saving).
+---```lua
+---sbl.graph.load("grid:4"):save(sbl.out("grid.mtx"))
+---```
+---@param path string # ending in .mtx, .el, .wel, .edges, .edgelist, .txt, .tsv or .csv
+---@return string # the path
+function Graph:save(path) end
 
 ---The ids, ascending, as i64.
 ---```lua

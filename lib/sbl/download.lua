@@ -40,6 +40,10 @@ local function address_of(name)
       check.fail("%s should be snap:NAME, as in snap:wiki-Vote", name)
     end
     local has_ending = rest:find("%.gz$") or rest:find("%.zip$") or rest:find("%.bz2$")
+    if rest:lower() == "com-livejournal" then rest = "com-lj" end
+    if rest:lower():find("^soc%-sign%-bitcoin%-?%a+$") then
+      rest, has_ending = rest:lower():gsub("bitcoin%-", "bitcoin") .. ".csv.gz", 1
+    end
     local file = has_ending and rest or rest:find("^com%-") and
       ("bigdata/communities/%s.ungraph.txt.gz"):format(rest:lower()) or rest .. ".txt.gz"
     return under("SBL_SNAP_URL", "https://snap.stanford.edu/data", file)
@@ -102,7 +106,11 @@ local function transfer(name, url, path, sha256)
     {shows_messages = shows})
   if status == nil then native.raise("io", ("fetching %s needs curl: %s"):format(name, messages)) end
   if status ~= 0 then
-    native.raise("io", ("cannot fetch %s: %s"):format(name, secrets.redact(messages:match("%S.*%S") or "curl failed")))
+    local advice = name:lower():find("^snap:") and messages:find("404") and
+      "; some sets' files are not named as their pages are, so give the file's path under data/, as in " ..
+      "snap:soc-sign-bitcoinotc.csv.gz" or ""
+    native.raise("io", ("cannot fetch %s: %s%s"):format(name,
+      secrets.redact(messages:match("%S.*%S") or "curl failed"), advice))
   end
   if sha256 then check_sum(part, sha256, name, "") end
   if not (check_content(part, name, files.extension(path)) or sha256 or marks_its_end(headers)) then

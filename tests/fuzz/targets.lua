@@ -30,6 +30,18 @@ end
 
 local function words(...) return string.pack("<" .. ("I8"):rep(select("#", ...)), ...) end
 
+local function of_format(format, seeds)
+  return {seeds = seeds, function() use_array(sbl.sparse.load(path, {format = format})) end,
+    function(text) use_graph{format = #text % 3 > 0 and format or "auto", weighted = #text % 2 == 0} end}
+end
+
+local function npz_of(made)
+  local array <close>, name = made, os.tmpname()
+  local file <close> = assert(io.open(array:save(name .. ".npz")))
+  assert(os.remove(name) and os.remove(name .. ".npz"))
+  return file:read("a")
+end
+
 local BANNER = "%%MatrixMarket matrix "
 local targets = {
   mtx = {
@@ -45,6 +57,24 @@ local targets = {
       "Title\n,source,weight,target\n0,1,2,3\n1,\"3\",1e0,1\n",
       "\239\187\191from;to;w\r\n1;2;0,5\r\n;;\r\n", "% sym\n3 3 2\n1 2 1\n2.000e+00 3 1\n", "0 1\n1 0\n"},
     function(text) use_graph{weighted = #text % 2 == 0, header = ({true, false})[#text % 3]} end},
+  names = {
+    seeds = {'Source,Target,Type,Weight\na,"b ""c""",Undirected,2\nd,a,Directed,1\n', "a b\nb c\n",
+      "u\tv\tw\nx y\tz\t1\n",
+      "1 2 {'weight': np.float64(0.5)}\n2 3 {}\n", "# Nodes: 3 Edges: 2\n1 2\n2 3\n", "0,3,2\n3,0,1\n2,1,0\n"},
+    function(text) use_graph{weighted = #text % 2 == 0, names = #text % 5 == 0} end,
+    function(text) use_array(sbl.sparse.load(path, {format = "edges", weight = ({3, "w"})[#text % 7]})) end},
+  metis = of_format("metis", {"% c\n3 2 1\n2 5\n1 5 3 1\n2 1\n", "3 1 110 2\n1 2 3 2\n1 2 3 1\n1 2 3\n",
+    "2 2 100\n2\n1\n"}),
+  dimacs = of_format("dimacs", {"c x\np sp 3 2\na 1 2 4\na 3 1 0.5\n", "p edge 3 1\nn 1 s\ne 1 2\n",
+    "p tw 2 1\n1 2\n"}),
+  pajek = of_format("pajek", {'*Network n\n*Vertices 3\n1 "a"\n*Arcs\n1 2 2 c Red\n*Edgeslist\n1 2 3\n',
+    "*Vertices 3 1\n*Matrix\n1 2\n*Partition p\n*Vertices 3\n1\n"}),
+  ligra = of_format("ligra", {"AdjacencyGraph\n2\n1\n0\n1\n1\n", "WeightedAdjacencyGraph 2 1 0 1 1 7"}),
+  smtx = of_format("smtx", {"2, 2, 3\n0 2 3\n0 1 1\n"}),
+  hb = of_format("hb", {"t\n3 1 1 1 1\nRSA 2 2 2 0\n(3I1) (2I2) (1P,2D8.2)\nF 1\n133\n 1 2\n0.50D+010.30+001\n9\n",
+    "t\n2 1 1 0\npua 2 2 1\n(3I2) (2(1P,I2))\n 1 2 2\n 2\n"}),
+  sg = of_format("sg", {"\0" .. words(2, 2, 0, 1, 2, 1), "\1" .. words(2, 2, 0, 1, 2, 1, 0, 1, 2, 1)}),
+  npz = of_format("npz", {npz_of(sbl.eye(2, {stype = "csr", device = "cpu"}))}),
   tns = {
     seeds = {"1 1 1 0.5\n2 3 4 -1\n", "3\n2 2 2\n1 2 1 5\n", "sptensor\n2\n4 4\n1\n4 4 1e3\n",
       "i,j,value\n0,0,1\n1,2,3\n",

@@ -22,7 +22,7 @@ describe("a Matrix Market file", function()
     refuses("a.mtx", banner"coordinate real general\n1 1 1\n1 1 1e300\n", "f32 cannot hold", {dtype = "f32"})
     support.raises("input", "2^53", sbl.load, support.file("a.mtx",
       banner"array unsigned-integer general\n1 1\n9007199254740993"), {dtype = "i64"})
-    refuses("edges.txt", "1 2\n2 3\n", "sbl.graph.load")
+    refuses("edges.txt", "1 2\n2 3\n", 'format = "edges"')
     support.raises("argument", "LibSVM", load, "a.mtx", "1 1 1\n1 1 1\n", {columns = 3})
   end)
 
@@ -45,7 +45,7 @@ describe("a Matrix Market file", function()
     local full = support.folder() .. "/full.mtx"
     support.shell("ln -s /dev/full " .. full)
     support.raises("io", "No space left", sbl.zeros({2}).save, sbl.zeros({2}), full)
-    support.raises("argument", ".npy or .mtx", sbl.zeros({2}).save, sbl.zeros({2}), "a.txt")
+    support.raises("argument", ".npz or .mtx", sbl.zeros({2}).save, sbl.zeros({2}), "a.txt")
   end)
 end)
 

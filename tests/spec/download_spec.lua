@@ -33,7 +33,7 @@ describe("a named input", function()
   it("is kept whole or not at all", function()
     local project = with_site("sbl.fetch(arg[1])")
     for name, wanted in pairs({["snap:busy"] = 'but "Busy"',
-      ["snap:none"] = "404", ["snap:portal"] = "web page",
+      ["snap:none"] = "404; some sets", ["snap:portal"] = "web page",
       ["$SITE/cut/numbers"] = "cannot fetch", ["$SITE/unsized/numbers"] = "gave no length",
       ["$SITE/unsized/data/votes.txt.gz"] = "cut short", ["snap:votes#sha256=" .. ("0"):rep(64)] = "has the SHA-256",
       ["snap:../x"] = "should be snap:NAME", ["suitesparse:m"] = "GROUP/NAME",

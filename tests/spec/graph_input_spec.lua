@@ -92,7 +92,7 @@ describe("an edge list", function()
     {",6,1\n6,7,1\n", 1, "looks like a row of data"},
     {"4 3\n1 2\n2 3\n3 4\n", 1, "header = true"},
     {"4 4 2\n1 2\n2 3\n", 1, "header = true"},
-    {"a b\nb c\nc d\nd e\ne f\nf g\n", 6, "ids are integers"},
+    {"a\nb\nc\nd\ne\nf\n", 6, "ids are integers"},
     {"alice bob\n", 1, "integer ids"},
     {"source,target\n0,1,2\n", 2, "has 2 columns"},
     {" src dst\n0 20 1\n20 30 5\n", 2, "has 2 columns"},

@@ -27,6 +27,25 @@ local CASES = {
   {"s:permute(x:sum(2):argsort()):tanh()", "s[x.sum(1).argsort()].tanh()"},
 }
 
+local with_archives = runs.can_unpack() and it or pending
+with_archives("scipy's files are read, and it reads sbl's", function()
+  local folder, a = support.folder(), sbl.sparse.random{shape = {31, 31}, density = 0.2}
+  a:save(folder .. "/own.npz")
+  sbl.graph.from(a, {weighted = true}):save(folder .. "/graph.mtx")
+  support.write(folder .. "/check.py", [[
+import scipy.io, scipy.sparse as sp
+a = sp.load_npz('own.npz')
+assert (a != scipy.io.mmread('graph.mtx').tocsr()).nnz == 0
+for kind in ('csr', 'csc', 'coo', 'dia'): sp.save_npz(kind, a.asformat(kind), compressed=kind != 'csc')
+scipy.io.hb_write('a.hb', sp.csc_matrix(a))]])
+  local ran = support.shell(python .. " check.py", folder)
+  assert.equal(0, ran.status, ran.err)
+  for _, name in ipairs({"own.npz", "csr.npz", "csc.npz", "coo.npz", "a.hb"}) do
+    assert.is_true(sbl.allclose(a, sbl.sparse.load(folder .. "/" .. name), {rtol = 1e-15}), name)
+  end
+  support.raises("input", "tocsr()", sbl.sparse.load, folder .. "/dia.npz")
+end)
+
 it("arrays agree with numpy and scipy", function()
   local folder = support.folder()
   local scope = {sbl = sbl, x = sbl.random({53, 19}, {distribution = "normal"}), row = sbl.random{19},

@@ -88,7 +88,10 @@ describe("a packed file", function()
       tar cf k.tar k && zip -q w.npz w.npy b.npy]],
       project.folder)
     assert.equal("1\n", project.output("x.lua k.tar"))
-    project.refuses("x.lua w.npz", "2 members")
+    project.refuses("x.lua w.npz", "no member format.npy")
+    support.shell([[echo 1 2 >citations.csv && echo x | tee papers.csv >CITATION.cff
+      zip -q citations.zip citations.csv papers.csv && zip -q cited.zip citations.csv CITATION.cff]], project.folder)
+    assert.equal("1\n1\n", project.output("x.lua citations.zip") .. project.output("x.lua cited.zip"))
     project.refuses("x.lua book.xlsx", "save it as CSV")
   end)
 

@@ -19,6 +19,9 @@ local function add_code(code)
 end
 
 support.write(folder .. "/e.csv", "Title\nsource,target,weight\n70,8,1\n8,9000000000,2\n")
+support.write(folder .. "/m.graph", "3 2 1\n2 5\n1 5 3 1\n2 1\n")
+support.write(folder .. "/n.csv", "source,target,type\na,b,Undirected\nb,c,Directed\n")
+support.write(folder .. "/p.smtx", "2, 2, 2\n0 1 2\n1 0\n")
 support.write(folder .. "/s.svm", "1 2:3 1:4\n-1\n")
 support.write(folder .. "/s.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 2\n2 1 3\n1 1 4\n")
 for code in ([[
@@ -41,6 +44,8 @@ for code in ([[
   sbl.sparse.random{shape = {9, 9}, density = 0.3, distribution = "powerlaw", seed = 1}:sum()
   sbl.load(dense:save(folder .. "d.npy")):sum() | sbl.load(dense:save(folder .. "d.mtx")):sum()
   sbl.sparse.load(csr:save(folder .. "c.mtx")):sum() | sbl.sparse.load(folder .. "s.svm"):sum()
+  sbl.graph.load(weighted:save(folder .. "g.csv")).edges | sbl.sparse.load(folder .. "m.graph"):sum()
+  sbl.sparse.load(folder .. "n.csv", {format = "edges"}):sum() | sbl.sparse.load(folder .. "p.smtx"):sum()
   sbl.sparse.load(folder .. "s.mtx"):sum() | sbl.graph.load(folder .. "s.mtx").edges
   sbl.graph.load(folder .. "e.csv", {weighted = true, undirected = true}).edges | sbl.graph.load("uniform:3").edges
   sbl.graph.from(csr, {undirected = true}).edges | weighted:matrix():sum() | graph:ids():sum()
@@ -84,6 +89,7 @@ end
 if on_gpu then add_code("tensor:mttkrp(factors, 1, {stream = true, streams = 2, max_block_size = 8}).output:sum()") end
 if runs.has_program("xz") and runs.can_unpack() then
   support.shell("tar cJf s.tar.xz s.mtx && gzip -k s.svm", folder)
+  add_code('sbl.sparse.load(csr:save(folder .. "c.npz")):sum()')
   add_code('sbl.sparse.load(folder .. "s.tar.xz"):sum() + sbl.sparse.load(folder .. "s.svm.gz"):sum()')
 end
 

@@ -129,11 +129,16 @@ end
 local function make_new_folder()
   local stem = ("results/%s-%s"):format(host.script and host.script.name or "repl", os.date("%Y%m%d-%H%M%S"))
   local path, attempt = stem, 1
-  while not native.make_folder(path) do
+  while true do
+    local is_possible, is_new = pcall(native.make_folder, path)
+    if not is_possible then
+      local cause = is_new --[[@as sbl.Error]]
+      native.raise(cause.kind, cause.message .. "; --out FOLDER puts the run's files elsewhere")
+    end
+    if is_new then return path end
     attempt = attempt + 1
     path = stem .. "-" .. attempt
   end
-  return path
 end
 
 local locked ---@type integer? kept, so that a second try after a refusal does not wait on itself

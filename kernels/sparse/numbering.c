@@ -1,6 +1,6 @@
 // Finds the ids that occur, and replaces each by its rank among them. Ids that are not too spread
 // out are marked in a bitmap. Others are sorted, and looked up through a table of their top bits.
-#include "graph/build.h"
+#include "sparse/numbering.h"
 
 #include "core/cancel.h"
 #include "core/integers.h"
@@ -81,19 +81,20 @@ static inline uint32_t rank_of(const numbering *ids, uint64_t id) {
   return (uint32_t)rank;
 }
 
-static sbl_status list_ids(sbl_graph *graph, const numbering *ids, uint64_t largest) {
-  graph->vertices = (uint32_t)ids->count;
-  graph->first_id = (int64_t)(largest - (ids->count - 1));
-  bool has_no_gaps = ids->present ? rank_of(ids, (uint64_t)graph->first_id) == 0
-                                  : ids->sorted[0] == (uint64_t)graph->first_id;
+static sbl_status list_ids(sbl_pool *pool, sbl_id_order *order, const numbering *ids,
+                           uint64_t largest) {
+  order->count = (uint32_t)ids->count;
+  order->first = (int64_t)(largest - (ids->count - 1));
+  bool has_no_gaps = ids->present ? rank_of(ids, (uint64_t)order->first) == 0
+                                  : ids->sorted[0] == (uint64_t)order->first;
   if (has_no_gaps) return SBL_OK;
   if (!ids->present)
-    return sbl_clone(&graph->pool, SBL_CPU, ids->sorted, SBL_CPU, ids->count * sizeof *graph->ids,
-                     &graph->ids);
-  SBL_TRY(SBL_NEW(&graph->pool, graph->ids, ids->count));
+    return sbl_clone(pool, SBL_CPU, ids->sorted, SBL_CPU, ids->count * sizeof *order->ids,
+                     &order->ids);
+  SBL_TRY(SBL_NEW(pool, order->ids, ids->count));
 #pragma omp parallel for schedule(static)
   for (size_t word = 0; word <= largest / 64; word++) {
-    int64_t *next = graph->ids + ids->before[word];
+    int64_t *next = order->ids + ids->before[word];
     for (uint64_t bits = ids->present[word]; bits; bits &= bits - 1)
       *next++ = (int64_t)(word * 64) + __builtin_ctzll(bits);
   }
@@ -101,33 +102,36 @@ static sbl_status list_ids(sbl_graph *graph, const numbering *ids, uint64_t larg
 }
 
 // A wide block is narrowed in place: each write lands on bytes that were already read.
-static void renumber_block(const sbl_graph *graph, const numbering *ids, sbl_entry_block *block) {
+static void renumber_block(const sbl_id_order *order, const numbering *ids,
+                           sbl_entry_block *block) {
   const sbl_entry_block old = *block;
   for (int side = 0; side < ENDS; side++)
     for (size_t i = 0; i < old.count; i++) {
       uint64_t id = sbl_block_index(&old, side, i);
-      uint32_t vertex = graph->ids ? rank_of(ids, id) : (uint32_t)(id - (uint64_t)graph->first_id);
+      uint32_t vertex = order->ids ? rank_of(ids, id) : (uint32_t)(id - (uint64_t)order->first);
       memcpy((char *)old.indices[side] + i * sizeof vertex, &vertex, sizeof vertex);
     }
   block->wide = false;
 }
 
-static sbl_status number(sbl_graph *graph, sbl_coordinates *edges, numbering *ids) {
+static sbl_status number(sbl_pool *pool, sbl_id_order *order, sbl_coordinates *edges,
+                         numbering *ids) {
   uint64_t largest = sbl_max(edges->largest[0], edges->largest[1]);
   SBL_TRY(largest / 64 <= edges->count ? mark_ids(ids, edges, largest)
                                        : sort_ids(ids, edges, largest));
   if (ids->count > INT32_MAX)
     return sbl_fail(SBL_INPUT, "%lu vertices are past the limit of 2^31 - 1", ids->count);
-  SBL_TRY(list_ids(graph, ids, largest));
+  SBL_TRY(list_ids(pool, order, ids, largest));
 #pragma omp parallel for schedule(dynamic)
   for (size_t b = 0; b < edges->block_count; b++)
-    if (!sbl_cancelled()) renumber_block(graph, ids, &edges->blocks[b]);
+    if (!sbl_cancelled()) renumber_block(order, ids, &edges->blocks[b]);
   return sbl_cancel_status();
 }
 
-sbl_status sbl_graph_number_vertices(sbl_graph *graph, sbl_coordinates *edges) {
+sbl_status sbl_number_ids(sbl_pool *pool, sbl_coordinates *edges, sbl_id_order *order) {
   numbering ids = {0};
-  sbl_status status = number(graph, edges, &ids);
+  *order = (sbl_id_order){0};
+  sbl_status status = number(pool, order, edges, &ids);
   sbl_pool_free(&ids.pool);
   return status;
 }

@@ -1,0 +1,10 @@
+// scipy's sparse .npz files: a zip of .npy files for the format, the shape and each of the arrays.
+#pragma once
+
+#include "array/array.h"
+#include "formats/matrix_file.h"
+
+// It opens the file once for each member, by the path in the scanner's stream.
+sbl_status sbl_read_npz(sbl_matrix_file *file);
+
+sbl_status sbl_write_npz(sbl_pool *pool, sbl_storage a, const char *path);
