@@ -15,12 +15,17 @@
 // Makes the folders above it too. Returns false if it was there already.
 static int make_folder(lua_State *L) {
   const char *path = sbl_check_string(L, 1, "a folder's path");
-  for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
-    if (slash[strspn(slash, "/")]) mkdir(lua_pushlstring(L, path, (size_t)(slash - path)), 0777);
+  int first_error = 0; // a parent that cannot be made is the cause, and not that it is missing
+  for (const char *slash = strchr(path + (*path == '/'), '/'); slash;
+       slash = strchr(slash + 1, '/')) {
+    if (slash[strspn(slash, "/")] &&
+        mkdir(lua_pushlstring(L, path, (size_t)(slash - path)), 0777) && errno != EEXIST &&
+        !first_error)
+      first_error = errno;
     lua_settop(L, 1);
   }
   bool is_new = mkdir(path, 0777) == 0;
-  int error = errno;
+  int error = errno == ENOENT && first_error ? first_error : errno;
   struct stat facts;
   if (stat(path, &facts) != 0 || !S_ISDIR(facts.st_mode))
     sbl_raise_io(L, "make the folder", path, error);

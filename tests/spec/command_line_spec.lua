@@ -82,6 +82,12 @@ describe("sbl", function()
     support.contains(run.err, "cannot use the GPU")
   end)
 
+  it("says why the run's folder cannot be made, and how to choose another", function()
+    local ran = support.shell([["$SBL" -e 'sbl.out("x")']], "/sys")
+    support.contains(ran.err, "--out FOLDER")
+    assert.is_nil((ran.err:find("No such file")))
+  end)
+
   it("fails when its output cannot be written", function()
     assert.equal(1, support.shell([["$SBL" -e 'print(1)' >/dev/full]]).status)
   end)

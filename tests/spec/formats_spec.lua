@@ -158,7 +158,7 @@ it("a graph that is saved loads again", function()
 end)
 
 it("a directed generator's name gives its graph's matrix", function()
-  assert.same(matrix_of("citation:5", {weighted = true}), sbl.sparse.load("citation:5"):totable())
+  assert.same(matrix_of("web:6", {weighted = true}), sbl.sparse.load("web:6"):totable())
 end)
 
 if not support.data then return pending("the listed files need SBL_TEST_DATA") end

@@ -92,10 +92,10 @@ end
 ---@return sbl.Item[] fields its own, and then its parents'
 function reference.all_fields(class)
   local fields = {}
-  while class and class.fields do
-    table.move(class.fields, 1, #class.fields, #fields + 1, fields)
-    class = reference.by_name[class.parent]
-  end
+  local function add(more) table.move(more, 1, #more, #fields + 1, fields) end
+  if not (class and class.fields) then return fields end
+  add(class.fields)
+  for parent in (class.parent or ""):gmatch("[%w.]+") do add(reference.all_fields(reference.by_name[parent])) end
   return fields
 end
 
