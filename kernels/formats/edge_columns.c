@@ -120,7 +120,7 @@ static bool rows_are_numbered(const sbl_scanner *scanner, const sbl_fields *samp
 // so there the numbers must count up too.
 static bool hides_row_numbers(const sbl_scanner *scanner, sbl_text header_line,
                               const sbl_fields *header, sbl_text sample, const sbl_fields *row) {
-  if (row->separator != ' ' || header->count + 1 != row->count) return false;
+  if (!sbl_is_blank(row->separator) || header->count + 1 != row->count) return false;
   if (*header_line.begin == '"') return *sample.begin == '"' && row->fields[1].begin[-1] != '"';
   return indentation(header_line) > indentation(sample) &&
          (*header_line.begin == '\t' || rows_are_numbered(scanner, row));

@@ -117,6 +117,8 @@ static sbl_status read_edges(sbl_matrix_file *file) {
   SBL_TRY(style.has_names
               ? sbl_read_header_of_names(file, style)
               : sbl_read_titles(&file->scanner, sbl_names_edge_columns, &file->preamble));
+  if (!style.has_names && sbl_names_edge_columns(file->preamble.header.text))
+    style = sbl_survey_edges(file); // titles may have hidden the rows' style
   bool is_text =
       style.has_names || style.has_dictionaries || sbl_names_direction(file->preamble.header.text);
   return is_text ? sbl_read_edge_text(file, style) : read_numbers(file);

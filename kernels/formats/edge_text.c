@@ -58,13 +58,14 @@ static bool cuts_alike(sbl_text rest, const int ends[2], sbl_edge_style *style) 
 sbl_edge_style sbl_survey_edges(const sbl_matrix_file *file) {
   sbl_text rest = file->scanner.unread;
   int ends[2] = {0, 1};
-  sbl_find_named_ends(sbl_take_line(&rest, SBL_LINE_CONTENT), ends);
+  if (!sbl_find_named_ends(file->preamble.header.text, ends))
+    sbl_find_named_ends(sbl_take_line(&rest, SBL_LINE_CONTENT), ends);
   for (const char *separator = ";,\t "; *separator; separator++) {
     sbl_edge_style style = {.separator = *separator};
     if (!cuts_alike(file->scanner.unread, ends, &style)) continue;
     style.has_names |= file->options.has_names;
     if (style.has_names || style.has_dictionaries) return style;
-    break;
+    if (*separator != '\t') break; // several tabs may only align the columns
   }
   return (sbl_edge_style){.has_names = file->options.has_names};
 }
@@ -138,6 +139,7 @@ typedef struct {
   sbl_edge_style style;
   sbl_edge_columns columns;
   bool has_arcs, has_weights;
+  bool has_directions, has_other_types;
 } reading;
 
 static sbl_status read_id(const reading *job, sbl_text field, int side, uint64_t *id) {
@@ -147,6 +149,18 @@ static sbl_status read_id(const reading *job, sbl_text field, int side, uint64_t
   SBL_TRY(sbl_number_name(job->file->options.names, field, id));
   ++*id;
   return SBL_OK;
+}
+
+// A Type column may also hold kinds of relation, but not both those and directions.
+static sbl_status read_direction(reading *job, sbl_text type, bool *is_edge) {
+  *is_edge = sbl_text_is(type, "undirected") || sbl_text_is(type, "mutual");
+  if (*is_edge || sbl_text_is(type, "directed"))
+    job->has_directions = true;
+  else
+    job->has_other_types |= type.begin < type.end;
+  if (!job->has_directions || !job->has_other_types) return SBL_OK;
+  return sbl_bad_input(&job->file->scanner, job->file->scanner.line,
+                       "up to here, Type is Directed or Undirected in some rows and not in others");
 }
 
 static sbl_status read_row(reading *job, sbl_text line) {
@@ -170,9 +184,9 @@ static sbl_status read_row(reading *job, sbl_text line) {
   job->has_weights |= weight.begin != NULL;
   if (weight.begin && file->entries.value_count)
     SBL_TRY(sbl_read_value(file, weight, columns->separator, &value));
-  bool is_edge = columns->direction != SBL_NO_COLUMN &&
-                 (sbl_text_is(row.fields[columns->direction], "undirected") ||
-                  sbl_text_is(row.fields[columns->direction], "mutual"));
+  bool is_edge = false;
+  if (columns->direction != SBL_NO_COLUMN)
+    SBL_TRY(read_direction(job, row.fields[columns->direction], &is_edge));
   job->has_arcs |= !is_edge;
   return (is_edge ? sbl_add_both_ways : sbl_add_entry)(file, ids[0], ids[1], value);
 }
@@ -185,7 +199,11 @@ static sbl_status plan(reading *job, sbl_text line) {
     return SBL_OK;
   }
   sbl_fields row;
-  char separator = job->style.separator || !job->style.has_names ? job->style.separator : ' ';
+  char separator = job->style.separator;
+  if (!separator && job->style.has_names) separator = ' ';
+  if (!separator && memchr(line.begin, '\t', sbl_text_length(line)) &&
+      !memchr(line.begin, ',', sbl_text_length(line)))
+    separator = '\t'; // Gephi leaves cells empty
   SBL_TRY(sbl_find_edge_columns(file, (sbl_kept_line){line, file->scanner.line}, separator,
                                 &job->columns));
   if (file->preamble.header.text.begin ||

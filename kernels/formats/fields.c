@@ -95,7 +95,7 @@ static const char *take_field(const char **cursor, const char *end, char separat
   if (at < end && *at == '"') {
     *field = (sbl_text){at + 1, closing_quote(at + 1, end)};
     if (!field->end) return "a quote is opened and not closed";
-    at = separator == ' ' ? field->end + 1 : skip_blanks(field->end + 1, end);
+    at = sbl_is_blank(separator) ? field->end + 1 : skip_blanks(field->end + 1, end);
     if (at < end && !ends_field(*at, separator)) return "text follows a closing quote";
   } else {
     while (at < end && !ends_field(*at, separator))
@@ -113,7 +113,8 @@ const char *sbl_split_line(sbl_text line, char separator, sbl_fields *row) {
   row->separator = separator;
   row->count = row->padded_count = 0;
   for (const char *at = line.begin;; at++) {
-    at = skip_blanks(at, line.end);
+    while (at < line.end && sbl_is_blank(*at) && (separator != '\t' || *at == ' '))
+      at++;
     if (separator == ' ' && (at == line.end || sbl_starts_comment((sbl_text){at, line.end})))
       return NULL;
     if (row->padded_count == SBL_MAX_FIELDS) return "a row may have at most 256 fields";

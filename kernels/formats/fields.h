@@ -44,7 +44,7 @@ sbl_text sbl_comment_text(sbl_text line);
 enum { SBL_MAX_FIELDS = 256 };
 
 typedef struct {
-  char separator;                  // ',', ';', or ' ' for any run of spaces and tabs
+  char separator;                  // ',', ';', a tab, or ' ' for any run of spaces and tabs
   int count;                       // without the empty fields at the end
   int padded_count;                // with them
   sbl_text fields[SBL_MAX_FIELDS]; // without quotes or surrounding blanks

@@ -38,6 +38,10 @@ local SAMPLES = {
   {"bare.mtx", "%MatrixMarket matrix coordinate pattern symmetric\n2 1\n3 2\n3 1\n", corner(BOTH, 3, true)},
   {"gephi.csv", "Source,Target,Type,Weight\n1,2,Undirected,2\n2,3,Undirected,3\n3,1,Undirected,5\n", corner(BOTH, 3),
     is_list = true},
+  {"gephi.tsv", "Source\tTarget\tType\tLabel\tWeight\n1\t2\tDirected\t\t2\n2\t3\tDirected\ta b\t3\n3\t1\t\t\t5\n",
+    corner(ARCS, 3), is_list = true},
+  {"titled.csv", "sep=;\nFriends\nfrom;to;weight\nann;bo;2\nbo;cy;3\ncy;ann;5,0\n", corner(ARCS, 3), is_list = true},
+  {"pandas.tsv", "\tsource\ttarget\tweight\n0\ta a\tb\t2\n1\tb\tc\t3\n2\tc\ta a\t5\n", corner(ARCS, 3), is_list = true},
   {"names.csv", 'who,whom,n\nash,"b, c",2\n"b, c",dog wood,3\ndog wood,ash,5\n', corner(ARCS, 3), is_list = true},
   {"names.txt", "ash birch 2\nbirch cedar 3\ncedar ash 5\n", corner(ARCS, 3), is_list = true},
   {"a.edgelist", "1 2 {'weight': 2, 'c': 'x y'}\n2 3 {'c': 1, 'weight': np.float64(3.0)}\n3 1 {'weight': 5}\n",
@@ -122,6 +126,7 @@ describe("a file of", function()
     refuses("a.sif", "a likes b\nb likes c\nc likes a\n", "source and target")
     refuses("a.graphml", '<?xml version="1.0"?>\n<graphml></graphml>', "GraphML")
     refuses("a.gml", "graph [\n node [ id 0 ]\n]\n", "GML")
+    refuses("types.csv", "source,target,type\n1,2,Undirected.\n2,3,Undirected\n", "some rows and not in others")
     refuses("pairs.csv", "user,item\nann,pen\nbob,ink\n", "header = true")
   end)
 

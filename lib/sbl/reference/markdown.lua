@@ -35,7 +35,9 @@ end
 ---@param entry sbl.Entry
 ---@return string
 local function class_text(entry)
-  local text = entry.parent and ("All of %s, and:"):format(type_of{type = entry.parent, text = ""}) or entry.text
+  local parents = entry.parent and
+    entry.parent:gsub("[%w.]+", function(name) return type_of{type = name, text = ""} end)
+  local text = parents and ("All of %s, and:"):format(parents) or entry.text
   local lines = {("#### %s\n\n%s| Field | Type | Meaning |\n|---|---|---|"):format(entry.name, text ~= "" and text ..
     "\n\n" or "")}
   for _, field in ipairs(entry.fields) do
