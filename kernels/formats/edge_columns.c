@@ -135,7 +135,7 @@ static sbl_status use_named_header(const sbl_scanner *scanner, sbl_kept_line lin
   if (found->repeated)
     return sbl_bad_input(scanner, line.number,
                          "the header names more than one source, target or weight column");
-  if (!row->count || !fits(&found->header, row)) {
+  if (!row->count || (!fits(&found->header, row) && row->separator != '\t')) {
     const char *fault = sbl_split_line(sample.text, found->header.separator, row);
     if (fault) return sbl_bad_input(scanner, sample.number, "%s", fault);
   }

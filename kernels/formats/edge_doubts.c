@@ -4,6 +4,8 @@
 #include "formats/words.h"
 #include "parallel/sort.h"
 
+#include <string.h>
+
 // Returns their count, or 0 if the row is not one to four whole numbers.
 static int read_wholes(sbl_text line, uint64_t numbers[4]) {
   sbl_fields row;
@@ -105,6 +107,17 @@ sbl_status sbl_check_not_a_table(const sbl_matrix_file *file) {
           is_matrix ? "an adjacency matrix" : "a row of sources and a row of targets");
   }
   return SBL_OK;
+}
+
+sbl_status sbl_check_not_column_numbers(const sbl_matrix_file *file, sbl_kept_line first_row,
+                                        sbl_text second_row) {
+  if (!second_row.begin || !memchr(second_row.begin, '.', sbl_text_length(second_row)) ||
+      !(sbl_text_is(first_row.text, "0,1,2") || sbl_text_starts(first_row.text, "0,1,2,3")))
+    return SBL_OK;
+  return sbl_bad_input(
+      &file->scanner, first_row.number,
+      "the first row could number the columns, as pandas does, or be an edge: pass "
+      "header = true to skip it, or header = false to keep it");
 }
 
 sbl_status sbl_check_not_metis(const sbl_matrix_file *file, sbl_kept_line first_row, int fields) {

@@ -5,6 +5,8 @@
 #include "formats/readers.h"
 #include "formats/rows.h"
 
+#include <string.h>
+
 static bool same_shape(sbl_text a, sbl_text b) {
   sbl_fields first;
   sbl_fields second;
@@ -88,6 +90,8 @@ static sbl_status read_numbers(sbl_matrix_file *file) {
                          sbl_text_excerpt(title.text).text);
   if (!rows.first.text.begin) return sbl_bad_input(scanner, 0, "the file has no edges");
 
+  if (header == SBL_HEADER_UNKNOWN && !title.text.begin)
+    SBL_TRY(sbl_check_not_column_numbers(file, rows.first, rows.second.text));
   bool is_in_doubt = header != SBL_HEADER_ABSENT && !is_named;
   bool stands_out = is_in_doubt && rows.second.text.begin && sbl_is_few_wholes(rows.first.text) &&
                     !same_shape(rows.first.text, rows.second.text);
@@ -135,6 +139,10 @@ sbl_status sbl_read_edge_list(sbl_matrix_file *file) {
     file->symmetry = SBL_SYMMETRIC;
   SBL_TRY(sbl_read_banner_symmetry(file));
   file->options.undirected |= file->symmetry != SBL_GENERAL;
-  SBL_TRY(read_edges(file));
-  return sbl_check_is_whole(file);
+  sbl_status status = read_edges(file);
+  if (status == SBL_INPUT &&
+      (strstr(sbl_message(), "start with a number") ||
+       (strstr(sbl_message(), " id '") && strstr(sbl_message(), "not a number"))))
+    return sbl_fail(status, "%s (if the ids are names, pass names = true)", sbl_message());
+  return status == SBL_OK ? sbl_check_is_whole(file) : status;
 }

@@ -115,9 +115,11 @@ sbl_status sbl_read_header_of_names(sbl_matrix_file *file, sbl_edge_style style)
 
 // What follows 'KEY': in Python's text of a dictionary, where numpy writes np.float64(0.5).
 static sbl_text value_of(sbl_text dictionary, const char *key) {
+  int depth = 0;
   for (const char *at = dictionary.begin; at && at < dictionary.end; at++) {
     sbl_text rest = {at + 1, dictionary.end};
-    if ((*at != '\'' && *at != '"') || !sbl_text_starts(rest, key)) continue;
+    depth += (*at == '{') - (*at == '}');
+    if (depth != 1 || (*at != '\'' && *at != '"') || !sbl_text_starts(rest, key)) continue;
     rest.begin += strlen(key);
     if (rest.begin == rest.end || *rest.begin != *at) continue;
     while (rest.begin < rest.end && *rest.begin == *at)
@@ -166,6 +168,8 @@ static sbl_status read_direction(reading *job, sbl_text type, bool *is_edge) {
 static sbl_status read_row(reading *job, sbl_text line) {
   sbl_matrix_file *file = job->file;
   const sbl_edge_columns *columns = &job->columns;
+  if (file->preamble.header.text.begin && is_same(line, file->preamble.header.text))
+    return sbl_bad_input(&file->scanner, file->scanner.line, "the header is repeated here");
   sbl_text weight = job->style.has_dictionaries ? cut_dictionary(&line) : (sbl_text){0};
   sbl_fields row;
   const char *fault = sbl_split_line(line, columns->separator, &row);
@@ -209,26 +213,48 @@ static sbl_status plan(reading *job, sbl_text line) {
   if (file->preamble.header.text.begin ||
       sbl_names_edge_columns(file->preamble.last_comment.text) ||
       sbl_split_line(line, job->columns.separator, &row) || row.count < 3 ||
-      !is_name(row.fields[2]) || file->options.header == SBL_HEADER_ABSENT)
+      !is_name(row.fields[2]))
     return SBL_OK;
-  return sbl_bad_input(
-      &file->scanner, file->scanner.line,
-      "'%s' has three names; add a header that calls two columns source and target",
-      sbl_text_excerpt(line).text);
+  return sbl_bad_input(&file->scanner, file->scanner.line,
+                       "'%s' has three names; quote a name that has spaces, or add a header that "
+                       "calls two columns source and target",
+                       sbl_text_excerpt(line).text);
+}
+
+// A name may start with a comment's mark, as a hashtag does. Only quotes make that plain.
+static sbl_status peek_row(const reading *job, sbl_text *line) {
+  sbl_scanner *scanner = &job->file->scanner;
+  if (!job->style.has_names) return sbl_scanner_peek_content(scanner, line);
+  for (;; sbl_scanner_skip(scanner, *line)) {
+    SBL_TRY(sbl_scanner_peek(scanner, line));
+    if (!line->begin || sbl_classify_line(*line) == SBL_LINE_CONTENT) return SBL_OK;
+    sbl_text text = sbl_comment_text(*line);
+    sbl_fields row;
+    bool is_quoted = *line->begin == '"';
+    char separator = job->style.separator;
+    if (text.begin == text.end || sbl_is_blank(text.begin[-1]) || !separator ||
+        sbl_split_line(is_quoted ? *line : text, separator, &row) || row.count < 2)
+      continue;
+    if (is_quoted) return SBL_OK;
+    return sbl_bad_input(scanner, scanner->line,
+                         "'%s' could be a comment or an edge; put a space after its mark, or put "
+                         "the name in quotes",
+                         sbl_text_excerpt(*line).text);
+  }
 }
 
 sbl_status sbl_read_edge_text(sbl_matrix_file *file, sbl_edge_style style) {
   sbl_scanner *scanner = &file->scanner;
   reading job = {file, style};
   sbl_text line;
-  SBL_TRY(sbl_scanner_peek_content(scanner, &line));
+  SBL_TRY(peek_row(&job, &line));
   if (!line.begin) return sbl_bad_input(scanner, 0, "the file has no edges");
   SBL_TRY(plan(&job, line));
   sbl_begin_entries(file, style.has_dictionaries || job.columns.weight != SBL_NO_COLUMN);
   while (line.begin) {
     SBL_TRY(read_row(&job, line));
     sbl_scanner_skip(scanner, line);
-    SBL_TRY(sbl_scanner_peek_content(scanner, &line));
+    SBL_TRY(peek_row(&job, &line));
   }
   file->is_two_way = !job.has_arcs && !file->balance;
   if (job.has_weights || file->options.use != SBL_AS_WEIGHTS) return SBL_OK;

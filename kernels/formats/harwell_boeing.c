@@ -24,10 +24,13 @@ typedef struct {
   bool is_spaced;
 } reading;
 
+static bool is_one_of(char c, const char *letters) {
+  return c && strchr(letters, toupper((unsigned char)c));
+}
+
 static bool is_type(sbl_text word) {
-  return sbl_text_length(word) == 3 && memchr("RCPIQ", toupper(word.begin[0] & 127), 5) &&
-         memchr("SUHZR", toupper(word.begin[1] & 127), 5) &&
-         memchr("AE", toupper(word.begin[2] & 127), 2);
+  return sbl_text_length(word) == 3 && is_one_of(word.begin[0], "RCPIQ") &&
+         is_one_of(word.begin[1], "SUHZR") && is_one_of(word.begin[2], "AE");
 }
 
 // The title may be anything, even empty, so the header is found from its third line.
@@ -70,12 +73,23 @@ static bool take_format(sbl_text *rest, fortran_format *format) {
     uint64_t number = take_digits(rest);
     if (take_mark(rest, "P")) format->scale = number + take_digits(rest);
   }
-  if (rest->begin == rest->end || !memchr("IEDFG", toupper(*rest->begin++ & 127), 5)) return false;
+  if (rest->begin == rest->end || !is_one_of(*rest->begin++, "IEDFG")) return false;
   if (!take_mark(rest, "S")) take_mark(rest, "N");
   format->count = sbl_max(format->count, 1);
   format->width = take_digits(rest);
   if (take_mark(rest, ".")) format->decimals = take_digits(rest);
   return format->width > 0 && format->width <= WIDEST_FIELD;
+}
+
+// A minus sign that follows a number with an exponent starts the next.
+static sbl_text take_number(sbl_text *rest) {
+  sbl_text word = sbl_take_word(rest);
+  bool has_exponent = false;
+  for (const char *at = word.begin; at < word.end; at++) {
+    if (has_exponent && *at == '-' && sbl_is_digit(at[-1])) rest->begin = word.end = at;
+    has_exponent |= is_one_of(*at, "ED");
+  }
+  return word;
 }
 
 // Some writers miss the declared width, so a line whose numbers stand apart is read by its words.
@@ -85,10 +99,16 @@ static sbl_status start_line(reading *job, sbl_section section, uint64_t place) 
   SBL_TRY(sbl_scanner_peek_content(scanner, &job->line));
   if (!job->line.begin) return sbl_ends_within(job->file, section, place);
   uint64_t words = 0;
-  for (job->rest = job->line; sbl_text_length(sbl_take_word(&job->rest));)
+  for (job->rest = job->line; sbl_text_length(take_number(&job->rest));)
     words++;
   job->is_spaced = words == sbl_min(job->formats[section].count, job->totals[section] - place);
   job->rest = job->line;
+  const fortran_format *format = &job->formats[section];
+  uint64_t least_length =
+      sbl_min(format->count, job->totals[section] - place) * (format->width - 1);
+  if (format->decimals && job->line.end == scanner->unread.end &&
+      sbl_text_length(job->line) < least_length)
+    return sbl_bad_input(scanner, scanner->line, "the file is cut short within this line");
   return SBL_OK;
 }
 
@@ -111,7 +131,7 @@ static sbl_status read_number(void *context, sbl_section section, uint64_t place
   if (place % format->count == 0) SBL_TRY(start_line(job, section, place));
   sbl_text field = {job->rest.begin,
                     job->rest.begin + sbl_min(format->width, sbl_text_length(job->rest))};
-  if (job->is_spaced) field = sbl_take_word(&job->rest);
+  if (job->is_spaced) field = take_number(&job->rest);
   job->rest.begin = field.end;
   field = as_plain_number(field, digits);
   if (section != SBL_VALUES)

@@ -239,6 +239,7 @@ sbl_status sbl_read_matrix_market(sbl_matrix_file *file) {
       !file->options.is_graph)
     return status;
   return sbl_fail(status,
-                  "%s (if the file has no size line and is an edge list, pass format = \"edges\")",
+                  "%s (if the file has no size line, add one, or pass format = \"edges\" for a "
+                  "graph of the ids that occur)",
                   sbl_message());
 }

@@ -71,7 +71,7 @@ static sbl_status read_vertex(sbl_matrix_file *file, const header *sizes, uint64
   sbl_scanner *scanner = &file->scanner;
   sbl_text word;
   SBL_TRY(first_word_of_vertex(scanner, &word));
-  for (uint64_t i = 0; i < sizes->leading && word.begin; i++) {
+  for (uint64_t i = 0; i < sizes->leading; i++) {
     SBL_TRY(sbl_read_whole(file, word, "vertex weight", 0, INT64_MAX, &(uint64_t){0}));
     SBL_TRY(sbl_word_of_line(scanner, &word));
   }
@@ -123,7 +123,8 @@ sbl_status sbl_read_metis(sbl_matrix_file *file) {
   sbl_begin_entries(file, sizes.has_weights);
   // An editor may have dropped the empty lines at the end, and the count of edges shows a real
   // loss.
-  for (uint64_t vertex = 0; vertex < sizes.vertices && !sbl_scanner_finished(scanner); vertex++)
+  for (uint64_t vertex = 0;
+       vertex < sizes.vertices && (sizes.leading || !sbl_scanner_finished(scanner)); vertex++)
     SBL_TRY(read_vertex(file, &sizes, vertex));
   SBL_TRY(sbl_word_of_any_line(scanner, &word));
   if (word.begin)

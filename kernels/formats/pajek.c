@@ -11,7 +11,7 @@ typedef struct {
   section kind;
   uint64_t first_side; // of a two-mode network, whose matrix joins those vertices to the rest
   uint64_t cells;      // of the matrix so far
-  bool has_arcs;
+  bool has_arcs, has_edge_section;
 } reading;
 
 bool sbl_is_pajek(sbl_text start) {
@@ -55,6 +55,7 @@ static sbl_status start_section(reading *job, sbl_text word) {
   job->cells = 0;
   for (job->kind = 0; job->kind < OTHER && !sbl_text_is(word, names[job->kind]);)
     job->kind++;
+  job->has_edge_section |= job->kind != VERTICES && job->kind != OTHER;
   if (job->kind == VERTICES && was_other) { // a project's partition or vector counts them again
     job->kind = OTHER;
     return SBL_OK;
@@ -130,5 +131,6 @@ sbl_status sbl_read_pajek(sbl_matrix_file *file) {
     SBL_TRY(sbl_leave_line(scanner));
   }
   file->is_two_way = !job.has_arcs && !file->balance;
-  return file->has_sizes ? end_section(&job) : sbl_bad_input(scanner, 0, "there is no *Vertices");
+  return job.has_edge_section ? end_section(&job)
+                              : sbl_bad_input(scanner, 0, "there is no *Arcs or *Edges line");
 }

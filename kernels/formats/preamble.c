@@ -47,9 +47,22 @@ static bool is_damaged_row(sbl_text line, const sbl_fields *data) {
   return separator == ' ' ? looks_like_a_spoilt_id(row.fields[0]) : !is_numbered_header(&row);
 }
 
-static sbl_status check_last_title(const sbl_scanner *scanner, sbl_kept_line title,
-                                   const sbl_fields *data) {
-  if (!title.text.begin || !is_damaged_row(title.text, data)) return SBL_OK;
+// As in "a b 3", where the ids are names until the rows that start with a number.
+static bool ends_as_data(sbl_text line, const sbl_fields *data) {
+  sbl_fields row;
+  return !sbl_split_line(line, data->separator, &row) && row.count == data->count &&
+         row.count > 1 && sbl_is_number(row.fields[row.count - 1], data->separator) &&
+         !is_numbered_header(&row);
+}
+
+static sbl_status check_titles(const sbl_scanner *scanner, sbl_kept_line first, sbl_kept_line title,
+                               const sbl_fields *data) {
+  if (title.text.begin && first.number != title.number && ends_as_data(first.text, data) &&
+      ends_as_data(title.text, data))
+    title = first;
+  else if (!title.text.begin || !(is_damaged_row(title.text, data) ||
+                                  (data->count > 2 && ends_as_data(title.text, data))))
+    return SBL_OK;
   return sbl_bad_input(
       scanner, title.number,
       "'%s' looks like a row of data, but does not start with a number; mend it, or "
@@ -110,7 +123,7 @@ sbl_status sbl_read_titles(sbl_scanner *scanner, bool (*is_header)(sbl_text line
     SBL_TRY(peek_past_comments(scanner, false, preamble, &line));
     if (!line.begin || preamble->banner.text.begin) return SBL_OK;
     if (sbl_split_numeric_line(line, &row))
-      return check_last_title(scanner, preamble->header, &row);
+      return check_titles(scanner, first_title, preamble->header, &row);
     if (titles == 0) SBL_TRY(sbl_keep_line(scanner, line, &first_title));
     if (++titles > MAX_TITLE_LINES)
       return sbl_bad_input(scanner, scanner->line,

@@ -85,7 +85,8 @@ static sbl_status check_options(const sbl_reading_options *options, int chosen, 
 static sbl_status read_as_recognised(sbl_matrix_file *file, const char *path) {
   sbl_stream *stream = &file->scanner.stream;
   int chosen = file->options.format;
-  if (!chosen && format_named(path) == FORMAT_npz) chosen = FORMAT_npz;
+  if (!chosen && (format_named(path) == FORMAT_npz || strcasestr(basename(path), ".npz.gz")))
+    chosen = FORMAT_npz;
   if (chosen != FORMAT_npz && !stream->top) SBL_TRY(sbl_stream_open(stream, path));
   stream->path = path;
   if (!chosen && formats[format_named(stream->name)].is_binary) chosen = format_named(stream->name);
@@ -98,7 +99,7 @@ static sbl_status read_as_recognised(sbl_matrix_file *file, const char *path) {
   if (status != SBL_INPUT || chosen <= FORMAT_edges || chosen == FORMAT_libsvm) return status;
   bool is_by_name_alone = chosen == FORMAT_metis && !file->options.format;
   return sbl_fail(status, "%s (it was read as %s%s)", sbl_message(), formats[chosen].title,
-                  is_by_name_alone ? "; format = \"edges\" reads an edge list" : "");
+                  is_by_name_alone ? "; if it is an edge list, pass format = \"edges\"" : "");
 }
 
 sbl_status sbl_read_matrix_file(sbl_matrix_file *file, const char *path) {

@@ -33,6 +33,8 @@ local SAMPLES = {
   {"a.smtx", "4, 4, 3\n0 1 2 3 3 \n1 2 0 \n", corner(ARCS, 4, true)},
   {"a.rua", boeing("RUA", "(5I1)           (3I1)           (1P,3D8.2)", "12344\n312\n0.50D+01 20.00  0.30+001\n"),
     ARCS},
+  {"narrow.rua", boeing("RUA", "(5I1) (3I1) (3E9.1)", "12344\n312\n 5.0E+00 2.0E+00 3.0E+00\n"), ARCS},
+  {"tags.csv", 'from,to,weight\n"#a",b,2\n# c, d\nb,c,3\nc,#a,5\n', corner(ARCS, 3), is_list = true},
   {"a.rb", boeing("isa", "(5I2)           (3I2)           (3I2)", " 1 3 4 4 4\n 2 3 3\n 2 5 3\n"), BOTH},
   {"sizes.mtx", "%%MatrixMarket matrix coordinate pattern general\n% 3 4 4\n1 2\n2 3\n3 1\n", corner(ARCS, 4, true)},
   {"bare.mtx", "%MatrixMarket matrix coordinate pattern symmetric\n2 1\n3 2\n3 1\n", corner(BOTH, 3, true)},
@@ -44,7 +46,7 @@ local SAMPLES = {
   {"pandas.tsv", "\tsource\ttarget\tweight\n0\ta a\tb\t2\n1\tb\tc\t3\n2\tc\ta a\t5\n", corner(ARCS, 3), is_list = true},
   {"names.csv", 'who,whom,n\nash,"b, c",2\n"b, c",dog wood,3\ndog wood,ash,5\n', corner(ARCS, 3), is_list = true},
   {"names.txt", "ash birch 2\nbirch cedar 3\ncedar ash 5\n", corner(ARCS, 3), is_list = true},
-  {"a.edgelist", "1 2 {'weight': 2, 'c': 'x y'}\n2 3 {'c': 1, 'weight': np.float64(3.0)}\n3 1 {'weight': 5}\n",
+  {"a.edgelist", "1 2 {'weight': 2, 'c': 'x y'}\n2 3 {'c': {'weight': 9}, 'weight': np.float64(3.0)}\n3 1 {'weight': 5}\n",
     corner(ARCS, 3)},
 }
 
@@ -127,6 +129,15 @@ describe("a file of", function()
     refuses("a.graphml", '<?xml version="1.0"?>\n<graphml></graphml>', "GraphML")
     refuses("a.gml", "graph [\n node [ id 0 ]\n]\n", "GML")
     refuses("types.csv", "source,target,type\n1,2,Undirected.\n2,3,Undirected\n", "some rows and not in others")
+    refuses("flow.txt", "s a 3\n1 2 3\n2 3 1\n", "names = true")
+    refuses("hub.txt", "hub 1\nhub 2\n1 2\n2 3\n", "names = true")
+    refuses("late.edgelist", "a b {}\nb 1 {}\n1 2 {}\n", "names = true")
+    refuses("tags.csv", "source,target\nal,bo\n#ai,bo\nbo,cy\n", "in quotes")
+    refuses("twice.csv", "source,target\na,b\nsource,target\nb,c\n", "repeated")
+    refuses("pandas.csv", "0,1,2\n5,6,0.5\n6,7,1.5\n8,9,1.0\n", "as pandas does")
+    refuses("vertices.net", "*Vertices 3\n1 2\n2 3\n", "*Edges")
+    refuses("short.graph", "4 1 10\n1 2\n1 1\n", "vertex weight")
+    refuses("cut.rua", boeing("RUA", "(5I1) (3I1) (3E9.2)", "12344\n312\n 5.00E+00 2.00E+00 3.00"), "cut short")
     refuses("pairs.csv", "user,item\nann,pen\nbob,ink\n", "header = true")
   end)
 

@@ -37,12 +37,14 @@ import scipy.io, scipy.sparse as sp
 a = sp.load_npz('own.npz')
 assert (a != scipy.io.mmread('graph.mtx').tocsr()).nnz == 0
 for kind in ('csr', 'csc', 'coo', 'dia'): sp.save_npz(kind, a.asformat(kind), compressed=kind != 'csc')
-scipy.io.hb_write('a.hb', sp.csc_matrix(a))]])
+scipy.io.hb_write('a.hb', sp.csc_matrix(a))
+scipy.io.hb_write('signed.hb', sp.csc_matrix([[1.5, 0], [-2, -3]], dtype='f4'))]])
   local ran = support.shell(python .. " check.py", folder)
   assert.equal(0, ran.status, ran.err)
   for _, name in ipairs({"own.npz", "csr.npz", "csc.npz", "coo.npz", "a.hb"}) do
     assert.is_true(sbl.allclose(a, sbl.sparse.load(folder .. "/" .. name), {rtol = 1e-15}), name)
   end
+  assert.same({{1.5, 0}, {-2, -3}}, sbl.sparse.load(folder .. "/signed.hb"):totable())
   support.raises("input", "tocsr()", sbl.sparse.load, folder .. "/dia.npz")
 end)
 
