@@ -18,15 +18,6 @@ uint32_t sbl_check_vertex(lua_State *L, int index, const sbl_graph *graph, const
   return vertex;
 }
 
-static void push_names(lua_State *L, const sbl_names *names) {
-  lua_createtable(L, (int)names->count, 0);
-  for (uint64_t number = 0; number < names->count; number++) {
-    sbl_text name = sbl_name_of(names, number);
-    lua_pushlstring(L, name.begin, sbl_text_length(name));
-    lua_rawseti(L, -2, (lua_Integer)number + 1);
-  }
-}
-
 static int load(lua_State *L) {
   static const char *const names[] = {"undirected",          "weighted", "format", "seed", "device",
                                       SBL_EDGE_LIST_OPTIONS, NULL};
@@ -49,8 +40,6 @@ static int load(lua_State *L) {
   sbl_device device = sbl_device_option(given);
 
   sbl_reclaim_before_reading(L, path);
-  sbl_names vertex_names = {sbl_push_scratch(L)};
-  reading.names = &vertex_names;
   reading.undirected = options.undirected;
   reading.use = options.weighted ? SBL_AS_WEIGHTS : SBL_POSITIONS_ONLY;
   sbl_graph *graph = sbl_new_object(L, &sbl_graph_type);
@@ -58,8 +47,29 @@ static int load(lua_State *L) {
                                                    : sbl_graph_read(graph, path, reading);
   graph->device = device;
   sbl_finish_object(L, status);
-  if (vertex_names.count) push_names(L, &vertex_names);
-  return vertex_names.count ? 2 : 1;
+  return 1;
+}
+
+// It works on a copy, since making strings may run a finalizer that closes the graph.
+static int vertex_names(lua_State *L) {
+  sbl_check_graph(L);
+  sbl_pool *pool = sbl_push_scratch(L);
+  sbl_graph named = *sbl_check_graph(L);
+  if (!named.names) {
+    lua_pushnil(L);
+    return 1;
+  }
+  sbl_check(L, sbl_clone(pool, SBL_CPU, named.names, SBL_CPU, named.name_ends[named.vertices - 1],
+                         &named.names));
+  sbl_check(L, sbl_clone(pool, SBL_CPU, named.name_ends, SBL_CPU,
+                         named.vertices * sizeof *named.name_ends, &named.name_ends));
+  lua_createtable(L, (int)named.vertices, 0);
+  for (uint32_t v = 0; v < named.vertices; v++) {
+    uint64_t start = sbl_graph_name_start(&named, v);
+    lua_pushlstring(L, named.names + start, named.name_ends[v] - start);
+    lua_rawseti(L, -2, (lua_Integer)v + 1);
+  }
+  return 1;
 }
 
 static int save(lua_State *L) {
@@ -213,6 +223,7 @@ static size_t graph_bytes(const void *payload) {
 
 static const luaL_Reg methods[] = {{"to", to},
                                    {"ids", ids},
+                                   {"names", vertex_names},
                                    {"save", save},
                                    {"degrees", degrees},
                                    {"top", top},

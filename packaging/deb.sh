@@ -22,7 +22,7 @@ Section: science
 Priority: optional
 Installed-Size: $(du -sk root | cut -f1)
 Depends: $libraries, libopenblas0-openmp, libarchive13
-Recommends: gnuplot-nox | gnuplot, curl, ca-certificates, gcc, libc6-dev
+Recommends: gnuplot-nox | gnuplot, curl, ca-certificates, gcc, g++, libc6-dev
 Description: lab for sparse and irregular computing
  Lua scripts drive tuned kernels for sparse arrays, tensors, graphs, object
  heaps and gather/scatter, on OpenMP and CUDA.

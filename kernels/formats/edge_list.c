@@ -118,9 +118,10 @@ static sbl_status read_numbers(sbl_matrix_file *file) {
 
 static sbl_status read_edges(sbl_matrix_file *file) {
   sbl_edge_style style = sbl_survey_edges(file);
-  SBL_TRY(style.has_names
-              ? sbl_read_header_of_names(file, style)
-              : sbl_read_titles(&file->scanner, sbl_names_edge_columns, &file->preamble));
+  if (style.has_names)
+    SBL_TRY(sbl_read_header_of_names(file, style));
+  else if (!style.has_dictionaries)
+    SBL_TRY(sbl_read_titles(&file->scanner, sbl_names_edge_columns, &file->preamble));
   if (!style.has_names && sbl_names_edge_columns(file->preamble.header.text))
     style = sbl_survey_edges(file); // titles may have hidden the rows' style
   bool is_text =

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <zlib.h>
 
-sbl_text sbl_name_of(const sbl_names *names, uint64_t number) {
+static sbl_text name_of(const sbl_names *names, uint64_t number) {
   return (sbl_text){names->text + (number ? names->ends[number - 1] : 0),
                     names->text + names->ends[number]};
 }
@@ -14,7 +14,7 @@ static uint32_t *slot_for(const sbl_names *names, sbl_text name) {
   for (;; hash++) {
     uint32_t *slot = &names->slots[hash & (names->slot_count - 1)];
     if (!*slot) return slot;
-    sbl_text known = sbl_name_of(names, *slot - 1);
+    sbl_text known = name_of(names, *slot - 1);
     if (sbl_text_length(known) == length && !memcmp(known.begin, name.begin, length)) return slot;
   }
 }
@@ -30,7 +30,7 @@ static sbl_status make_room(sbl_names *names, size_t used, size_t more) {
                       names->slot_count / 2 * sizeof *names->ends));
   SBL_TRY(sbl_enlarge(names->pool, &names->slots, 0, names->slot_count * sizeof *names->slots));
   for (uint64_t number = 0; number < names->count; number++)
-    *slot_for(names, sbl_name_of(names, number)) = (uint32_t)number + 1;
+    *slot_for(names, name_of(names, number)) = (uint32_t)number + 1;
   return SBL_OK;
 }
 

@@ -15,4 +15,3 @@ typedef struct {
 
 // `name` is a field, so a doubled quote in it stands for one.
 sbl_status sbl_number_name(sbl_names *names, sbl_text name, uint64_t *number);
-sbl_text sbl_name_of(const sbl_names *names, uint64_t number);

@@ -3,6 +3,8 @@
 #include "core/cancel.h"
 #include "core/integers.h"
 
+#include <string.h>
+
 #define CLONE(field, count)                                                              \
   sbl_clone(&copy->pool, SBL_CPU, graph->field, SBL_CPU, (count) * sizeof *graph->field, \
             &copy->field)
@@ -16,7 +18,22 @@ sbl_status sbl_graph_copy(sbl_graph *copy, const sbl_graph *graph) {
   SBL_TRY(CLONE(weights, graph->edges));
   SBL_TRY(CLONE(out_degrees, graph->vertices));
   SBL_TRY(CLONE(out_weights, graph->vertices));
-  return CLONE(ids, graph->vertices);
+  SBL_TRY(CLONE(ids, graph->vertices));
+  return sbl_graph_copy_names(copy, graph, NULL);
+}
+
+sbl_status sbl_graph_copy_names(sbl_graph *graph, const sbl_graph *from, const uint32_t *order) {
+  if (!from->names) return SBL_OK;
+  SBL_TRY(SBL_NEW(&graph->pool, graph->names, from->name_ends[from->vertices - 1]));
+  SBL_TRY(SBL_NEW(&graph->pool, graph->name_ends, from->vertices));
+  for (uint32_t v = 0; v < from->vertices; v++) {
+    uint32_t old = order ? order[v] : v;
+    uint64_t start = sbl_graph_name_start(graph, v);
+    uint64_t length = from->name_ends[old] - sbl_graph_name_start(from, old);
+    memcpy(graph->names + start, from->names + sbl_graph_name_start(from, old), length);
+    graph->name_ends[v] = start + length;
+  }
+  return SBL_OK;
 }
 
 void sbl_graph_free(sbl_graph *graph) {

@@ -16,6 +16,8 @@ typedef struct {
   double *out_weights; // each vertex's total; NULL without weights
   int64_t *ids;        // NULL when they run on from first_id without a gap
   int64_t first_id;
+  char *names; // NULL unless a file gave them: each vertex's, one after another
+  uint64_t *name_ends;
   bool undirected;   // it was made with both directions of each edge
   sbl_device device; // where its kernels run
   sbl_forms forms;
@@ -23,6 +25,8 @@ typedef struct {
 
 // Each function that makes a graph takes a zeroed struct, which the caller frees come what may.
 sbl_status sbl_graph_copy(sbl_graph *copy, const sbl_graph *graph);
+// Vertex i takes the name of `from`'s vertex order[i], or with no order of its vertex i.
+sbl_status sbl_graph_copy_names(sbl_graph *graph, const sbl_graph *from, const uint32_t *order);
 void sbl_graph_free(sbl_graph *graph);
 size_t sbl_graph_bytes(const sbl_graph *graph);
 
@@ -32,6 +36,10 @@ static inline uint32_t sbl_graph_in_degree(const sbl_graph *graph, uint32_t vert
 
 static inline int64_t sbl_graph_id(const sbl_graph *graph, uint32_t vertex) {
   return graph->ids ? graph->ids[vertex] : graph->first_id + vertex;
+}
+
+static inline uint64_t sbl_graph_name_start(const sbl_graph *graph, uint32_t vertex) {
+  return vertex ? graph->name_ends[vertex - 1] : 0;
 }
 
 bool sbl_graph_find(const sbl_graph *graph, int64_t id, uint32_t *vertex);

@@ -38,8 +38,13 @@ sbl_status sbl_graph_read(sbl_graph *graph, const char *path, sbl_reading_option
   sbl_matrix_file file = {.options = options, .check_sizes = check_sizes};
   file.options.is_graph = true;
   file.options.libsvm.base = -1;
+  sbl_names names = {&graph->pool};
+  file.options.names = &names;
   sbl_status status = sbl_read_matrix_file(&file, path);
   bool was_read = status == SBL_OK;
+  sbl_release(&graph->pool, names.slots);
+  graph->names = names.text;
+  graph->name_ends = names.ends;
   if (status == SBL_OK) status = build(graph, &file);
   sbl_coordinates_free(&file.entries);
   sbl_coordinates_free(&file.labels);

@@ -138,6 +138,7 @@ sbl_status sbl_graph_reorder(sbl_graph *result, sbl_pool *scratch, const sbl_gra
                         .first_id = 1,
                         .undirected = graph->undirected,
                         .device = graph->device};
+  SBL_TRY(sbl_graph_copy_names(result, graph, order));
   sbl_storage in_edges;
   SBL_TRY(sbl_graph_relabel(&result->pool, scratch, graph, position, SBL_IN_EDGES,
                             graph->weights != NULL, &in_edges));

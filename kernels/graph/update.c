@@ -146,6 +146,7 @@ sbl_status sbl_graph_update(sbl_graph *updated, sbl_pool *scratch, sbl_graph *gr
                          .device = graph->device};
   SBL_TRY(sbl_clone(&updated->pool, SBL_CPU, graph->ids, SBL_CPU, n * sizeof *graph->ids,
                     &updated->ids));
+  SBL_TRY(sbl_graph_copy_names(updated, graph, NULL));
   sbl_storage csr = sbl_graph_in_edges(graph);
   patch made;
   SBL_TRY(patch_csr(&updated->pool, scratch, graph, batch, false, &csr, &made));

@@ -23,7 +23,6 @@ local Graph = {}
 ---@param path string
 ---@param options sbl.GraphOptions?
 ---@return sbl.Graph
----@return string[]? # the name of each id, if the file has names
 function sbl.graph.load(path, options) end
 
 ---@class sbl.EdgeOptions
@@ -54,6 +53,13 @@ function sbl.graph.from(a, options) end
 
 ---@class sbl.GraphFromOptions: sbl.EdgeOptions
 ---@field ids sbl.Array|integer[]|nil # one for each row: distinct, from 0, and in any order
+
+---The name of each id, where the file had [names](input.md#edge-lists). `update`, `reorder` and `to` keep them.
+---```lua
+---print(sbl.graph.load("grid:4"):names())
+---```
+---@return string[]?
+function Graph:names() end
 
 ---Writes its edges, [as the name says](input.md#saving).
 ---```lua

@@ -32,13 +32,13 @@ with_archives("scipy's files are read, and it reads sbl's", function()
   local folder, a = support.folder(), sbl.sparse.random{shape = {31, 31}, density = 0.2}
   a:save(folder .. "/own.npz")
   sbl.graph.from(a, {weighted = true}):save(folder .. "/graph.mtx")
-  support.write(folder .. "/check.py", [[
+  support.write(folder .. "/check.py", [=[
 import scipy.io, scipy.sparse as sp
 a = sp.load_npz('own.npz')
 assert (a != scipy.io.mmread('graph.mtx').tocsr()).nnz == 0
 for kind in ('csr', 'csc', 'coo', 'dia'): sp.save_npz(kind, a.asformat(kind), compressed=kind != 'csc')
 scipy.io.hb_write('a.hb', sp.csc_matrix(a))
-scipy.io.hb_write('signed.hb', sp.csc_matrix([[1.5, 0], [-2, -3]], dtype='f4'))]])
+scipy.io.hb_write('signed.hb', sp.csc_matrix([[1.5, 0], [-2, -3]], dtype='f4'))]=])
   local ran = support.shell(python .. " check.py", folder)
   assert.equal(0, ran.status, ran.err)
   for _, name in ipairs({"own.npz", "csr.npz", "csc.npz", "coo.npz", "a.hb"}) do

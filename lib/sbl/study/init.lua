@@ -88,7 +88,9 @@ end
 ---@return sbl.Results
 function study.summarize(measured, options)
   check.options(check.type(options, "the options of summarize", "table"), "summarize", {"baseline", "within"})
-  check.optional(options.within, "within", "table")
+  for _, name in ipairs(check.optional(options.within, "within", "table") or {}) do
+    check.type(name, "a column of within", "string")
+  end
   if not results.keys(measured) or results.keys(measured)[1] ~= "input" then
     check.fail("summarize takes the results of a sweep with inputs")
   end
