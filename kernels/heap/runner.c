@@ -16,15 +16,15 @@ enum { UPKEEP_CHUNK = 32, DELETE_CHUNK = 16, COLUMN_CHUNK = 256 };
 static void run_on_cpu(const sbl_pass_code *code, const sbl_pass *pass, uint64_t chunk) {
   sbl_heap_team team = {0};
   uint64_t count = pass->is_do_all ? *pass->heap.listed_words : pass->count;
+  _Atomic uint64_t next = 0; // an OpenMP loop could not be left early, and a count may be huge
 #pragma omp parallel
   {
     unsigned thread = (unsigned)omp_get_thread_num();
     sbl_heap_user user = {
         .heap = &pass->heap, .team = &team, .asker = {sbl_mix(thread + 1), thread}};
-#pragma omp for schedule(dynamic) nowait
-    for (uint64_t first = 0; first < count; first += chunk) {
+    for (uint64_t first; (first = (next += chunk) - chunk) < count;) {
       if (user.is_holder && sbl_load(&team.is_scarce)) sbl_heap_hand_back(&user);
-      if (sbl_pass_is_over(pass) || (!pass->is_clean_up && sbl_cancelled())) continue;
+      if (sbl_pass_is_over(pass) || (!pass->is_clean_up && sbl_cancelled())) break;
       code->run_chunk(&user, pass, first, sbl_min(first + chunk, count));
     }
     sbl_heap_hand_back(&user);
