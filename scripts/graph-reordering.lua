@@ -29,11 +29,14 @@ local measured = study.sweep{
 
 local unordered, repaid = {}, {}
 for _, row in ipairs(measured) do
-  if row.order == "none" then unordered[row.input] = row.seconds end
+  if row.order == "none" then unordered[row.input] = row end
 end
 measured = measured:derive("solves_to_repay", function(row)
-  local saved = row.reorder_seconds and (unordered[row.input] or 0) - row.seconds
-  return saved and saved > 0 and not study.counts_sectors() and math.ceil(row.reorder_seconds / saved) or nil
+  local before = unordered[row.input]
+  -- Only a gain that is clear of the noise counts, and that takes the confidence of four runs.
+  if study.counts_sectors() or not (row.reorder_seconds and before.seconds_lo) then return nil end
+  if row.confidence < 0.87 or row.seconds_hi >= before.seconds_lo then return nil end
+  return math.ceil(row.reorder_seconds / (before.seconds - row.seconds))
 end)
 for _, row in ipairs(measured) do
   if row.solves_to_repay then
@@ -42,10 +45,11 @@ for _, row in ipairs(measured) do
 end
 
 local summary = study.summarize(measured, {baseline = {order = "none"}})
-local repayment = repaid[1] and ";\nsolves repay " .. table.concat(repaid, ", ") or ";\nno order is ever repaid"
+local baseline = options.shuffle and "the shuffled order" or "the graph's own order"
+local repayment = repaid[1] and ";\nsolves repay " .. table.concat(repaid, ", ") or ";\nno order is clearly repaid"
 study.conclude{
   name = "reordering", measured = measured, summary = summary,
-  finding = study.fastest(summary, {"order"}, "the graph's own order") .. (study.counts_sectors() and "" or repayment),
-  plot = {kind = "bar", x = "order", y = "relative", ylabel = "time of a solve, relative to the graph's own order",
+  finding = study.fastest(summary, {"order"}, baseline) .. (study.counts_sectors() and "" or repayment),
+  plot = {kind = "bar", x = "order", y = "relative", ylabel = "time of a solve, relative to " .. baseline,
     labels = true},
 }

@@ -20,15 +20,19 @@ local measured = study.sweep{
   run = function(p, old)
     local batch = old.graph:random_batch{fraction = p.fraction, insert = options.insert}
     local graph <close> = old.graph:update(batch)
-    return graph:pagerank{method = "fastest", init = p.start ~= "cold" and old.ranks or nil,
+    local result = graph:pagerank{method = "fastest", init = p.start ~= "cold" and old.ranks or nil,
       changed = p.start == "frontier" and batch or nil, verify = true}
+    result.batch_edges = #batch.insert + #batch.delete
+    return result
   end,
 }
+local is_rounded_up = measured:filter(function(row) return row.batch_edges == 1 and row.start == "cold" end)[2]
 
 local summary = study.summarize(measured, {within = {"fraction"}, baseline = {start = "cold"}})
 study.conclude{
   name = "dynamic", measured = measured, summary = summary,
-  finding = study.fastest_of_each(summary, "fraction", {"start"}, "a cold start"),
+  finding = study.fastest_of_each(summary, "fraction", {"start"}, "a cold start") ..
+    (is_rounded_up and ";\nseveral batches are a single edge, as batch_edges in dynamic.csv shows" or ""),
   plot = {kind = "line", x = "fraction", y = "relative", by = "start", logx = 10, logy = 10,
     xlabel = "share of the edges in the batch", ylabel = "time relative to a cold start"},
 }

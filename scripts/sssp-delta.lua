@@ -10,7 +10,10 @@ local options = sbl.options{
 }
 
 local function load(name)
-  local graph = sbl.graph.load(name, {weighted = not options.unweighted})
+  local is_loaded, graph = pcall(sbl.graph.load, name, {weighted = not options.unweighted})
+  if not is_loaded then
+    error(tostring(graph):find("needs a third column") and name .. " has no weights; pass --unweighted" or graph, 0)
+  end
   local weights <close> = graph:matrix{device = "cpu"}
   return {graph = graph, source = graph:top(graph:degrees("out"), 1)[1].id,
     mean_weight = weights:sum() > 0 and weights:sum() / graph.edges or 1}

@@ -25,7 +25,7 @@ function sbl.heap(options) end
 ---@field bytes sbl.Size # with all the allocator's bookkeeping; up to 256 GiB
 ---@field coalesce boolean? # for `scatter`: only the room that merged requests would leave
 ---@field classes sbl.Class[]? # up to 8 of your own, in place of the workloads
----@field debug boolean? # with `classes`: a double `destroy`, or using a null or dangling reference, raises `verify`
+---@field debug boolean? # with `classes`: a double `destroy`, or following a null or dangling field, raises `verify`
 ---@field device sbl.Device? # by default the run's
 
 ---Its census. It is laid out for your classes or those of its last workload, and at first for one class of 64 bytes.

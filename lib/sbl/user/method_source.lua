@@ -17,6 +17,9 @@ local function refuse_other_allocators(text, defines)
     if OTHER_ALLOCATORS[name] or name == "new" and text:find("^ +[%a_]", after) then
       source.fail(text, at --[[@as integer]], name .. " would bypass the heap and its size; use make(Class)")
     end
+    if name:find("^mem[cms]") and text:find("^%s*%(%s*self%s*,", after) then
+      source.fail(text, at --[[@as integer]], "self is a reference, and not an address; set or copy each field")
+    end
   end
 end
 

@@ -205,7 +205,8 @@ function source.check_only_added_to(text, code, name, first, last)
       before:find("([+-])%1%s*$") and code:find("^%s*[;,)]", after)
     if not (is_added_to or before:find("%.%s*$") or before:find("%->%s*$")) then
       source.fail(text, at --[[@as integer]],
-        name .. " is a sum, so it is a number that may only be added to, with += or -=")
+        name .. " is a sum, so it is a number that may only be added to, with += or -=" ..
+          (before:find(",%s*$") and "; an inner for_all needs a sum of its own" or ""))
     end
   end
 end

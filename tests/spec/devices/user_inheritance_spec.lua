@@ -104,6 +104,7 @@ describe("classes with a base", function()
   it("refuse what is wrong, by name", function()
     local heap <close> = new_heap("soa")
     local function refuses(wanted, method) support.raises("compile", wanted, heap.each, heap, Agent, method) end
+    refuses("not an address", "memset(self, 0, 8);")
     refuses("malloc would bypass the heap", "f32 *parts = (f32 *)malloc(100 << 20);")
     refuses("new would bypass the heap", "f32 *parts = new f32[100];")
     refuses("neither class of this cast", "((Rock *)self)->cell = 1;")
