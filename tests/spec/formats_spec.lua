@@ -46,7 +46,8 @@ local SAMPLES = {
   {"pandas.tsv", "\tsource\ttarget\tweight\n0\ta a\tb\t2\n1\tb\tc\t3\n2\tc\ta a\t5\n", corner(ARCS, 3), is_list = true},
   {"names.csv", 'who,whom,n\nash,"b, c",2\n"b, c",dog wood,3\ndog wood,ash,5\n', corner(ARCS, 3), is_list = true},
   {"names.txt", "ash birch 2\nbirch cedar 3\ncedar ash 5\n", corner(ARCS, 3), is_list = true},
-  {"a.edgelist", "1 2 {'weight': 2, 'c': 'x y'}\n2 3 {'c': {'weight': 9}, 'weight': np.float64(3.0)}\n3 1 {'weight': 5}\n",
+  {"a.edgelist",
+    "1 2 {'weight': 2, 'c': 'x y'}\n2 3 {'c': {'weight': 9}, 'weight': np.float64(3.0)}\n3 1 {'weight': 5}\n",
     corner(ARCS, 3)},
 }
 
