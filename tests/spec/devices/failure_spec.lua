@@ -9,18 +9,22 @@ local function ledger()
 end
 
 -- Makes the first step fail, then the second, and so on until the operation has no more. Gives their number.
+-- A GPU's sorts and scans repeat their steps many times, so there the later ones are only sampled.
 local function fail_each(operation, kind, arm, has_failed)
   local wanted = operation.work()
   local level = ledger()
   local function check(found) assert(math.abs(found - wanted) <= 1e-5 * math.abs(wanted), operation.name) end
-  for nth = 1, math.huge do
+  local nth, count = 0, 0
+  while true do
+    nth = nth + (support.is_emulated and not os.getenv("SBL_TEST_LONG") and nth > 8 and nth // 2 or 1)
     arm(nth)
     local ok, outcome = pcall(operation.work)
     local was_reached = has_failed()
     local place = ("%s, at failure %d: %s"):format(operation.name, nth, outcome)
     if ok then check(outcome) else assert(was_reached and native.error_kind(outcome) == kind, place) end
     assert.same(level, ledger(), place)
-    if not was_reached then return nth - 1 end
+    if not was_reached then return count end
+    count = count + 1
   end
 end
 
@@ -39,8 +43,12 @@ describe("an operation raises, leaves the ledger as it was, and works again", fu
   if support.is_emulated then
     it("whichever call to the driver fails", function()
       local has_failed = package.loadlib("libcuda.so.1", "emulator_has_failed")
-      fail_all("device", package.loadlib("libcuda.so.1", "emulator_fail_next_call"),
-        function() return has_failed(true) end)
+      local fail_later, armed = package.loadlib("libcuda.so.1", "emulator_fail_next_call"), 0
+      local function arm(nth)
+        for _ = nth == 1 and 1 or armed + 1, nth do fail_later() end
+        armed = nth
+      end
+      fail_all("device", arm, function() return has_failed(true) end)
     end)
   end
 end)
