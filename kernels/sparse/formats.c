@@ -58,8 +58,17 @@ static int format_named(const char *name) {
   return FORMAT_auto;
 }
 
+static const char *edge_list_option(const sbl_reading_options *options) {
+  return options->header != SBL_HEADER_UNKNOWN            ? "header"
+         : options->weight_name || options->weight_column ? "weight"
+         : options->has_names                             ? "names"
+         : options->is_partial                            ? "partial"
+                                                          : NULL;
+}
+
 static int recognise(const sbl_matrix_file *file) {
   int named = format_named(file->scanner.stream.name);
+  if (!named && edge_list_option(&file->options)) named = FORMAT_edges;
   for (int f = 0; f < FORMAT_COUNT; f++) {
     // These signatures are only likenesses: an edge list may have times with colons, say.
     if ((named && f >= FORMAT_smtx) || (f == FORMAT_libsvm && file->options.is_graph)) continue;
@@ -69,11 +78,7 @@ static int recognise(const sbl_matrix_file *file) {
 }
 
 static sbl_status check_options(const sbl_reading_options *options, int chosen, const char *path) {
-  const char *option = options->header != SBL_HEADER_UNKNOWN            ? "header"
-                       : options->weight_name || options->weight_column ? "weight"
-                       : options->has_names                             ? "names"
-                       : options->is_partial                            ? "partial"
-                                                                        : NULL;
+  const char *option = edge_list_option(options);
   if (option && chosen != FORMAT_edges)
     return sbl_fail(SBL_ARGUMENT, "%s is for edge lists, and %s is %s", option, path,
                     formats[chosen].title);
