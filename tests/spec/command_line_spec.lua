@@ -83,9 +83,8 @@ describe("sbl", function()
   end)
 
   it("says why the run's folder cannot be made, and how to choose another", function()
-    local ran = support.shell([["$SBL" -e 'sbl.out("x")']], "/sys")
-    support.contains(ran.err, "--out FOLDER")
-    assert.is_nil((ran.err:find("No such file")))
+    local ran = support.shell([[touch results && "$SBL" -e 'sbl.out("x")']], support.folder())
+    support.contains(ran.err, "Not a directory; --out FOLDER")
   end)
 
   it("fails when its output cannot be written", function()
