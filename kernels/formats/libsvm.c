@@ -51,13 +51,6 @@ static const char *parse_value(sbl_text text, char separator, double *value) {
   return sbl_parse_real(text, separator, value);
 }
 
-static const char *parse_index(sbl_text text, char separator, uint64_t *index) {
-  const char *at = text.begin;
-  for (*index = 0; at < text.end && at < text.begin + 18 && sbl_is_digit(*at); at++)
-    *index = *index * 10 + (uint64_t)(*at - '0');
-  return at == text.end && at > text.begin ? NULL : sbl_parse_index(text, separator, index);
-}
-
 static bool parse_pair(sbl_libsvm_options options, sbl_text word, char separator, sbl_word *entry,
                        sbl_cause *cause) {
   const char *colon = memchr(word.begin, ':', sbl_text_length(word));
@@ -65,7 +58,8 @@ static bool parse_pair(sbl_libsvm_options options, sbl_text word, char separator
     return SBL_REFUSE(
         cause, "'%s' is not index:value (a row has one label, and the decimal point is a dot)",
         sbl_text_excerpt(word).text);
-  const char *fault = parse_index((sbl_text){word.begin, colon}, separator, &entry[0].index);
+  const char *fault =
+      sbl_parse_short_index((sbl_text){word.begin, colon}, separator, &entry[0].index);
   if (fault) return SBL_REFUSE(cause, "the index in '%s' %s", sbl_text_excerpt(word).text, fault);
   fault = parse_value((sbl_text){colon + 1, word.end}, separator, &entry[1].value);
   if (fault) return SBL_REFUSE(cause, "the value in '%s' %s", sbl_text_excerpt(word).text, fault);

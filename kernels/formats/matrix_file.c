@@ -70,12 +70,10 @@ sbl_status sbl_add_both_ways(sbl_matrix_file *file, uint64_t row, uint64_t colum
 sbl_status sbl_read_whole(const sbl_matrix_file *file, sbl_text field, const char *what,
                           uint64_t least, uint64_t most, uint64_t *number) {
   const sbl_scanner *scanner = &file->scanner;
-  const char *at = field.begin;
   *number = 0;
-  if (at == field.end) return sbl_bad_input(scanner, scanner->line, "the %s is missing", what);
-  for (; at < field.end && at < field.begin + 18 && sbl_is_digit(*at); at++)
-    *number = *number * 10 + (uint64_t)(*at - '0');
-  const char *fault = at == field.end ? NULL : sbl_parse_index(field, ' ', number);
+  if (field.begin == field.end)
+    return sbl_bad_input(scanner, scanner->line, "the %s is missing", what);
+  const char *fault = sbl_parse_short_index(field, ' ', number);
   if (fault)
     return sbl_bad_input(scanner, scanner->line, "%s '%s' %s", what, sbl_text_excerpt(field).text,
                          fault);

@@ -63,12 +63,15 @@ static sbl_status read_banner(const sbl_scanner *scanner, sbl_kept_line banner,
   return SBL_OK;
 }
 
-sbl_status sbl_read_banner_symmetry(sbl_matrix_file *file) {
-  description header;
+static sbl_status apply_banner(sbl_matrix_file *file, description *header) {
   if (!file->preamble.banner.text.begin) return SBL_OK;
-  SBL_TRY(read_banner(&file->scanner, file->preamble.banner, &header));
-  file->symmetry = header.symmetry;
-  return sbl_declare_values(file, header.field == COMPLEX, file->preamble.banner.number);
+  SBL_TRY(read_banner(&file->scanner, file->preamble.banner, header));
+  file->symmetry = header->symmetry;
+  return sbl_declare_values(file, header->field == COMPLEX, file->preamble.banner.number);
+}
+
+sbl_status sbl_read_banner_symmetry(sbl_matrix_file *file) {
+  return apply_banner(file, &(description){0});
 }
 
 static uint64_t dense_entries(const description *header) {
@@ -225,9 +228,7 @@ static sbl_status read_matrix(sbl_matrix_file *file, description *header) {
 sbl_status sbl_read_matrix_market(sbl_matrix_file *file) {
   description header = {0};
   SBL_TRY(sbl_read_comments(&file->scanner, &file->preamble));
-  SBL_TRY(sbl_read_banner_symmetry(file));
-  if (file->preamble.banner.text.begin)
-    SBL_TRY(read_banner(&file->scanner, file->preamble.banner, &header));
+  SBL_TRY(apply_banner(file, &header));
   sbl_status status = read_matrix(file, &header);
   if (status != SBL_INPUT) return status;
   if (!header.has_banner)

@@ -11,6 +11,14 @@ const char *sbl_parse_real(sbl_text field, char separator, double *value);
 // Reads 0 to 2^63 - 1 from the digits, never through a double. Whole floats are accepted.
 const char *sbl_parse_index(sbl_text field, char separator, uint64_t *index);
 
+// The same, and quicker for plain digits.
+static inline const char *sbl_parse_short_index(sbl_text field, char separator, uint64_t *index) {
+  const char *at = field.begin;
+  for (*index = 0; at < field.end && at < field.begin + 18 && sbl_is_digit(*at); at++)
+    *index = *index * 10 + (uint64_t)(*at - '0');
+  return at == field.end && at > field.begin ? NULL : sbl_parse_index(field, separator, index);
+}
+
 // Whether the field is written as a finite number, be it in range or not.
 bool sbl_is_number(sbl_text field, char separator);
 
