@@ -56,6 +56,14 @@ static int prune(lua_State *L) {
   return sbl_end_array(L, pool, sbl_prune(pool, sbl_check_array(L, 1), &made), &made);
 }
 
+static int nonzero(lua_State *L) {
+  if (sbl_check_array(L, 1).dimensions != 1)
+    sbl_argument_error(L, "nonzero is for vectors; a matrix has a:coo()");
+  sbl_pool *pool = sbl_begin_array(L);
+  sbl_storage made;
+  return sbl_end_array(L, pool, sbl_nonzero_positions(pool, sbl_check_array(L, 1), &made), &made);
+}
+
 static int slice(lua_State *L) {
   lua_settop(L, 4);
   if (lua_istable(L, 3) && lua_isnil(L, 4)) lua_insert(L, 3); // the options, with no `last`
@@ -273,7 +281,7 @@ const luaL_Reg sbl_array_operations[] = {{"to", to},
                                          {"slice", slice},
                                          {"retain", retain},
                                          {"reshape", reshape},
-
+                                         {"nonzero", nonzero},
                                          {"describe", describe},
                                          {"copy", copy},
                                          {"take", take},

@@ -33,15 +33,20 @@ static inline sbl_shape sbl_shape_of(const sbl_storage *a) {
   return (sbl_shape){a->dimensions, a->rows, a->columns};
 }
 
+// Every field is named, or gcc builds the struct on the stack and stalls on copying it.
 static inline sbl_storage sbl_dense_view(sbl_shape shape, sbl_dtype dtype, sbl_device device,
                                          void *values) {
-  return (sbl_storage){.dtype = dtype,
+  return (sbl_storage){.stype = SBL_DENSE,
+                       .dtype = dtype,
                        .device = device,
                        .dimensions = shape.dimensions,
+                       .wide = false,
                        .rows = shape.rows,
                        .columns = shape.columns,
                        .lines = shape.rows,
                        .entries = shape.rows * shape.columns,
+                       .offsets = NULL,
+                       .indices = NULL,
                        .values = values};
 }
 

@@ -125,14 +125,14 @@ sbl_status sbl_blas_multiply(sbl_gemm product) {
   SBL_TRY(check_room(threads));
   blas.threads_with_room = (int)sbl_max(threads, blas.threads_with_room);
   if (sbl_blas_shares_terms(product)) return multiply_by_shares(product, threads);
-  blas.set_threads(threads);
+  uint64_t row_operations = 2 * (uint64_t)product.inner * product.columns;
+  blas.set_threads(sbl_team_for(sbl_min(row_operations, UINT32_MAX) * product.rows));
   // Its gemv scales the old output by 0, which keeps a NaN.
   if (product.columns == 1) memset(product.out, 0, (size_t)product.rows * (product.is_f64 ? 8 : 4));
-  uint64_t row_operations = 2 * (uint64_t)product.inner * product.columns;
   int panel = (int)sbl_clamp(PANEL_OPERATIONS * threads / row_operations, LEAST_PANEL_ROWS,
                              sbl_max(product.rows, LEAST_PANEL_ROWS));
   for (int64_t first = 0; first < product.rows && !sbl_cancelled(); first += panel)
     multiply_rows(product, (int)first, (int)sbl_min(panel, product.rows - first));
-  sbl_set_threads(threads); // OpenBLAS lowers OpenMP's count to its own limit
+  sbl_set_threads(threads); // OpenBLAS sets OpenMP's count to its own
   return sbl_cancel_status();
 }

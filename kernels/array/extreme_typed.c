@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
 #define INLINED static inline __attribute__((always_inline))
 
 #if defined(__AVX512F__)
@@ -53,6 +57,25 @@ INLINED integers swap_halves(integers given, int half) {
   return swapped;
 }
 
+// A bit for each lane in which the two differ, as a NaN does from anything.
+INLINED unsigned unequal_lanes(lanes a, lanes b) {
+#if defined(__AVX512F__)
+  return _Generic((Lane)0, //
+                  double
+                  : _mm512_cmpneq_pd_mask((__m512d)a, (__m512d)b), float
+                  : _mm512_cmpneq_ps_mask((__m512)a, (__m512)b), sbl_i64
+                  : _mm512_cmpneq_epi64_mask((__m512i)a, (__m512i)b), default
+                  : _mm512_cmpneq_epi32_mask((__m512i)a, (__m512i)b));
+#elif defined(__AVX2__)
+  return (unsigned)(sizeof(Lane) == 8 ? _mm256_movemask_pd((__m256d)(a != b))
+                                      : _mm256_movemask_ps((__m256)(a != b)));
+#else
+  unsigned bits = 0;
+  FOR_LANES bits |= (unsigned)(a[k] != b[k]) << k;
+  return bits;
+#endif
+}
+
 // Rows.
 
 // Which element wins cannot be predicted, so this chooses by arithmetic. It finds a NaN afterwards.
@@ -72,6 +95,11 @@ INLINED sbl_u64 search_plainly(const T *xs, sbl_u64 count, int is_max) {
   return at;
 }
 
+INLINED Lane best_lane(lanes given, int is_max) {
+  FOR_HALVES given = better(given, (lanes)swap_halves((integers)given, half), is_max);
+  return given[0];
+}
+
 // Of LANES elements or more, in vectors that may overlap. A NaN shows in `sums`, which is cheaper
 // than a test.
 INLINED Lane extreme_of(const T *xs, sbl_u64 count, int is_max, lanes *sums) {
@@ -88,18 +116,35 @@ INLINED Lane extreme_of(const T *xs, sbl_u64 count, int is_max, lanes *sums) {
     even = better(load(xs + i), even, is_max);
     if (SBL_IS_REAL(T)) *sums += load(xs + i);
   }
-  even = better(even, odd, is_max);
-  FOR_HALVES even = better(even, (lanes)swap_halves((integers)even, half), is_max);
-  return even[0];
+  return best_lane(better(even, odd, is_max), is_max);
 }
 
-INLINED sbl_u64 first_match(const T *xs, sbl_u64 count, Lane wanted) {
-  integers positions = {0};
-  FOR_LANES positions[k] = k;
-  integers at = positions + (Position)count;
-  for (Position i = (Position)count - LANES; i > 0; i -= LANES)
-    at = CHOOSE(load(xs + i) == wanted, positions + i, at);
-  at = CHOOSE(load(xs) == wanted, positions, at);
+INLINED integers lane_numbers(void) {
+  integers numbers = {0};
+  FOR_LANES numbers[k] = k;
+  return numbers;
+}
+
+// Of LANES elements or more, in one pass. Each lane keeps its best value, and where that first was.
+INLINED sbl_u64 search_block(const T *xs, sbl_u64 count, int is_max) {
+  integers next = lane_numbers();
+  integers at = next;
+  lanes best = load(xs);
+  lanes sums = best;
+#define FOLLOW(first, positions)                                      \
+  do {                                                                \
+    const lanes later = load(xs + (first));                           \
+    at = CHOOSE(is_max ? later > best : later < best, positions, at); \
+    best = better(later, best, is_max);                               \
+    if (SBL_IS_REAL(T)) sums += later;                                \
+  } while (0)
+  for (sbl_u64 i = LANES; i + LANES < count; i += LANES) {
+    next += LANES;
+    FOLLOW(i, next);
+  }
+  FOLLOW(count - LANES, lane_numbers() + (Position)(count - LANES));
+  if (unequal_lanes(sums, sums)) return search_plainly(xs, count, is_max);
+  at = CHOOSE(best == best_lane(best, is_max), at, (integers){0} + (Position)count);
   FOR_HALVES {
     const integers other = swap_halves(at, half);
 #pragma omp simd
@@ -109,11 +154,22 @@ INLINED sbl_u64 first_match(const T *xs, sbl_u64 count, Lane wanted) {
   return (sbl_u64)at[0];
 }
 
+// Of fewer than LANES elements. The vector runs on into the next row, in lanes that are replaced.
+INLINED sbl_u64 search_one_vector(const T *xs, sbl_u64 count, int is_max) {
+  const lanes row = (lanes)CHOOSE(lane_numbers() < (Position)count, load(xs), (lanes){0} + xs[0]);
+  const unsigned nans = unequal_lanes(row, row);
+  return (sbl_u64)__builtin_ctz(nans ? nans
+                                     : ~unequal_lanes(row, (lanes){0} + best_lane(row, is_max)));
+}
+
 // Only the first block that has the extreme is read twice.
-INLINED sbl_u64 search(const T *xs, sbl_u64 count, int is_max) {
+INLINED sbl_u64 search(const T *xs, sbl_u64 count, const T *array_end, int is_max) {
   enum { SHORT_BLOCK = 16 * LANES, LONG_BLOCK = 64 * LANES };
-  if (count < LANES) return search_plainly(xs, count, is_max);
-  const sbl_u64 length = count > 4 * LONG_BLOCK ? LONG_BLOCK : sbl_min(count, SHORT_BLOCK);
+  if (count < LANES)
+    return array_end - xs >= LANES ? search_one_vector(xs, count, is_max)
+                                   : search_plainly(xs, count, is_max);
+  if (count <= 2 * SHORT_BLOCK) return search_block(xs, count, is_max);
+  const sbl_u64 length = count > 4 * LONG_BLOCK ? LONG_BLOCK : SHORT_BLOCK;
   lanes sums = {0};
   Lane best = extreme_of(xs, length, is_max, &sums);
   sbl_u64 best_block = 0;
@@ -124,9 +180,8 @@ INLINED sbl_u64 search(const T *xs, sbl_u64 count, int is_max) {
     best_block += (block - best_block) & -(sbl_u64)(leader != best);
     best = leader;
   }
-  FOR_HALVES sums += (lanes)swap_halves((integers)sums, half);
-  if (IS_NAN(sums[0])) return search_plainly(xs, count, is_max);
-  return best_block + first_match(xs + best_block, length, best);
+  if (unequal_lanes(sums, sums)) return search_plainly(xs, count, is_max);
+  return best_block + search_block(xs + best_block, length, is_max);
 }
 
 INLINED void search_rows(const sbl_extreme_args args, sbl_piece items, int is_max) {
@@ -134,7 +189,8 @@ INLINED void search_rows(const sbl_extreme_args args, sbl_piece items, int is_ma
   for (sbl_u64 item = items.first, part = item % args.parts; item < items.end; item++) {
     const sbl_u64 first = part * args.part_length;
     const sbl_u64 at = search((const T *)args.values + row * args.columns + first,
-                              sbl_min(args.part_length, args.columns - first), is_max);
+                              sbl_min(args.part_length, args.columns - first),
+                              (const T *)args.values + args.rows * args.columns, is_max);
     args.positions[part * args.rows + row] = (sbl_i64)(first + at + 1);
     if (++part == args.parts) part = 0, row++;
   }

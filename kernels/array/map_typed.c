@@ -30,17 +30,33 @@ TYPE_KEEPERS(SAME_TYPE)
 SBL_COMPARISONS(TO_MASK)
 SBL_SELECTION(FROM_MASK)
 
-#define CONVERSION(dtype, name, To, Wrapping, Sum)                                     \
-  static int convert_to_##name(sbl_u64 count, void *output, const void *input) {       \
-    __typeof__(_Generic((T)0, double : 0L, sbl_i64 : 0L, default : 0)) has_misfit =    \
-        0; /* as wide as T */                                                          \
-    _Pragma("omp simd reduction(|: has_misfit)") for (sbl_u64 i = 0; i < count; i++) { \
-      const T x = ((const T *)input)[i];                                               \
-      const int fits = SBL_FITS(T, To, x);                                             \
-      has_misfit |= !fits;                                                             \
-      ((To *)output)[i] = (To)(fits || SBL_IS_REAL(To) ? x : 0);                       \
-    }                                                                                  \
-    return !has_misfit;                                                                \
+// Only a value that becomes an infinity may not fit, which is cheaper to ask than whether it does.
+static inline int narrows_to_finite(sbl_u64 count, float *output, const T *input) {
+  sbl_i32 most_bits = 0;
+#pragma omp simd reduction(max : most_bits)
+  for (sbl_u64 i = 0; i < count; i++) {
+    const union {
+      float real;
+      sbl_i32 bits;
+    } narrow = {(float)input[i]};
+    output[i] = narrow.real;
+    most_bits = (narrow.bits & 0x7fffffff) > most_bits ? narrow.bits & 0x7fffffff : most_bits;
+  }
+  return most_bits < 0x7f800000;
+}
+
+#define CONVERSION(dtype, name, To, Wrapping, Sum)                                                 \
+  static int convert_to_##name(sbl_u64 count, void *output, const void *input) {                   \
+    if (SBL_IS_REAL(T) && (dtype) == SBL_F32 && narrows_to_finite(count, output, input)) return 1; \
+    __typeof__(_Generic((T)0, double : 0L, sbl_i64 : 0L, default : 0)) has_misfit =                \
+        0; /* as wide as T */                                                                      \
+    _Pragma("omp simd reduction(|: has_misfit)") for (sbl_u64 i = 0; i < count; i++) {             \
+      const T x = ((const T *)input)[i];                                                           \
+      const int fits = SBL_FITS(T, To, x);                                                         \
+      has_misfit |= !fits;                                                                         \
+      ((To *)output)[i] = (To)(fits || SBL_IS_REAL(To) ? x : 0);                                   \
+    }                                                                                              \
+    return !has_misfit;                                                                            \
   }
 SBL_DTYPES(CONVERSION)
 

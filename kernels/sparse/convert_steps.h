@@ -79,7 +79,9 @@ SBL_STEP(sparse, sparse_filter_move, sbl_filter_args) {
     for (sbl_u64 left = args->kept.masks[at / 32] >> at % 32 & sbl_low_bits(piece.end - at); left;
          left &= left - 1, to++) {
       sbl_u64 e = at + sbl_lowest_bit(left);
-      sbl_u64 column = sbl_has_offsets(from) ? from->indices[e] : e % from->columns;
+      sbl_u64 column = sbl_has_offsets(from) ? from->indices[e]
+                       : e < from->columns   ? e
+                                             : e % from->columns;
       if (args->columns) {
         sbl_set_word word = args->columns[column / 32];
         column = word.before + sbl_count_bits(word.members & sbl_low_bits(column % 32));

@@ -1,5 +1,7 @@
 // Choosing rows and columns.
 #include "array/dense.h"
+#include "array/fold.h"
+#include "array/map.h"
 #include "core/integers.h"
 #include "parallel/sort.h"
 #include "sparse/inspect.h"
@@ -103,6 +105,15 @@ sbl_status sbl_diagonal(sbl_pool *pool, sbl_storage a, sbl_storage *result) {
       sbl_dense_new(pool, sbl_vector_shape(sbl_min(a.rows, a.columns)), a.dtype, a.device, result));
   return sparse_diagonal(
       a.device, (sbl_reading_args){sbl_each(a.device, result->entries), a, result->values});
+}
+
+// They are the columns of the vector as one csr row.
+sbl_status sbl_nonzero_positions(sbl_pool *pool, sbl_storage vector, sbl_storage *result) {
+  sbl_storage row = sbl_as_one_row(&vector);
+  if (sbl_is_integer(row.dtype)) SBL_TRY(sbl_round_to(pool, row, SBL_F32, &row));
+  SBL_TRY(sbl_tostype(pool, row, SBL_CSR, &row));
+  *result = sbl_dense_view(sbl_vector_shape(row.entries), SBL_I32, row.device, row.indices);
+  return sbl_map_into(SBL_ADD, (sbl_value[]){{result}, {.number.integer = 1}}, *result);
 }
 
 sbl_status sbl_triples(sbl_pool *pool, sbl_storage csr, sbl_storage *result) {

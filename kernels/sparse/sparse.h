@@ -38,6 +38,8 @@ sbl_status sbl_concat(sbl_pool *pool, sbl_storage *parts, uint64_t count, int ax
 sbl_status sbl_identity(sbl_pool *pool, uint64_t side, sbl_dtype dtype, sbl_device device,
                         sbl_stype stype, sbl_storage *result);
 sbl_status sbl_diagonal(sbl_pool *pool, sbl_storage a, sbl_storage *result);
+// Of a dense vector, from 1, as i32.
+sbl_status sbl_nonzero_positions(sbl_pool *pool, sbl_storage vector, sbl_storage *result);
 
 // Three vectors: the row and the column of each entry of csr, from 1, and its value.
 sbl_status sbl_triples(sbl_pool *pool, sbl_storage csr, sbl_storage *result);

@@ -84,13 +84,6 @@ function Array:histogram(options)
   return require("sbl.results").new(rows, {"lo", "hi", "count"})
 end
 
----@return sbl.Array
-function Array:nonzero()
-  if self.stype ~= "dense" or self.shape[2] then check.fail("nonzero is for vectors; a matrix has a:coo()") end
-  local row <close> = self:not_equal(0):astype("f32"):reshape{1, #self}:tostype("csr")
-  return row.indices + 1
-end
-
 ---@param options sbl.SpyOptions?
 ---@return string? path
 function Array:spy(options)

@@ -215,6 +215,8 @@ describe("dense arrays", function()
     assert.same({{1, 2, 4, 5}, {3, 2}, {}},
       {x:nonzero():totable(), x:take(x:greater(0):nonzero()):totable(), x:greater(9):nonzero():totable()})
     assert.equal(0, #sbl.zeros(0):nonzero())
+    assert.same({2, 3}, sbl.array({0, 1 << 62, -1}, {dtype = "i64"}):nonzero():totable())
+    support.raises("argument", "a:coo()", x.nonzero, x:reshape{5, 1})
     support.raises("argument", "mask:nonzero()", x.take, x, x:not_equal(7))
     support.raises("argument", "mask:nonzero()", function() return x[x:greater(0)] end)
     support.raises("argument", "a:less(b)", function() return x < 2 end)
