@@ -1,6 +1,7 @@
 // Element-wise operations on arrays of any storage type. An element that is not stored is an exact
 // zero, which no factor changes, not even a NaN.
 #include "array/fold.h"
+#include "core/integers.h"
 #include "parallel/scan.h"
 #include "sparse/merge_steps.h"
 #include "sparse/parts.h"
@@ -9,7 +10,10 @@
 
 static sbl_status count_merge(sbl_pool *pool, sbl_merge_args *args, uint64_t *count) {
   sbl_device device = args->left.device;
+  enum { LEAST_GRAIN = 2048, WANTED_PIECES = 32 };
   args->work = sbl_runs(device, sbl_merge_path_length(&args->left) + args->right.entries);
+  args->work.grain =
+      sbl_min(args->work.grain, sbl_max(args->work.items / WANTED_PIECES, LEAST_GRAIN));
   SBL_TRY(SBL_NEW_ON(pool, device, args->tally.counts, sbl_piece_count(args->work)));
   SBL_TRY(sparse_merge(device, *args));
   args->tally.filling = true;

@@ -65,21 +65,29 @@ static sbl_status build_transposition(void *form, const void *a, sbl_pool *scrat
   return sbl_transpose_packed(&made->form.pool, *(const sbl_storage *)a, &made->packed, &made->ids);
 }
 
+// Kept among the array's forms, if those are given.
+static sbl_status transpose_packed(sbl_pool *pool, sbl_storage a, sbl_forms *forms,
+                                   sbl_storage *packed, uint32_t **ids) {
+  static const sbl_form_type type = {sizeof(transposition), build_transposition};
+  if (!forms) return sbl_transpose_packed(pool, a, packed, ids);
+  const transposition *kept = NULL;
+  SBL_TRY(sbl_form_for(pool, forms, &type, (sbl_form_key){{0}}, &a, &kept));
+  *packed = kept->packed;
+  *ids = kept->ids;
+  return SBL_OK;
+}
+
 // The result is row_sparse, with a line for each column of `a` that meets a line of `b`.
 static sbl_status multiply_transposed(sbl_pool *pool, sbl_storage a, sbl_forms *forms,
                                       sbl_storage b, sbl_storage *result) {
-  static const sbl_form_type type = {sizeof(transposition), build_transposition};
-  transposition once;
-  const transposition *transposed = &once;
-  if (sbl_lists_rows(&b)) SBL_TRY(sbl_retain_sorted(pool, a, b.indices, b.lines, &a));
-  SBL_TRY(forms && !sbl_lists_rows(&b)
-              ? sbl_form_for(pool, forms, &type, (sbl_form_key){{0}}, &a, &transposed)
-              : sbl_transpose_packed(pool, a, &once.packed, &once.ids));
+  sbl_storage packed;
   sbl_storage lines;
-  SBL_TRY(sbl_dense_new(pool, (sbl_shape){2, transposed->packed.rows, b.columns}, a.dtype, a.device,
-                        &lines));
-  *result = sbl_row_sparse_view(lines, transposed->ids, a.columns);
-  return multiply_csr(pool, transposed->packed, b, lines);
+  uint32_t *ids = NULL;
+  if (sbl_lists_rows(&b)) SBL_TRY(sbl_retain_sorted(pool, a, b.indices, b.lines, &a));
+  SBL_TRY(transpose_packed(pool, a, sbl_lists_rows(&b) ? NULL : forms, &packed, &ids));
+  SBL_TRY(sbl_dense_new(pool, (sbl_shape){2, packed.rows, b.columns}, a.dtype, a.device, &lines));
+  *result = sbl_row_sparse_view(lines, ids, a.columns);
+  return multiply_csr(pool, packed, b, lines);
 }
 
 // a' * b as a dense array of two dimensions, where `b` is dense.
@@ -91,10 +99,13 @@ static sbl_status multiply_transposed_densely(sbl_pool *pool, sbl_storage a, sbl
   }
   if (b.columns == 1 && a.device == SBL_CPU && a.entries >= a.columns / 8)
     return sbl_scatter_product(pool, a, b, result);
-  SBL_TRY(multiply_transposed(pool, a, forms, b, result));
-  if (result->lines < result->rows) return sbl_tostype(pool, *result, SBL_DENSE, result);
-  *result = sbl_values_view(result);
-  return SBL_OK;
+  sbl_storage transposed;
+  uint32_t *ids = NULL;
+  SBL_TRY(transpose_packed(pool, a, forms, &transposed, &ids));
+  if (transposed.rows < a.columns)
+    SBL_TRY(sbl_spread_rows(pool, transposed, ids, a.columns, &transposed));
+  SBL_TRY(sbl_dense_new(pool, (sbl_shape){2, a.columns, b.columns}, a.dtype, a.device, result));
+  return sbl_multiply(transposed, b, *result);
 }
 
 // a * b is the transpose of b' * a'.

@@ -16,7 +16,7 @@ typedef struct {
   sbl_tally tally;
   sbl_operator operation; // SBL_MULTIPLY intersects
   sbl_storage left, right, to;
-  sbl_u64 *has_zeros; // set if the result stores one; may be NULL
+  sbl_u64 *has_zeros; // set if the result stores one
 } sbl_merge_args;
 
 typedef struct {
@@ -77,14 +77,19 @@ SBL_HOT_CODE sbl_u64 sbl_count_shared(const sbl_u32 *xs, sbl_u64 left, sbl_u64 l
     right += (sbl_u64)(y <= x) * BLOCK;
   }
   if (left_end - left <= FEW && right_end - right <= FEW && left >= FEW) {
-    sbl_u32 hits[FEW] = {0};
+    typedef sbl_i32 four __attribute__((vector_size(16), aligned(4), may_alias));
+    const four *last = (const four *)(xs + left_end - FEW);
+    four own[FEW / 4];
+    four hits = {0};
+#pragma GCC unroll 4
+    for (int k = 0; k < FEW / 4; k++) // what belongs to earlier rows becomes -1, which is no column
+      own[k] = last[k] | ((four){0, 1, 2, 3} + 4 * k < FEW - (sbl_i32)(left_end - left));
     for (; right < right_end; right++) {
-      SBL_VECTOR_LOOP
-      for (int k = 0; k < FEW; k++)
-        hits[k] += xs[left_end - FEW + k] == ys[right];
+#pragma GCC unroll 4
+      for (int k = 0; k < FEW / 4; k++)
+        hits -= own[k] == (sbl_i32)ys[right];
     }
-    for (sbl_u32 k = 0; k < FEW; k++)
-      shared += k >= FEW - (sbl_u32)(left_end - left) ? hits[k] : 0;
+    return shared + (sbl_u32)(hits[0] + hits[1] + hits[2] + hits[3]);
   }
 #endif
   while (left < left_end && right < right_end) {
@@ -97,67 +102,120 @@ SBL_HOT_CODE sbl_u64 sbl_count_shared(const sbl_u32 *xs, sbl_u64 left, sbl_u64 l
   return shared;
 }
 
-SBL_TYPED_CODE double sbl_real_or_zero(const sbl_storage *a, sbl_u64 entry, sbl_u64 is_wanted,
-                                       sbl_dtype dtype) {
-  sbl_scalar value;
-  value.real = a->values ? sbl_real(a->values, dtype, entry) : 0;
-  value.integer &= (sbl_i64)(0 - is_wanted);
-  return value.real;
+SBL_HOT_CODE sbl_u64 sbl_count_merged(const sbl_merge_args *args, sbl_union_point at,
+                                      sbl_union_point last) {
+  const sbl_storage *a = &args->left;
+  const sbl_storage *b = &args->right;
+  const sbl_u64 both = last.left - at.left + last.right - at.right;
+  sbl_u64 shared = 0;
+  for (; at.row <= last.row; at.row++) {
+    sbl_u64 a_end = at.row < last.row ? sbl_offset(a, at.row + 1) : last.left;
+    sbl_u64 b_end = at.row < last.row ? sbl_offset(b, at.row + 1) : last.right;
+    shared += sbl_count_shared(a->indices, at.left, a_end, b->indices, at.right, b_end);
+    at.left = a_end;
+    at.right = b_end;
+  }
+  return args->operation == SBL_MULTIPLY ? shared : both - shared;
 }
 
-// With no values on either side, and no offsets in `to`, it merges two lists of indices.
-SBL_TYPED_CODE void sbl_merge_piece(const sbl_merge_args *args, sbl_piece piece,
-                                    sbl_operator operation, int is_filling, sbl_dtype dtype) {
+SBL_TYPED_CODE double sbl_real_or_zero(const void *values, sbl_u64 entry, sbl_u64 is_wanted,
+                                       sbl_dtype dtype) {
+  union {
+    float f32;
+    double f64;
+    sbl_u32 narrow;
+    sbl_u64 wide;
+  } value;
+  if (dtype == SBL_F32) {
+    value.narrow = ((const sbl_u32 *)values)[entry] & (sbl_u32)(0 - is_wanted);
+    return value.f32;
+  }
+  value.wide = ((const sbl_u64 *)values)[entry] & (0 - is_wanted);
+  return value.f64;
+}
+
+// Fills the output from `made` on, and gives where it ends. With no values, and no offsets in `to`,
+// it merges two lists of indices.
+SBL_TYPED_CODE sbl_u64 sbl_fill_merged(const sbl_merge_args *args, sbl_union_point at,
+                                       sbl_union_point last, sbl_u64 made, sbl_operator operation,
+                                       int has_values, sbl_dtype dtype) {
   const sbl_storage *a = &args->left;
   const sbl_storage *b = &args->right;
   const sbl_storage *to = &args->to;
   const int intersects = operation == SBL_MULTIPLY;
-  sbl_union_point at = sbl_union_path_search(a, b, piece.first);
-  sbl_union_point last = sbl_union_path_search(a, b, piece.end);
-  sbl_u64 made = is_filling ? args->tally.counts[piece.number] : 0;
-  int has_zeros = 0;
-#define SBL_PUT(column, x, y)                                                 \
-  do {                                                                        \
-    if (to->values) {                                                         \
-      sbl_set_real(to->values, dtype, made, sbl_operate(operation, x, y, 0)); \
-      has_zeros |= sbl_real(to->values, dtype, made) == 0;                    \
-    }                                                                         \
-    to->indices[made++] = (column);                                           \
+#define SBL_PUT(column, x, y)                                                               \
+  do {                                                                                      \
+    if (has_values) sbl_set_real(to->values, dtype, made, sbl_operate(operation, x, y, 0)); \
+    to->indices[made++] = (column);                                                         \
   } while (0)
+#define SBL_PUT_LEFT() SBL_PUT(a->indices[at.left], sbl_real(a->values, dtype, at.left), 0)
+#define SBL_PUT_LESSER()                                                          \
+  do {                                                                            \
+    const sbl_u32 x = a->indices[at.left];                                        \
+    const sbl_u32 y = b->indices[at.right];                                       \
+    if (!intersects || x == y)                                                    \
+      SBL_PUT(x < y ? x : y, sbl_real_or_zero(a->values, at.left, x <= y, dtype), \
+              sbl_real_or_zero(b->values, at.right, y <= x, dtype));              \
+    at.left += x <= y;                                                            \
+    at.right += y <= x;                                                           \
+  } while (0)
+#define SBL_PUT_RIGHT() SBL_PUT(b->indices[at.right], 0, sbl_real(b->values, dtype, at.right))
   for (; at.row <= last.row; at.row++) {
     sbl_u64 a_end = at.row < last.row ? sbl_offset(a, at.row + 1) : last.left;
     sbl_u64 b_end = at.row < last.row ? sbl_offset(b, at.row + 1) : last.right;
-    if (!is_filling) {
-      sbl_u64 shared = sbl_count_shared(a->indices, at.left, a_end, b->indices, at.right, b_end);
-      made += intersects ? shared : a_end - at.left + b_end - at.right - shared;
+#ifndef SBL_DEVICE_CODE // where one side is banded, most entries come in runs that need no
+                        // comparing
+    enum { RUN = 8, LONG_ROW = 4 * RUN };
+    while (!intersects && at.left + RUN <= a_end && at.right + RUN <= b_end &&
+           a_end - at.left + b_end - at.right >= LONG_ROW) {
+      if (a->indices[at.left + RUN - 1] < b->indices[at.right])
+        for (int k = 0; k < RUN; k++, at.left++)
+          SBL_PUT_LEFT();
+      else if (b->indices[at.right + RUN - 1] < a->indices[at.left])
+        for (int k = 0; k < RUN; k++, at.right++)
+          SBL_PUT_RIGHT();
+      else
+        for (int k = 0; k < RUN; k++)
+          SBL_PUT_LESSER();
     }
-    while (is_filling && at.left < a_end && at.right < b_end) {
-      sbl_u32 x = a->indices[at.left];
-      sbl_u32 y = b->indices[at.right];
-      if (!intersects || x == y)
-        SBL_PUT(x < y ? x : y, sbl_real_or_zero(a, at.left, x <= y, dtype),
-                sbl_real_or_zero(b, at.right, y <= x, dtype));
-      at.left += x <= y;
-      at.right += y <= x;
-    }
-    for (; is_filling && !intersects && at.left < a_end; at.left++)
-      SBL_PUT(a->indices[at.left], sbl_real_or_zero(a, at.left, 1, dtype), 0);
-    for (; is_filling && !intersects && at.right < b_end; at.right++)
-      SBL_PUT(b->indices[at.right], 0, sbl_real_or_zero(b, at.right, 1, dtype));
+#endif
+    while (at.left < a_end && at.right < b_end)
+      SBL_PUT_LESSER();
+    for (; !intersects && at.left < a_end; at.left++)
+      SBL_PUT_LEFT();
+    for (; !intersects && at.right < b_end; at.right++)
+      SBL_PUT_RIGHT();
     at.left = a_end;
     at.right = b_end;
-    if (is_filling && to->offsets && at.row < last.row) sbl_set_offset(to, at.row + 1, made);
+    if (to->offsets && at.row < last.row) sbl_set_offset(to, at.row + 1, made);
   }
-  if (!is_filling) args->tally.counts[piece.number] = made;
-  if (has_zeros && args->has_zeros) sbl_store_relaxed(args->has_zeros, 1);
+  return made;
+}
+
+SBL_TYPED_CODE void sbl_merge_values(const sbl_merge_args *args, sbl_union_point at,
+                                     sbl_union_point last, sbl_u64 first, sbl_operator operation,
+                                     sbl_dtype dtype) {
+  const sbl_u64 end = sbl_fill_merged(args, at, last, first, operation, 1, dtype);
+  int has_zeros = 0;
+#ifndef SBL_DEVICE_CODE
+#pragma omp simd reduction(| : has_zeros)
+#endif
+  for (sbl_u64 e = first; e < end; e++)
+    has_zeros |= sbl_real(args->to.values, dtype, e) == 0;
+  if (has_zeros) sbl_store_relaxed(args->has_zeros, 1);
 }
 
 SBL_STEP(sparse, sparse_merge, sbl_merge_args) {
-  sbl_dtype dtype = args->right.dtype;
+  const sbl_dtype dtype = args->right.dtype;
+  const sbl_union_point at = sbl_union_path_search(&args->left, &args->right, piece.first);
+  const sbl_union_point last = sbl_union_path_search(&args->left, &args->right, piece.end);
+  sbl_u64 *count = args->tally.counts + piece.number;
   if (!args->tally.filling)
-    sbl_merge_piece(args, piece, args->operation, 0, dtype);
+    *count = sbl_count_merged(args, at, last);
+  else if (!args->to.values)
+    sbl_fill_merged(args, at, last, *count, args->operation, 0, SBL_F64);
   else if (args->operation == SBL_ADD)
-    SBL_FOR_REAL_DTYPE(dtype, sbl_merge_piece, args, piece, SBL_ADD, 1);
+    SBL_FOR_REAL_DTYPE(dtype, sbl_merge_values, args, at, last, *count, SBL_ADD);
   else
-    SBL_FOR_REAL_DTYPE(dtype, sbl_merge_piece, args, piece, args->operation, 1);
+    SBL_FOR_REAL_DTYPE(dtype, sbl_merge_values, args, at, last, *count, args->operation);
 }

@@ -7,6 +7,7 @@
 #include "parallel/sort.h"
 #include "sparse/inspect.h"
 #include "sparse/parts.h"
+#include "sparse/row_marks.h"
 #include "sparse/transpose_steps.h"
 
 static bool suits_counting(const sbl_storage *a) {
@@ -16,21 +17,25 @@ static bool suits_counting(const sbl_storage *a) {
 // The hardware cannot foresee where the writes go, so they are asked for ahead.
 SBL_TYPED_CODE void deal_entries(const sbl_storage a, uint64_t e, uint64_t end, uint32_t *cursors,
                                  const sbl_storage to, sbl_dtype dtype) {
-  enum { LOOK_AHEAD = 16, MOST_CACHED = 1 << 17 };
+  enum { BLOCK = 1024, LOOK_AHEAD = 16, MOST_CACHED = 1 << 17 };
   const uint64_t last_ahead = a.entries > MOST_CACHED ? end : 0;
-  const uint32_t *offsets = a.offsets;
-  for (uint64_t row = sbl_entry_line(&a, 0, e); e < end && !sbl_cancelled(); row++)
-    for (const uint64_t row_end = sbl_min(offsets[row + 1], end); e < row_end; e++) {
+  uint32_t marks[BLOCK];
+  for (uint32_t row = (uint32_t)sbl_entry_line(&a, 0, e); e < end && !sbl_cancelled();) {
+    const uint64_t count = sbl_min(BLOCK, end - e);
+    sbl_mark_rows(a, row, e, count, marks);
+    for (uint64_t i = 0; i < count; i++, e++) {
       if (e + 2 * LOOK_AHEAD < last_ahead) {
         __builtin_prefetch(cursors + a.indices[e + 2 * LOOK_AHEAD], 1);
         uint32_t later = cursors[a.indices[e + LOOK_AHEAD]];
         __builtin_prefetch(to.indices + later, 1);
         __builtin_prefetch((char *)to.values + later * sbl_dtype_bytes(dtype), 1);
       }
+      row = marks[i] > row ? marks[i] : row;
       uint32_t at = cursors[a.indices[e]]++;
-      to.indices[at] = (uint32_t)row;
+      to.indices[at] = row;
       sbl_set_real(to.values, dtype, at, sbl_real(a.values, dtype, e));
     }
+  }
 }
 
 // Turns each part's tallies into the entries at which it starts in each row of `to`.

@@ -81,8 +81,31 @@ sbl.memory.limit(sbl.memory.live() + a.bytes // 2)
 for _ = 1, 6 do assert(sbl.allclose(sbl.dot(a, x), a:sum(2)), "a product with no room for a layout") end
 ]]
 
+-- Rows of one pattern come in threes, as a mesh's do. The narrow matrices are too large for the cache.
+local MESHES = [[
+for dtype, rtol in pairs({f32 = 1e-5, f64 = 1e-13}) do
+  local nodes = sbl.sparse.random{shape = {60, 180}, density = 0.06, dtype = dtype}
+  local pattern = nodes:take((sbl.arange(180) + 2) // 3)
+  local mesh = pattern:with_values(sbl.random({pattern.nnz}, {dtype = dtype}))
+  for _, width in ipairs({40, 3000}) do
+    local right = sbl.sparse.random{shape = {180, width}, density = 0.05, dtype = dtype}
+    local expected = sbl.spgemm(mesh, right, {kernel = "reference"}).output
+    for _, kernel in ipairs({"dense", "hash"}) do
+      local found = sbl.spgemm(mesh, right, {kernel = kernel}).output
+      assert(found.nnz == expected.nnz and sbl.allclose(found, expected, {rtol = rtol}), kernel)
+    end
+  end
+  local wide = sbl.sparse.random{shape = {9, 70001}, density = 0.005, dtype = dtype}
+  for _, width in ipairs({2, 3, 8, 15}) do
+    local b = sbl.random({70001, width}, {dtype = dtype})
+    assert(sbl.allclose(sbl.dot(wide, b), sbl.spmm(wide, b, {kernel = "reference"}).output, {rtol = rtol}), width)
+  end
+end
+]]
+
 local SCRIPTS = {["argmin and argmax find the first extreme or NaN"] = EXTREMES, ["% is exact"] = MODULO,
-  ["a repeated product keeps a layout, and its result"] = REPEATED_PRODUCTS}
+  ["a repeated product keeps a layout, and its result"] = REPEATED_PRODUCTS,
+  ["products of meshes, and by narrow matrices, agree with the reference"] = MESHES}
 
 for _, level in ipairs({"portable", "avx2", "avx512"}) do
   describe("with " .. level .. " vectors", function()

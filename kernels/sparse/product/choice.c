@@ -42,14 +42,25 @@ static bool has_huge_row(const sbl_storage *a) {
   return false;
 }
 
+static bool has_only_short_rows(const sbl_storage *a) {
+  for (uint64_t row = 0; row < a->rows; row++)
+    if (sbl_row_length(a, row) >= SBL_NARROW_TERMS) return false;
+  return true;
+}
+
+// `sell` reads its padding too, so it is ahead of `tiled` only while that comes from the cache.
 const char *sbl_product_choose_on_cpu(const sbl_storage *a, uint64_t width) {
+  enum { MOST_CACHED_ENTRIES = 1 << 21 };
   if (width != 1) return "balanced";
   if (most_rows(a, is_in_diagonals)) return "diagonals";
-  return (sbl_tiles_pay(a, a->dtype) || is_ragged(a)) && !has_huge_row(a) ? "tiled" : "balanced";
+  if (!sbl_tiles_pay(a, a->dtype)) {
+    if (!is_ragged(a)) return "balanced";
+    if (a->entries <= MOST_CACHED_ENTRIES && has_only_short_rows(a)) return "sell";
+  }
+  return has_huge_row(a) ? "balanced" : "tiled";
 }
 
 const char *sbl_product_choose_same_bits(const sbl_storage *a) {
-  for (uint64_t row = 0; row < a->rows; row++)
-    if (sbl_row_length(a, row) >= SBL_NARROW_TERMS) return "balanced";
+  if (!has_only_short_rows(a)) return "balanced";
   return most_rows(a, is_in_diagonals) ? "diagonals" : is_ragged(a) ? "sell" : "balanced";
 }

@@ -133,6 +133,7 @@ enum {
   LONG_BATCH = 128, // which bounds the rounding, since these sums are in the values' own type
   SHORT_BATCH = 8,  // for several panels, so that each row of b is still read in one sweep
   LOOK_AHEAD = 12,
+  MOST_CACHED_BYTES = 1 << 19, // of b, which then needs no prefetching
 };
 
 typedef struct {
@@ -140,6 +141,14 @@ typedef struct {
   const uint32_t *columns;
   uint64_t width, last_entry;
 } operands;
+
+INLINED void prefetch_ahead_of(operands on, int vectors, uint64_t e) {
+  uint64_t ahead = e + LOOK_AHEAD < on.last_entry ? e + LOOK_AHEAD : on.last_entry;
+  const char *later = (const char *)(on.b + on.columns[ahead] * on.width);
+#pragma GCC unroll 8
+  for (int at = 0; at < vectors * (int)sizeof(packed); at += 64)
+    __builtin_prefetch(later + at);
+}
 
 // The last of the `vectors` has `tail` elements.
 INLINED void add_panel(operands on, int vectors, int tail, uint64_t e, uint64_t end, bool is_first,
@@ -149,11 +158,7 @@ INLINED void add_panel(operands on, int vectors, int tail, uint64_t e, uint64_t 
   for (int v = 0; v < vectors; v++)
     sums[v] = (packed){0};
   for (; e < end; e++) {
-    uint64_t ahead = e + LOOK_AHEAD < on.last_entry ? e + LOOK_AHEAD : on.last_entry;
-    const char *later = (const char *)(on.b + on.columns[ahead] * on.width);
-#pragma GCC unroll 8
-    for (int at = 0; at < vectors * (int)sizeof(packed); at += 64)
-      __builtin_prefetch(later + at);
+    prefetch_ahead_of(on, vectors, e);
     const real *row = on.b + on.columns[e] * on.width;
 #pragma GCC unroll 8
     for (int v = 0; v < vectors; v++)
@@ -165,6 +170,45 @@ INLINED void add_panel(operands on, int vectors, int tail, uint64_t e, uint64_t 
     if (!is_first) sums[v] += load_packed(out + v * PACKED, count);
     store_packed(out + v * PACKED, sums[v], count);
   }
+}
+
+INLINED packed add_entry(operands on, int tail, bool prefetches, uint64_t e, packed sum) {
+  if (prefetches) prefetch_ahead_of(on, 1, e);
+  return sum + on.values[e] * load_packed(on.b + on.columns[e] * on.width, tail);
+}
+
+// Where a row of b is one vector, a single sum would wait for each addition in turn.
+INLINED packed narrow_row_sum(operands on, int tail, bool prefetches, uint64_t e, uint64_t end) {
+  enum { SUMS = 4 };
+  packed total = {0};
+  while (e + SUMS <= end) {
+    packed sums[SUMS] = {{0}};
+    for (uint64_t stop = e + LONG_BATCH < end ? e + LONG_BATCH : end; e + SUMS <= stop; e += SUMS) {
+#pragma GCC unroll 4
+      for (int k = 0; k < SUMS; k++)
+        sums[k] = add_entry(on, tail, prefetches, e + k, sums[k]);
+    }
+    total += (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  }
+  for (; e < end; e++)
+    total = add_entry(on, tail, prefetches, e, total);
+  return total;
+}
+
+INLINED void narrow_rows(const sbl_product_args *args, bool prefetches, sbl_path_point from,
+                         sbl_path_point to, real *carry) {
+  sbl_storage a = args->a;
+  a.stype = SBL_CSR; // so that the compiler knows
+  const operands on = {a.values, args->b, a.indices, args->width, a.entries - 1};
+  const int tail = (int)on.width;
+  real *out = (real *)args->out + from.line * on.width;
+  uint64_t e = from.entry;
+  for (uint64_t row = from.line; row < to.line; row++, out += on.width) {
+    const uint64_t end = sbl_offset(&a, row + 1);
+    store_packed(out, narrow_row_sum(on, tail, prefetches, e, end), tail);
+    e = end;
+  }
+  if (carry) store_packed(carry, narrow_row_sum(on, tail, prefetches, e, to.entry), tail);
 }
 
 // The last panel has `vectors`, and any before it are full.
@@ -190,6 +234,13 @@ INLINED void matrix_rows(const sbl_product_args *args, int vectors, int tail, sb
 
 static void by_matrix(const sbl_product_args *args, sbl_path_point from, sbl_path_point to,
                       void *carry) {
+  if (args->width <= PACKED) {
+    if (args->a.columns * args->width * sizeof(real) > MOST_CACHED_BYTES)
+      narrow_rows(args, true, from, to, carry);
+    else
+      narrow_rows(args, false, from, to, carry);
+    return;
+  }
   int last_panel = (int)((args->width - 1) % PANEL) + 1;
   int tail = (last_panel - 1) % PACKED + 1;
 #define ROWS_WITH(vectors)                                 \

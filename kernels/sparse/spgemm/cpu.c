@@ -24,7 +24,7 @@ static sbl_status make_room(sbl_pool *pool, const sbl_spgemm_args *on, bool hash
 
 static sbl_status for_rows(const sbl_spgemm_job *job, sbl_spgemm_loop *loop, bool hashes,
                            uint64_t most) {
-  enum { CHUNK_PRODUCTS = 1 << 15 };
+  enum { CHUNK_PRODUCTS = 1 << 18 };
   const uint64_t rows = job->on.a.rows;
   const uint64_t chunk =
       sbl_clamp(rows / (job->products / CHUNK_PRODUCTS + 1), 1, rows / 16 / sbl_threads() + 1);

@@ -34,13 +34,26 @@ INLINED uint32_t *probe(uint32_t *table, int shift, uint32_t column) {
   return table + 2 * bucket;
 }
 
+// As the rows of one node of a finite-element mesh do. Their products then have one pattern too.
+INLINED bool repeats_pattern(const sbl_storage *a, uint64_t row) {
+  enum { LEAST_ENTRIES = 8 }; // for the question to be worth asking
+  const uint64_t before = sbl_offset(a, row - 1);
+  const uint64_t start = sbl_offset(a, row);
+  return start - before >= LEAST_ENTRIES && sbl_offset(a, row + 1) - start == start - before &&
+         !memcmp(a->indices + before, a->indices + start, (start - before) * sizeof *a->indices);
+}
+
 INLINED void count_rows(const sbl_spgemm_args *args, sbl_accumulator *room, uint64_t row,
                         uint64_t end_row, bool hashes) {
   sbl_storage a = args->a;
   sbl_storage b = args->b;
   a.stype = b.stype = SBL_CSR; // so that the compiler knows
   uint32_t *marks = room->marks;
-  for (; row < end_row && !sbl_cancelled(); row++) {
+  for (const uint64_t first_row = row; row < end_row && !sbl_cancelled(); row++) {
+    if (row > first_row && repeats_pattern(&a, row)) {
+      args->lengths[row] = args->lengths[row - 1];
+      continue;
+    }
     const uint64_t end = sbl_offset(&a, row + 1);
     uint64_t e = sbl_offset(&a, row);
     if (end - e <= 1) continue; // it has as many entries as products
@@ -63,13 +76,25 @@ INLINED void count_rows(const sbl_spgemm_args *args, sbl_accumulator *room, uint
   }
 }
 
+// A vector load of numbers that have just been stored one by one would wait for them all to retire.
+INLINED indices load_columns(const uint32_t *columns, uint32_t length) {
+  indices loaded = {0};
+  indices positions = {0};
+  if (length > INDEX_LANES) return *(const indices *)memcpy(&loaded, columns, sizeof loaded);
+#pragma GCC unroll 16
+  for (int lane = 0; lane < INDEX_LANES; lane++)
+    positions[lane] = lane;
+  for (uint32_t slot = 0; slot < length; slot++)
+    loaded |= (positions == (int32_t)slot) & (int32_t)columns[slot];
+  return loaded;
+}
+
 // An entry's rank is the number of smaller columns. For a short row that beats any sort.
 INLINED void write_by_rank(sbl_accumulator *room, uint32_t length, uint32_t *columns,
                            real *values) {
   for (uint32_t first = 0; first < length; first += INDEX_LANES) {
-    indices own;
+    const indices own = load_columns(room->columns + first, length);
     indices ranks = {0};
-    memcpy(&own, room->columns + first, sizeof own);
 #pragma GCC unroll 4
     for (uint32_t other = 0; other < length; other++)
       ranks -= own > (int32_t)room->columns[other];
@@ -149,12 +174,40 @@ INLINED void add_row(const sbl_storage *b, uint64_t row, double factor, const sb
   *length = next;
 }
 
+// The marks of the row before still give each column its slot, and its columns are already sorted.
+static void fill_like_row_before(const sbl_spgemm_args *args, sbl_accumulator *room, uint64_t row) {
+  const sbl_storage *a = &args->a;
+  const uint64_t start = sbl_offset(&args->out, row);
+  const uint32_t length = (uint32_t)(sbl_offset(&args->out, row + 1) - start);
+  const uint32_t base = room->base - length;
+  const uint32_t *marks = room->marks;
+  const uint32_t *b_columns = args->b.indices;
+  const real *b_values = args->b.values;
+  double *sums = room->sums;
+  for (uint64_t e = sbl_offset(a, row); e < sbl_offset(a, row + 1); e++) {
+    const double factor = ((const real *)a->values)[e];
+    const uint64_t end = sbl_offset(&args->b, a->indices[e] + 1UL);
+#pragma GCC unroll 4
+    for (uint64_t f = sbl_offset(&args->b, a->indices[e]); f < end; f++)
+      sums[marks[b_columns[f]] - base] += factor * b_values[f];
+  }
+  uint32_t *columns = args->out.indices + start;
+  memcpy(columns, columns - length, length * sizeof *columns);
+  for (uint32_t k = 0; k < length; k++)
+    ((real *)args->out.values)[start + k] = (real)sums[marks[columns[k]] - base];
+  memset(sums, 0, length * sizeof *sums);
+}
+
 INLINED void fill_rows(const sbl_spgemm_args *args, sbl_accumulator *room, uint64_t row,
                        uint64_t end_row, bool hashes) {
   sbl_storage a = args->a;
   sbl_storage b = args->b;
   a.stype = b.stype = SBL_CSR;
-  for (; row < end_row && !sbl_cancelled(); row++) {
+  for (const uint64_t first_row = row; row < end_row && !sbl_cancelled(); row++) {
+    if (!hashes && row > first_row && repeats_pattern(&a, row)) {
+      fill_like_row_before(args, room, row);
+      continue;
+    }
     const uint64_t start = sbl_offset(&args->out, row);
     const int shift =
         hashes ? clear_table(room->marks, sbl_offset(&args->out, row + 1) - start) : 0;

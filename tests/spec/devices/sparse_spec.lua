@@ -297,6 +297,15 @@ describe("a sparse array", function()
     end
   end)
 
+  it("merges a band with scattered entries", function()
+    local band = make(12, 400, function(i, j) return math.abs(j - 30 * i) < 25 and j % 5 + 1 or 0 end)
+    local scattered = make(12, 400, function(i, j) return (i * j + j * j) % 7 < 2 and -(j % 3) - 1 or 0 end)
+    local x, y = array(band, "csr", "f32"), array(scattered, "csr", "f32")
+    check(x + y, map(band, function(element, i, j) return element + scattered[i][j] end), "csr", "+")
+    check(y - x, map(band, function(element, i, j) return scattered[i][j] - element end), "csr", "-")
+    assert.equal((x + y).nnz, (x:tostype("dense") + y):tostype("csr").nnz)
+  end)
+
   it("raises oom for a product that cannot fit, before making it", function()
     local column = sbl.ones{support.is_emulated and 2000 or 1e6, 1}:tostype("csr")
     local limit = sbl.memory.limit()
