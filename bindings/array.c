@@ -229,11 +229,13 @@ void sbl_open_arrays(lua_State *L) {
   sbl_set_functions(L, sbl_array_makers);
   sbl_set_functions(L, sbl_array_loaders);
   sbl_set_functions(L, sbl_array_functions);
+  sbl_set_functions(L, sbl_inspection_functions);
   sbl_set_functions(L, sbl_product_functions);
   sbl_set_functions(L, sbl_arithmetic_functions);
   sbl_define_type(L, &sbl_array_type);
   sbl_set_functions(L, sbl_array_operations);
   sbl_set_functions(L, sbl_array_reductions);
+  sbl_set_functions(L, sbl_inspection_methods);
   sbl_set_functions(L, sbl_array_savers);
   for (const luaL_Reg *function = sbl_array_arithmetic; function->name; function++) {
     if (function->name[0] == '_')

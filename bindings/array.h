@@ -48,7 +48,8 @@ int sbl_optional_axis(lua_State *L, int index, const char *call);
 
 extern const luaL_Reg sbl_array_makers[], sbl_array_loaders[], sbl_array_savers[],
     sbl_array_operations[], sbl_array_arithmetic[], sbl_array_reductions[],
-    sbl_arithmetic_functions[], sbl_array_functions[], sbl_product_functions[];
+    sbl_arithmetic_functions[], sbl_array_functions[], sbl_product_functions[],
+    sbl_inspection_methods[], sbl_inspection_functions[];
 
 // `format`, and the options that are for edge lists alone.
 #define SBL_EDGE_LIST_OPTIONS "header", "weight", "names", "partial"

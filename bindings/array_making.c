@@ -243,8 +243,6 @@ const luaL_Reg sbl_array_makers[] = {{"array", from_table},
                                      {"arange", arange},
                                      {"eye", eye},
                                      {"random", random_array},
-
                                      {"sparse_coo", from_triples},
                                      {"random_sparse", random_sparse},
-
                                      {0}};

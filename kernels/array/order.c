@@ -56,9 +56,8 @@ sbl_status sbl_running_sums(sbl_pool *pool, sbl_storage a, sbl_storage *result) 
 sbl_status sbl_argsort(sbl_pool *pool, sbl_storage a, bool descending, sbl_storage *result) {
   if (a.entries > UINT32_MAX)
     return sbl_fail(SBL_ARGUMENT, "argsort is limited to 2^32 - 1 elements");
-  sbl_sortable items = {.count = a.entries, .capacity = a.entries};
-  SBL_TRY(SBL_NEW_UNWRITTEN(pool, a.device, items.keys, a.entries));
-  SBL_TRY(SBL_NEW_UNWRITTEN(pool, a.device, items.spare_keys, a.entries));
+  sbl_sortable items;
+  SBL_TRY(sbl_sortable_new(pool, a.device, a.entries, false, &items));
   sbl_sort_key_args args = {sbl_each(a.device, a.entries),
                             sbl_dtype_bytes(a.dtype) == 8 ? SBL_LOW_KEYS : SBL_HIGH_KEYS,
                             true,

@@ -69,6 +69,17 @@ static void sort_by_digit(sbl_sortable *items, int shift, size_t digits, histogr
   sbl_sortable_swap(items);
 }
 
+sbl_status sbl_sortable_new(sbl_pool *pool, sbl_device device, size_t count, bool with_values,
+                            sbl_sortable *items) {
+  *items = (sbl_sortable){.count = count};
+  SBL_TRY(SBL_NEW_UNWRITTEN(pool, device, items->keys, count));
+  SBL_TRY(SBL_NEW_UNWRITTEN(pool, device, items->spare_keys, count));
+  if (with_values) SBL_TRY(SBL_NEW_UNWRITTEN(pool, device, items->values, count));
+  if (with_values) SBL_TRY(SBL_NEW_UNWRITTEN(pool, device, items->spare_values, count));
+  items->capacity = count;
+  return SBL_OK;
+}
+
 sbl_status sbl_sortable_resize(sbl_sortable *items, sbl_pool *pool, size_t count,
                                bool with_values) {
   items->count = count;
@@ -78,12 +89,8 @@ sbl_status sbl_sortable_resize(sbl_sortable *items, sbl_pool *pool, size_t count
   sbl_release(pool, items->spare_keys);
   sbl_release(pool, items->values);
   sbl_release(pool, items->spare_values);
-  *items = (sbl_sortable){.count = count};
-  SBL_TRY(SBL_NEW_UNWRITTEN(pool, SBL_CPU, items->keys, capacity));
-  SBL_TRY(SBL_NEW_UNWRITTEN(pool, SBL_CPU, items->spare_keys, capacity));
-  if (with_values) SBL_TRY(SBL_NEW_UNWRITTEN(pool, SBL_CPU, items->values, capacity));
-  if (with_values) SBL_TRY(SBL_NEW_UNWRITTEN(pool, SBL_CPU, items->spare_values, capacity));
-  items->capacity = capacity;
+  SBL_TRY(sbl_sortable_new(pool, SBL_CPU, capacity, with_values, items));
+  items->count = count;
   return SBL_OK;
 }
 

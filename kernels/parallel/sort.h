@@ -14,7 +14,11 @@ typedef struct {
   size_t count, capacity;
 } sbl_sortable; // starts as {0}
 
-// Sets the count, and replaces the arrays if they are too short for it.
+// With unwritten arrays.
+sbl_status sbl_sortable_new(sbl_pool *pool, sbl_device device, size_t count, bool with_values,
+                            sbl_sortable *items);
+
+// On the host. Sets the count, and replaces the arrays if they are too short for it.
 sbl_status sbl_sortable_resize(sbl_sortable *items, sbl_pool *pool, size_t count, bool with_values);
 
 static inline void sbl_sortable_swap(sbl_sortable *items) {

@@ -256,9 +256,7 @@ bool sbl_tiles_pay(const sbl_storage *csr, sbl_dtype dtype) {
   int nearby = 0;
   for (int nth = 0; nth < SAMPLES; nth++) {
     uint64_t entry = sampled_entry(csr, nth);
-    uint64_t row = 0;
-    for (uint64_t span = csr->rows; span > 1; span -= span / 2)
-      if (sbl_offset(csr, row + span / 2) <= entry) row += span / 2;
+    uint64_t row = sbl_entry_line(csr, 0, entry);
     // Near the diagonal, or on a line of the cache that the row above has just read.
     uint64_t column = csr->indices[entry];
     uint64_t end = sbl_offset(csr, row);

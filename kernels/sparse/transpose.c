@@ -86,11 +86,7 @@ static sbl_status drop_empty_rows(sbl_pool *pool, sbl_storage *csr, uint32_t **i
 }
 
 static sbl_status sort_by_column(sbl_pool *pool, sbl_storage a, sbl_sortable *items) {
-  *items = (sbl_sortable){.count = a.entries, .capacity = a.entries};
-  SBL_TRY(SBL_NEW_UNWRITTEN(pool, a.device, items->keys, a.entries));
-  SBL_TRY(SBL_NEW_UNWRITTEN(pool, a.device, items->values, a.entries));
-  SBL_TRY(SBL_NEW_UNWRITTEN(pool, a.device, items->spare_keys, a.entries));
-  SBL_TRY(SBL_NEW_UNWRITTEN(pool, a.device, items->spare_values, a.entries));
+  SBL_TRY(sbl_sortable_new(pool, a.device, a.entries, true, items));
   SBL_TRY(sparse_make_keys(a.device, (sbl_keys_args){sbl_entry_work(&a), a, .keys = items->keys,
                                                      .values = items->values}));
   SBL_TRY(sbl_radix_sort_on(pool, a.device, items, 32, sbl_bit_width(sbl_max(a.columns, 1) - 1)));

@@ -195,12 +195,11 @@ INLINED packed narrow_row_sum(operands on, int tail, bool prefetches, uint64_t e
   return total;
 }
 
-INLINED void narrow_rows(const sbl_product_args *args, bool prefetches, sbl_path_point from,
-                         sbl_path_point to, real *carry) {
+INLINED void narrow_rows(const sbl_product_args *args, int tail, bool prefetches,
+                         sbl_path_point from, sbl_path_point to, real *carry) {
   sbl_storage a = args->a;
   a.stype = SBL_CSR; // so that the compiler knows
   const operands on = {a.values, args->b, a.indices, args->width, a.entries - 1};
-  const int tail = (int)on.width;
   real *out = (real *)args->out + from.line * on.width;
   uint64_t e = from.entry;
   for (uint64_t row = from.line; row < to.line; row++, out += on.width) {
@@ -234,13 +233,13 @@ INLINED void matrix_rows(const sbl_product_args *args, int vectors, int tail, sb
 
 static void by_matrix(const sbl_product_args *args, sbl_path_point from, sbl_path_point to,
                       void *carry) {
-  if (args->width <= PACKED) {
-    if (args->a.columns * args->width * sizeof(real) > MOST_CACHED_BYTES)
-      narrow_rows(args, true, from, to, carry);
-    else
-      narrow_rows(args, false, from, to, carry);
-    return;
-  }
+  const bool is_cached = args->a.columns * args->width * sizeof(real) <= MOST_CACHED_BYTES;
+#define NARROW_ROWS(tail)                                      \
+  (is_cached ? narrow_rows(args, tail, false, from, to, carry) \
+             : narrow_rows(args, tail, true, from, to, carry))
+  if (args->width == PACKED) NARROW_ROWS(PACKED);
+  if (args->width < PACKED) NARROW_ROWS((int)args->width);
+  if (args->width <= PACKED) return;
   int last_panel = (int)((args->width - 1) % PANEL) + 1;
   int tail = (last_panel - 1) % PACKED + 1;
 #define ROWS_WITH(vectors)                                 \

@@ -9,9 +9,8 @@
 static sbl_status sort_windows(sbl_pool *pool, sbl_pool *scratch, uint64_t sigma,
                                sbl_sell_args *args) {
   const sbl_storage *a = &args->a;
-  sbl_sortable items = {.count = a->rows, .capacity = a->rows};
-  SBL_TRY(SBL_NEW_ON(scratch, a->device, items.keys, a->rows));
-  SBL_TRY(SBL_NEW_ON(scratch, a->device, items.spare_keys, a->rows));
+  sbl_sortable items;
+  SBL_TRY(sbl_sortable_new(scratch, a->device, a->rows, false, &items));
   args->window_bits = sbl_bit_width(sigma - 1);
   args->length_bits = sbl_bit_width(sbl_min(a->columns, a->entries));
   args->work = sbl_each(a->device, a->rows);

@@ -218,6 +218,11 @@ describe("dense arrays", function()
     assert.same({2, 3}, sbl.array({0, 1 << 62, -1}, {dtype = "i64"}):nonzero():totable())
     support.raises("argument", "a:coo()", x.nonzero, x:reshape{5, 1})
     support.raises("argument", "mask:nonzero()", x.take, x, x:not_equal(7))
+    local all, columns = sbl.ones{2, 2}:greater(0), sbl.array{{0, 0, 4}}:tostype("csr").indices
+    for _, mask in ipairs({all:transpose():reshape{4}, all:diagonal(), sbl.concat{all, all}:reshape{8}}) do
+      support.raises("argument", "mask:nonzero()", x.take, x, mask)
+    end
+    support.raises("argument", "count from 0", x.take, x, columns:reshape{1})
     support.raises("argument", "mask:nonzero()", function() return x[x:greater(0)] end)
     support.raises("argument", "a:less(b)", function() return x < 2 end)
     support.raises("argument", "a:maximum(b)", x.max, x, x)
