@@ -1,6 +1,8 @@
-// Sorting rows by a column, with a bottom-up merge sort on integer keys. It is stable.
+// Sorting rows by a column. Each value becomes an integer key for the radix sort, which is stable.
 #include "bindings/native.h"
 #include "bindings/rows.h"
+#include "core/integers.h"
+#include "parallel/sort.h"
 
 #include <math.h>
 #include <stdint.h>
@@ -8,70 +10,58 @@
 
 typedef struct {
   uint64_t key;
-  int minor; // breaks ties: an integer's excess over the nearest double, or the rank of a text
-  int row;
+  int excess; // of an integer over the nearest double, which breaks ties
+  int place;  // of a value that is no number among the others, from 1
 } item;
+
+enum { MOST_EXCESS = 512 };
 
 // The keys of numbers end at that of infinity, which leaves those above it for other values.
 static const uint64_t TEXT_KEY = 0xFFF0000000000001, EMPTY_KEY = UINT64_MAX;
 
 // For the number on top of the stack. NaN counts as no value.
-static item number_item(lua_State *L, int row, int sign) {
+static item number_item(lua_State *L, int sign) {
   double value = lua_tonumber(L, -1);
-  if (isnan(value)) return (item){EMPTY_KEY, 0, row};
+  if (isnan(value)) return (item){.key = EMPTY_KEY};
   int excess = fabs(value) >= 0x1p53 && lua_isinteger(L, -1)
                    ? (int)((__int128)lua_tointeger(L, -1) - (__int128)value)
                    : 0;
   value = sign * value + 0.0; // -0 becomes 0
   uint64_t bits = 0;
   memcpy(&bits, &value, sizeof bits);
-  return (item){bits >> 63 ? ~bits : bits | 1ULL << 63, sign * excess, row};
+  return (item){bits >> 63 ? ~bits : bits | 1ULL << 63, sign * excess, 0};
 }
 
-static bool is_before(const item *a, const item *b) {
-  return (a->key < b->key) | ((a->key == b->key) & (a->minor < b->minor));
-}
-
-// Each step waits for the one before, so it merges from both ends at once while neither can run
-// out.
-static void merge(const item *left, const item *middle, const item *end, item *to) {
-  const item *right = middle, *left_end = middle, *right_end = end;
-  item *to_end = to + (end - left);
-  for (long steps = end - middle; steps > 0; steps--) { // the right run is never the longer
-    bool takes_right = is_before(right, left), gives_left = is_before(right_end - 1, left_end - 1);
-    *to++ = *(takes_right ? right : left);
-    *--to_end = (gives_left ? left_end : right_end)[-1];
-    right += takes_right, left += !takes_right;
-    left_end -= gives_left, right_end -= !gives_left;
-  }
-  while (left < left_end && right < right_end) {
-    bool takes_right = is_before(right, left);
-    *to++ = *(takes_right ? right : left);
-    right += takes_right, left += !takes_right;
-  }
-  while (left < left_end)
-    *to++ = *left++;
-  while (right < right_end)
-    *to++ = *right++;
-}
-
-// Pushes room for the items, and for as many again to merge them into.
+// Pushes room for the items, and behind them for the four arrays that sort them.
 static item *push_items(lua_State *L, int count) {
-  return lua_newuserdatauv(L, 2 * (size_t)count * sizeof(item), 0);
+  return lua_newuserdatauv(L, (size_t)count * (sizeof(item) + 4 * sizeof(uint64_t)), 0);
 }
 
-static const item *sorted(item *items, long count) {
-  item *spare = items + count;
-  for (long run = 1; run < count; run *= 2) {
-    for (long start = 0; start < count; start += 2 * run) {
-      long middle = start + run < count ? start + run : count;
-      long end = middle + run < count ? middle + run : count;
-      merge(items + start, items + middle, items + end, spare + start);
-    }
-    item *merged = spare;
-    spare = items, items = merged;
+// Passes over the leading bits that all the keys share.
+static void sort_by_keys(lua_State *L, sbl_sortable *order) {
+  uint64_t differing = 0;
+  for (size_t i = 1; i < order->count; i++)
+    differing |= order->keys[i] ^ order->keys[0];
+  sbl_check(L, sbl_radix_sort(order, 0, sbl_bit_width(differing)));
+}
+
+// Pushes the entries of a list in the order of their items.
+static int push_sorted(lua_State *L, int list, item *items, int count) {
+  uint64_t *keys = (uint64_t *)(items + count);
+  double *places = (double *)(keys + 2 * (size_t)count);
+  sbl_sortable order = {keys, keys + count, places, places + count, (size_t)count, (size_t)count};
+  for (int i = 0; i < count; i++)
+    order.keys[i] = (uint64_t)(items[i].excess + MOST_EXCESS), order.values[i] = i;
+  sort_by_keys(L, &order);
+  for (int i = 0; i < count; i++)
+    order.keys[i] = items[(int)order.values[i]].key;
+  sort_by_keys(L, &order);
+  lua_createtable(L, count, 0);
+  for (int i = 0; i < count; i++) {
+    lua_geti(L, list, (int)order.values[i] + 1);
+    lua_rawseti(L, -2, i + 1);
   }
-  return items;
+  return 1;
 }
 
 // sort_rows(rows, column, descending, rank)
@@ -86,7 +76,7 @@ static int sort_rows(lua_State *L) {
     sbl_prefetch_row(L, ROWS, i);
     int type = sbl_push_cell(L, ROWS, i, COLUMN);
     if (type == LUA_TNUMBER || type == LUA_TNIL) {
-      items[i] = type == LUA_TNIL ? (item){EMPTY_KEY, 0, i} : number_item(L, i, sign);
+      items[i] = type == LUA_TNIL ? (item){.key = EMPTY_KEY} : number_item(L, sign);
     } else {
       lua_pushvalue(L, -1);
       int place = lua_rawget(L, PLACES) == LUA_TNIL ? 0 : (int)lua_tointeger(L, -1);
@@ -97,7 +87,7 @@ static int sort_rows(lua_State *L) {
         lua_pushinteger(L, place);
         lua_rawset(L, PLACES);
       }
-      items[i] = (item){TEXT_KEY, place, i};
+      items[i] = (item){.place = place};
     }
     lua_settop(L, OTHERS);
   }
@@ -105,18 +95,13 @@ static int sort_rows(lua_State *L) {
   lua_insert(L, OTHERS);
   lua_call(L, 1, 1);
   for (int i = 0; i < count; i++) {
-    if (items[i].key != TEXT_KEY) continue;
-    lua_geti(L, OTHERS, items[i].minor);
-    items[i].minor = sign * (int)lua_tointeger(L, -1);
+    if (!items[i].place) continue;
+    lua_geti(L, OTHERS, items[i].place);
+    lua_Integer rank = lua_tointeger(L, -1);
+    items[i].key = TEXT_KEY + (uint64_t)(sign > 0 ? rank : others - rank);
     lua_pop(L, 1);
   }
-  const item *order = sorted(items, count);
-  lua_createtable(L, count, 0);
-  for (int i = 0; i < count; i++) {
-    lua_geti(L, ROWS, order[i].row + 1);
-    lua_rawseti(L, -2, i + 1);
-  }
-  return 1;
+  return push_sorted(L, ROWS, items, count);
 }
 
 // numbers_in(rows, column, is_sorted)
@@ -124,7 +109,8 @@ static int numbers_in(lua_State *L) {
   enum { ROWS = 1, COLUMN, IS_SORTED, ITEMS, VALUES };
   int count = sbl_count_rows(L, ROWS);
   lua_settop(L, IS_SORTED);
-  item *items = push_items(L, count);
+  bool sorts = lua_toboolean(L, IS_SORTED);
+  item *items = push_items(L, sorts ? count : 0);
   lua_createtable(L, count, 0);
   for (int i = 0; i < count; i++) {
     sbl_prefetch_row(L, ROWS, i);
@@ -133,18 +119,11 @@ static int numbers_in(lua_State *L) {
       lua_insert(L, -2);
       return 2;
     }
-    items[i] = number_item(L, i, 1);
+    if (sorts) items[i] = number_item(L, 1);
     lua_rawseti(L, VALUES, i + 1);
     lua_pop(L, 1);
   }
-  if (!lua_toboolean(L, IS_SORTED)) return 1;
-  const item *order = sorted(items, count);
-  lua_createtable(L, count, 0);
-  for (int i = 0; i < count; i++) {
-    lua_rawgeti(L, VALUES, order[i].row + 1);
-    lua_rawseti(L, -2, i + 1);
-  }
-  return 1;
+  return sorts ? push_sorted(L, VALUES, items, count) : 1;
 }
 
 void sbl_open_row_order(lua_State *L) {
