@@ -77,7 +77,7 @@ end
 ---@return sbl.Sample?
 ---@return integer? index
 function sample.first_failure(case)
-  for index, taken in pairs(case.samples) do
+  for index, taken in next, case.samples do
     if taken.status ~= "ok" then return taken, index end
   end
 end
@@ -103,7 +103,7 @@ end
 local function merge_repeats(row, samples)
   local times = {}
   for _, taken in ipairs(samples) do
-    for name, value in pairs(taken.values) do
+    for name, value in next, taken.values do
       if name == "disturbed" or name == "throttled" then
         row[name] = row[name] or value
       elseif value == false then
@@ -126,22 +126,25 @@ end
 ---@param repeats integer how many samples it should have
 ---@return sbl.Row
 function sample.row(case, repeats)
-  local row, failure = {status = "ok"}, sample.first_failure(case)
-  local sorted, times = {}, {}
-  for index = 1, repeats do sorted[#sorted + 1] = case.samples[index] end
+  local row = {status = "ok", device = nil, seconds = nil, timed_by = nil, message = nil} -- the nils reserve room
+  local failure, count = sample.first_failure(case), 0
+  for index = 1, repeats do count = count + (case.samples[index] and 1 or 0) end
   if failure then
     row.status, row.message = failure.status, failure.message
     row.device, row.disturbed = failure.values.device, failure.values.disturbed
-  elseif #sorted < repeats then
-    row.status, row.message = "unfinished", ("%d of %d samples"):format(#sorted, repeats)
+  elseif count < repeats then
+    row.status, row.message = "unfinished", ("%d of %d samples"):format(count, repeats)
+  elseif repeats == 1 then
+    for name, value in next, case.samples[1].values do row[name] = value end
   else
+    local sorted, times = table.move(case.samples, 1, repeats, 1, {}), {}
     table.sort(sorted, is_quicker)
     for i, taken in ipairs(sorted) do times[i] = taken.values.seconds end
-    for name, value in pairs(sorted[(repeats + 1) // 2].values) do row[name] = value end
-    if repeats > 1 then merge_repeats(row, sorted) end
+    for name, value in next, sorted[(repeats + 1) // 2].values do row[name] = value end
+    merge_repeats(row, sorted)
     statistics.set_median(row, "seconds", times)
   end
-  for name, value in pairs(case.point) do row[name] = value end
+  for name, value in next, case.point do row[name] = value end
   return row
 end
 

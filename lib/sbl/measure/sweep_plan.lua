@@ -1,6 +1,7 @@
 -- The cases of a sweep and its table, from its definition and the journal. It measures nothing, so a
 -- run's folder can be read without its script.
 local axes = require("sbl.measure.axes")
+local collections = require("sbl.collections")
 local journal = require("sbl.run.journal")
 local race = require("sbl.measure.race")
 local results = require("sbl.results")
@@ -50,8 +51,8 @@ end
 ---@param input {checksum: string?, dropped: integer[]?}
 ---@return sbl.Case[]
 function Plan:cases_of(position, input)
-  local cases, is_dropped = {}, {}
-  for _, number in ipairs(input.dropped or {}) do is_dropped[number] = true end
+  local cases, is_dropped = {}, collections.set_of(input.dropped or {})
+  local labels_are_values = self.axes == self.definition.axes
   local label = self.definition.inputs and self.definition.inputs[position]
   for number = 1, self.points do
     if not is_dropped[number] then
@@ -61,7 +62,8 @@ function Plan:cases_of(position, input)
       self.copies[key] = copy
       if copy > 1 then key = journal.key(input.checksum, labels, copy) end
       cases[#cases + 1] = {number = number, seed = position * self.points + number, key = key,
-        point = self:point(position, number), samples = self.recorded.samples[key] or {}}
+        point = labels_are_values and labels or self:point(position, number),
+        samples = self.recorded.samples[key] or {}}
     end
   end
   return cases

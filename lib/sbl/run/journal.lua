@@ -1,4 +1,5 @@
 -- The journal: a JSON record a line. docs/run-folder.md gives the format, which later releases must read.
+local collections = require("sbl.collections")
 local json = require("sbl.json")
 local native = require("sbl.native")
 local secrets = require("sbl.secrets")
@@ -57,14 +58,27 @@ function journal.input(call, label)
   return call.inputs[journal.encode(label)]
 end
 
+local last_names = {} ---@type string[]
+
+---A call's points all have the same names, so they are sorted only once.
+---@param point table<string, any>
+---@return string[]
+local function names_of(point)
+  local unmatched = 0
+  for _ in next, point do unmatched = unmatched + 1 end
+  for i = 1, #last_names do unmatched = point[last_names[i]] ~= nil and unmatched - 1 or math.huge end
+  if unmatched ~= 0 then last_names = collections.sorted_keys(point) end
+  return last_names
+end
+
 ---What tells a point from the others of its call.
 ---@param checksum string? of its input
 ---@param point table<string, any> with scalar values
 ---@param copy integer? from 2, where a sweep has the same point more than once
 ---@return string
 function journal.key(checksum, point, copy)
-  return (checksum and '"checksum":"' .. checksum .. '",' or "") .. '"point":' ..
-    (next(point) and journal.encode(point) or "{}") .. (copy and ',"copy":' .. copy or "")
+  return (checksum and '"checksum":"' .. checksum .. '",' or "") .. '"point":{' ..
+    secrets.redact(json.members(point, names_of(point))) .. (copy and '},"copy":' .. copy or "}")
 end
 
 ---@param id string the call's
@@ -106,15 +120,12 @@ local readers = {
     assert(type(record.status) == "string" and math.type(record["repeat"]) == "integer")
     assert(record.point[1] == nil and (not record.values or record.values[1] == nil))
     local key, index = journal.key(record.checksum, record.point, record.copy), record["repeat"]
-    local sample = {status = record.status, values = record.values or {}}
-    for _, field in ipairs(SAMPLE_FIELDS) do
-      if record[field] then sample[field] = record[field] end
-    end
+    record.values = record.values or {}
     if record.checksum and record.status ~= "error" then call.measured[record.checksum] = true end
     if call.samples[key] then
-      call.samples[key][index] = sample
+      call.samples[key][index] = record
     else
-      call.samples[key], call.points[#call.points + 1] = {[index] = sample}, {key = key, point = record.point}
+      call.samples[key], call.points[#call.points + 1] = {[index] = record}, {key = key, point = record.point}
     end
   end,
 }
@@ -170,12 +181,12 @@ function journal.parse(text, path, skipped)
     if not line_end then break end
     local line = text:sub(length + 1, line_end)
     number = number + 1
-    if not (skipped and line:sub(1, #skipped) == skipped) and line:find("%S") then
-      if not pcall(journal.add, recorded, (json.decode(line))) then
-        if line_end == #text then break end
-        native.raise("input", ("%s:%d: the record is damaged; delete the line, and --resume measures it again")
-          :format(path, number))
-      end
+    local is_wanted = not skipped or line:sub(1, #skipped) ~= skipped
+    local record = is_wanted and json.decode(line)
+    if is_wanted and not (record and pcall(journal.add, recorded, record)) and line:find("%S") then
+      if line_end == #text then break end
+      native.raise("input", ("%s:%d: the record is damaged; delete the line, and --resume measures it again")
+        :format(path, number))
     end
     length = line_end
   end
