@@ -9,13 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TEXT = 1, NULL_VALUE, MOST_DEPTH = 2000, MOST_PENDING = 64 };
+enum { TEXT = 1, NULL_VALUE, IS_STRICT, MOST_DEPTH = 2000, MOST_PENDING = 64 };
 
 typedef struct {
   lua_State *L;
   const char *at, *end; // Lua puts a NUL at the end, which stops every scan
   const char *fault;    // as lib/sbl/json.lua knows it; `at` is then its place
   int depth;
+  bool is_strict; // whether a repeated key is a fault, which leaves it on top of the stack
 } parser;
 
 static bool fail(parser *p, const char *fault, const char *at) {
@@ -58,14 +59,15 @@ static long unit_at(const char *at) {
   return strtol(digits, NULL, 16);
 }
 
-// Returns the end of the escape, or NULL for half of a surrogate pair, which UTF-8 cannot hold. An
-// unknown escape stands for its own character.
+// Returns the end of the escape. It gives NULL for an unknown one, and for half of a surrogate
+// pair, which UTF-8 cannot hold.
 static const char *add_escape(lua_State *L, luaL_Buffer *text, const char *at) {
-  static const char letters[] = "bfnrt", controls[] = "\b\f\n\r\t";
+  static const char letters[] = "bfnrt\"\\/", meanings[] = "\b\f\n\r\t\"\\/";
   long code = unit_at(at);
   if (code < 0) {
     const char *letter = memchr(letters, at[1], sizeof letters - 1);
-    luaL_addchar(text, letter ? controls[letter - letters] : at[1]);
+    if (!letter) return NULL;
+    luaL_addchar(text, meanings[letter - letters]);
     return at + 2;
   }
   long low = code >> 10 == 0xD800 >> 10 ? unit_at(at + 6) : -1;
@@ -90,11 +92,14 @@ static bool push_string(parser *p) {
   luaL_Buffer text;
   luaL_buffinit(p->L, &text);
   for (const char *at = begin; at < end;) {
-    if (*at == '\\')
-      at = add_escape(p->L, &text, at);
-    else
+    if (*at != '\\') {
       luaL_addchar(&text, *at++);
-    if (!at) return fail(p, "half of a surrogate pair in the string", begin - 1);
+      continue;
+    }
+    const char *after = add_escape(p->L, &text, at);
+    if (!after && unit_at(at) < 0) return fail(p, "a backslash that should be doubled", at);
+    if (!after) return fail(p, "half of a surrogate pair in the string", begin - 1);
+    at = after;
   }
   luaL_pushresult(&text);
   return true;
@@ -144,7 +149,9 @@ static bool is_text(lua_State *L, int index, const char *word) {
 
 // Keys and values wait on the stack, above a place for their table, so that a small table can be
 // made at its full size.
-static void store_pending(lua_State *L, int table, bool is_object) {
+static bool store_pending(parser *p, int table, const char *start) {
+  lua_State *L = p->L;
+  bool is_object = *start == '{';
   int top = lua_gettop(L), count = (top - table) / 2;
   if (lua_isnil(L, table)) {
     lua_createtable(L, is_object ? 0 : count, is_object ? count : 0);
@@ -152,10 +159,16 @@ static void store_pending(lua_State *L, int table, bool is_object) {
   }
   for (int key = table + 1; key < top; key += 2) {
     lua_pushvalue(L, key);
+    if (is_object && p->is_strict) {
+      bool is_repeated = lua_rawget(L, table) != LUA_TNIL;
+      lua_copy(L, key, -1);
+      if (is_repeated) return fail(p, "repeated", start);
+    }
     lua_pushvalue(L, key + 1);
     lua_rawset(L, table);
   }
   lua_settop(L, table);
+  return true;
 }
 
 static bool push_value(parser *p);
@@ -183,7 +196,7 @@ static bool push_table(parser *p, bool is_object) {
       lua_pushinteger(L, count + 1);
     }
     if (!push_value(p)) return false;
-    if (++count % MOST_PENDING == 0) store_pending(L, table, is_object);
+    if (++count % MOST_PENDING == 0 && !store_pending(p, table, start)) return false;
     if (!find_token(p)) return fail(p, unclosed, start);
     if (*p->at == close) break;
     if (*p->at != ',')
@@ -194,10 +207,9 @@ static bool push_table(parser *p, bool is_object) {
   if (is_object && count == 1 && is_text(L, -2, "float") && is_text(L, -1, "nan")) {
     lua_settop(L, table - 1);
     lua_pushnumber(L, -NAN); // as Lua's 0/0 is
-  } else {
-    store_pending(L, table, is_object);
+    return true;
   }
-  return true;
+  return store_pending(p, table, start);
 }
 
 static bool push_value(parser *p) {
@@ -222,18 +234,21 @@ static bool push_document(parser *p) {
   return fail(p, find_token(p) && !strchr(",]}", *p->at) ? "misplaced" : "more", p->at);
 }
 
-// decode_json(text, null)
+// decode_json(text, null, is_strict)
 static int decode_json(lua_State *L) {
   size_t length = 0;
   const char *text = luaL_checklstring(L, TEXT, &length);
-  lua_settop(L, NULL_VALUE);
-  parser p = {.L = L, .at = text, .end = text + length};
+  lua_settop(L, IS_STRICT);
+  parser p = {.L = L, .at = text, .end = text + length, .is_strict = lua_toboolean(L, IS_STRICT)};
   if (push_document(&p)) return 1;
-  lua_settop(L, NULL_VALUE);
+  lua_copy(L, -1, IS_STRICT);
+  lua_settop(L, IS_STRICT);
   lua_pushnil(L);
   lua_pushstring(L, p.fault);
   lua_pushinteger(L, p.at - text + 1);
-  return 3;
+  if (strcmp(p.fault, "repeated") != 0) return 3;
+  lua_pushvalue(L, IS_STRICT);
+  return 4;
 }
 
 void sbl_open_json_input(lua_State *L) {

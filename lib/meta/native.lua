@@ -57,7 +57,8 @@
 ---@field csv_records fun(text: string, separator: string, limit: number): sbl.CsvRecord[], string?
 ---The same for the records after the header, as rows; bindings/csv.c lists the arguments.
 ---@field csv_rows fun(text: string, separator: string, ...: any): sbl.Row[], string?
----@field decode_json fun(text: string, null: any): any, string?, integer? the value; or nil, a fault and its position
+---Gives the value; or nil, a fault, its position, and the key if that is repeated.
+---@field decode_json fun(text: string, null: any, is_strict: boolean?): any, string?, integer?, string?
 ---With `keys`, it gives only those members of a table, and no braces.
 ---@field encode_json fun(value: any, keys: string[]?, keys_of: function, encode_scalar: function): string
 ---@field start_process fun(words: string[], input: string, options: sbl.ProcessOptions): sbl.Process?, string?

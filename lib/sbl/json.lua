@@ -42,11 +42,12 @@ local UNPLACED_FAULTS = {deep = "it is nested too deeply", more = "there is more
 ---@return string
 local function describe(text, fault, at)
   local before = text:sub(1, at - 1)
-  return UNPLACED_FAULTS[fault] or ("%s at line %d, column %d"):format(fault == "misplaced" and "misplaced text" or
-    fault,
-    select(2, before:gsub("\n", "")) + 1, at - (before:match("^.*()\n") or 0))
+  local cause = fault == "misplaced" and "misplaced text" or fault
+  return UNPLACED_FAULTS[fault] or
+    ("%s at line %d, column %d"):format(cause, files.line_at(text, at - 1), at - (before:match("^.*()[\r\n]") or 0))
 end
 
+---For what sbl wrote. The last of a repeated key counts, since hiding the secrets in two keys can make them equal.
 ---@param text string
 ---@return any value nil if the text is not JSON
 ---@return string? fault
@@ -62,9 +63,12 @@ end
 ---@param null any what stands for null, which is otherwise left out
 ---@return any
 function json.read(text, path, null)
-  local value, fault, at = native.decode_json(text, null)
+  local value, fault, at, key = native.decode_json(text, null, true)
   ---@cast at integer
-  if fault == "misplaced" then
+  if fault == "repeated" then
+    native.raise("input", ("%s:%d: the object that starts here has the key %s twice")
+      :format(path, files.line_at(text, at), native.show(key)))
+  elseif fault == "misplaced" then
     native.raise("input", ("%s:%d: this is not JSON: %q is out of place; is a comma, a colon or a quote missing?")
       :format(path, files.line_at(text, at), text:match("^[^%c]?[^%c,]?[^%c,]?[^%c,]?[^%c,]?[^%c,]?", at)))
   end

@@ -39,11 +39,16 @@ describe("JSON", function()
   end)
 
   it("is refused with the cause and the place", function()
+    local wide = {}
+    for i = 1, 200 do wide["k" .. i] = i end
     for text, wanted in pairs({
       ['[1,\n "a]'] = "unterminated string at line 2, column 2",
       ['[\n{"a": 1'] = "unterminated object at line 2, column 1",
       ["[1, NaN]"] = "no valid JSON value at line 1, column 5",
       ["[1true]"] = "no valid JSON value at line 1, column 3",
+      ['["C:\\data"]'] = "a backslash that should be doubled at line 1, column 5",
+      ['[{"a": 1},\n {"a": 1, "b": 2, "a": 3}]'] = 't.json:2: the object that starts here has the key "a" twice',
+      [json.encode(wide):gsub("}", ',"k1":0}')] = 'the key "k1" twice',
       ["[1]]"] = "there is more text after the first value",
       ["[1\n2]"] = 't.json:2: this is not JSON: "2]" is out of place',
       [("["):rep(100000)] = "nested too deeply",
