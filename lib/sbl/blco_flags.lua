@@ -70,7 +70,7 @@ end
 local function convert(tensor, extension)
   local path = ("%dD_%d.%s"):format(tensor.order, tensor.nnz, extension)
   if native.file_kind(path) then
-    local fresh = tensor:save(sbl.out(path))
+    local fresh = tensor:save(sbl.out(".compared-" .. path)) -- the run's folder may be the working one
     local is_same = files.checksum(fresh) == files.checksum(path)
     os.remove(fresh)
     if not is_same then check.fail("-f would write %s, which holds something else", path) end

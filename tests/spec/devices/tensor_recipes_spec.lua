@@ -57,6 +57,8 @@ describe("the recipe", function()
     end
     sbl.tensor.load(INPUT):save(path .. ".bin")
     project.refuses(("cpd -i %s.tns -f 1"):format(name), "holds something else")
+    project.refuses(("--out . cpd -i %s.tns -f 1"):format(name), "holds something else")
+    assert.equal(tensors.text(sbl.tensor.load(INPUT)), tensors.text(sbl.tensor.load(path .. ".bin")))
     project.refuses("cpd -d 6,5 -i " .. INPUT, "name one tensor")
     project.refuses("cpd -d 6,5 -s 0.001", "no entries")
   end)
