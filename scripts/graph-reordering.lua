@@ -35,7 +35,7 @@ measured = measured:derive("solves_to_repay", function(row)
   local before = unordered[row.input]
   -- Only a gain that is clear of the noise counts, and that takes the confidence of four runs.
   if study.counts_sectors() or not (row.reorder_seconds and before.seconds_lo) then return nil end
-  if row.confidence < 0.87 or row.seconds_hi >= before.seconds_lo then return nil end
+  if row.confidence < study.LEAST_CONFIDENCE or row.seconds_hi >= before.seconds_lo then return nil end
   return math.ceil(row.reorder_seconds / (before.seconds - row.seconds))
 end)
 for _, row in ipairs(measured) do

@@ -7,11 +7,7 @@ local options = sbl.options{
   study.repeats(),
 }
 
-local kernels = sbl.remember("kernels", function()
-  local names = {}
-  for _, name in ipairs(sbl.kernels("mttkrp")) do names[#names + 1] = name ~= "reference" and name or nil end
-  return names
-end)
+local kernels = study.kernels_but_the_reference("mttkrp")
 local measured = study.sweep{
   inputs = options.inputs, repeats = options.repeats, within = {"rank", "mode"},
   axes = {{rank = options.ranks}, {mode = sbl.range(1, 8)}, {kernel = kernels}},

@@ -10,11 +10,7 @@ local options = sbl.options{
   study.repeats(),
 }
 
-local kernels = sbl.remember("kernels", function()
-  local names = {}
-  for _, name in ipairs(sbl.kernels("spgemm")) do names[#names + 1] = name ~= "reference" and name or nil end
-  return names
-end)
+local kernels = study.kernels_but_the_reference("spgemm")
 
 local measured = study.sweep{
   inputs = options.inputs, axes = {{kernel = kernels}},

@@ -1,5 +1,6 @@
 -- Checks of the arguments of library functions. Each failure raises an `argument` error.
 local native = require("sbl.native")
+local numbers = require("sbl.numbers")
 
 local check = {
   options = native.check_options,
@@ -40,10 +41,23 @@ end
 ---@param what string
 ---@return number
 function check.finite(value, what)
-  if type(value) ~= "number" or value - value ~= 0 then
-    check.fail("%s must be a finite number, got %s", what, native.show(value))
-  end
+  if not numbers.is_finite(value) then check.fail("%s must be a finite number, got %s", what, native.show(value)) end
   return value
+end
+
+---@param value any a number, or a size such as "4MiB"
+---@param what string
+---@return number which is an integer if it is whole
+function check.number_or_size(value, what)
+  return type(value) == "string" and native.bytes(value) or numbers.integer_if_whole(check.finite(value, what))
+end
+
+---@param value any
+---@param class string such as "heap"
+---@return boolean
+function check.is_a(value, class)
+  local metatable = getmetatable(value)
+  return type(metatable) == "table" and metatable.__name == "sbl." .. class
 end
 
 ---@param value any
@@ -66,8 +80,7 @@ function check.receivers(methods, class)
   for name, method in pairs(methods) do
     if type(method) == "function" and not name:find("^__") and debug.getinfo(method, "S").what == "Lua" then
       methods[name] = function(self, ...)
-        local metatable = getmetatable(self)
-        if type(metatable) ~= "table" or metatable.__name ~= "sbl." .. class then
+        if not check.is_a(self, class) then
           check.fail("expected an sbl %s, got %s (a method is called with a colon, as in x:%s())", class,
             native.show(self), name)
         end

@@ -34,6 +34,15 @@ function collections.union(...)
   return names
 end
 
+---@generic T
+---@param ... T[]
+---@return T[] list a new one, with the items of each in turn
+function collections.concatenated(...)
+  local all = {}
+  for _, list in ipairs({...}) do table.move(list, 1, #list, #all + 1, all) end
+  return all
+end
+
 ---@param list any[]
 ---@return table<any, boolean>
 function collections.set_of(list)
@@ -46,8 +55,11 @@ end
 ---@return boolean whether its keys are 1 to n, and no others
 function collections.is_list(fields)
   local count = 0
-  for _ in pairs(fields) do count = count + 1 end
-  return count == #fields
+  for _ in pairs(fields) do
+    count = count + 1
+    if fields[count] == nil then return false end
+  end
+  return true
 end
 
 ---A table with the fields of each in turn, so that a later one's value wins.

@@ -20,11 +20,7 @@ local VERDICTS = {"faster", "slower", "unclear", "failed", "only in old", "only 
 local function environment(run)
   local facts = provenance.facts(run.provenance)
   for name, file in pairs(run.files) do facts["checksum of " .. name] = file.checksum end
-  for _, call in ipairs(run.calls) do
-    for _, input in pairs(call.recorded.inputs) do
-      if input.checksum then facts["checksum of " .. input.input] = input.checksum end
-    end
-  end
+  for path, checksum in pairs(archive.input_checksums(run.calls)) do facts["checksum of " .. path] = checksum end
   return facts
 end
 
@@ -74,11 +70,11 @@ end
 ---@param keys string[]
 ---@return fun(row: sbl.Row): string key in which a file goes by its content
 local function keying(call, keys)
-  local checksums = {}
-  for _, input in pairs(call.recorded.inputs) do
-    if input.checksum then checksums[input.input] = "checksum " .. input.checksum end
+  local checksums = archive.input_checksums({call})
+  return function(row)
+    local content = checksums[row.input] and "checksum " .. checksums[row.input]
+    return grouping.key(setmetatable({input = content}, {__index = row}), keys)
   end
-  return function(row) return grouping.key(setmetatable({input = checksums[row.input]}, {__index = row}), keys) end
 end
 
 ---Pairs rows on the columns that name a point. A point that a sweep has twice pairs in order.

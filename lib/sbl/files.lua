@@ -1,4 +1,4 @@
--- Reading whole files, and notes to the user.
+-- Paths and whole files, and notes to the user.
 local host = require("sbl.host")
 local native = require("sbl.native")
 local secrets = require("sbl.secrets")
@@ -44,6 +44,12 @@ end
 ---@return string in lower case
 function files.extension(path)
   return (path:match("%.([^./]*)$") or ""):lower()
+end
+
+---@param folder string
+---@return string
+function files.without_last_slash(folder)
+  return (folder:gsub("(.)/+$", "%1"))
 end
 
 ---@param format string

@@ -4,17 +4,11 @@ local collections = require("sbl.collections")
 local native = require("sbl.native")
 local study = require("sbl.study")
 
----@param variant string
----@return string[]
-local function allocators_and(variant)
-  return table.move({variant}, 1, 1, #native.allocators + 1, {table.unpack(native.allocators)})
-end
-
 local heap_study = {
   ALLOCATORS = native.allocators,
   OWN_ALLOCATORS = {table.unpack(native.allocators, 1, #native.allocators - 1)},
-  WITH_COALESCE = allocators_and("scatter+coalesce"),
-  WITH_DEFRAGMENT = allocators_and("soa+defragment"),
+  WITH_COALESCE = collections.concatenated(native.allocators, {"scatter+coalesce"}),
+  WITH_DEFRAGMENT = collections.concatenated(native.allocators, {"soa+defragment"}),
   enumerate = study.enumerate,
   repeats = study.repeats,
   sweep = study.sweep,

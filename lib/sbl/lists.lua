@@ -1,20 +1,13 @@
 -- Lists of values for the axes of a sweep.
 local check = require("sbl.check")
-local native = require("sbl.native")
 local numbers = require("sbl.numbers")
 
 local lists = {}
 
+local bound = check.number_or_size
+
 local MAX_LENGTH = 10 ^ 8
 local ROUNDING = 1e-9
-
----@param value any a number or a size
----@param what string
----@return number
-local function bound(value, what)
-  if type(value) == "string" then return native.bytes(value) end
-  return numbers.integer_if_whole(check.finite(value, what))
-end
 
 ---lo, 2 lo, 4 lo, ... up to and including hi.
 ---@param lo number|string

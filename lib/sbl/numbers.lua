@@ -32,6 +32,12 @@ function numbers.brief(value)
   return special(value) or (("%.4g"):format(value):gsub(",", "."))
 end
 
+---@param value any
+---@return boolean
+function numbers.is_finite(value)
+  return type(value) == "number" and value - value == 0
+end
+
 ---`2^10` is a float in Lua, but scripts mean the integer.
 ---@generic T
 ---@param value T

@@ -40,7 +40,8 @@ end
 ---@return number[] edges
 local function doubling_edges(least, most)
   if least < 0 then check.fail("log = true needs values that are not negative") end
-  local edges = least == 0 and {0, 1} or {numbers.integer_if_whole(2 ^ math.floor(math.log(least, 2)))}
+  local first = 2 ^ math.floor(math.log(least, 2)) -- the logarithm may have been rounded up to a whole number
+  local edges = least == 0 and {0, 1} or {numbers.integer_if_whole(first > least and first / 2 or first)}
   while edges[#edges] <= most do edges[#edges + 1] = numbers.integer_if_whole(edges[#edges] * 2.0) end
   return edges
 end
@@ -59,6 +60,7 @@ local function even_edges(least, most, bins)
     return edges
   end
   if span == 0 then return {least, most} end
+  if span * bins == math.huge then check.fail("the values are too far apart for even bins") end
   for i = 0, bins do edges[i + 1] = i == bins and most or least + span * i / bins end
   return edges
 end
@@ -74,7 +76,7 @@ function Array:histogram(options)
   local log = check.optional(options.log, "log", "boolean")
   if log and options.bins then check.fail("log = true makes its own bins, one for each power of 2") end
   local least, most = self:min(), self:max()
-  if least ~= least or least == -math.huge or most == math.huge then
+  if not (numbers.is_finite(least) and numbers.is_finite(most)) then
     check.fail("a histogram needs finite values, but the array holds NaN or an infinity")
   end
   local edges = log and doubling_edges(least, most) or even_edges(least, most, bins)

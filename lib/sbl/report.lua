@@ -149,7 +149,7 @@ end
 ---@param folder string
 ---@return string path of the page
 function report.write(folder)
-  folder = folder:gsub("(.)/+$", "%1")
+  folder = files.without_last_slash(folder)
   local run = archive.open(folder)
   local findings, figures, saved, measured, code = {}, {}, {}, {}, {}
   local shown = {} -- so that a table which was also saved appears once

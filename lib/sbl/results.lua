@@ -169,6 +169,15 @@ function results.check_columns(source, names, what)
   return list
 end
 
+---@param rows sbl.Results
+---@param wanted string[]
+---@return string[] those of these columns that the rows have
+function results.present(rows, wanted)
+  local has, found = collections.set_of(rows.columns), {}
+  for _, name in ipairs(wanted) do found[#found + 1] = has[name] and name or nil end
+  return found
+end
+
 ---A table of `copies`, which take the samples of the source's `rows`.
 ---@param source sbl.Results
 ---@param rows sbl.Row[]
@@ -259,7 +268,7 @@ end
 function Results:concat(other)
   results.check(other, "the other table")
   local columns = collections.union(self.columns, other.columns)
-  local rows = table.move(other, 1, #other, #self + 1, table.move(self, 1, #self, 1, {}))
+  local rows = collections.concatenated(self, other)
   local made, origin, other_origin = results.copy(self, rows, columns), origins[self], origins[other]
   if origin and other_origin then
     origins[made].keys = collections.union(origin.keys, other_origin.keys)
@@ -294,7 +303,8 @@ function results.drop_interval(copy, column)
   end
 end
 
----Failed rows have no measurements to compute from, so an error on one of those leaves its cell empty.
+---Failed rows have no measurements to compute from, so an error on one of those leaves its cell empty, or its
+---status as it was.
 ---@param name string
 ---@param compute fun(row: sbl.Row): any
 ---@return sbl.Results
@@ -309,7 +319,7 @@ function Results:derive(name, compute)
       row[name] = compute(row)
     else
       local ok, value = pcall(compute, row)
-      if ok then row[name] = value else row[name] = nil end
+      if ok then row[name] = value elseif name ~= "status" then row[name] = nil end
     end
   end
   results.history(derived).rewritten[name] = true

@@ -12,7 +12,7 @@ local statistics = {
 ---@return number
 function statistics.median(sorted)
   local low, high = sorted[(#sorted + 1) // 2], sorted[#sorted // 2 + 1]
-  return low == high and low or (low + high) / 2
+  return low == high and low or (low + 0.0 + high) / 2 -- integers would wrap around
 end
 
 ---The interval for the median of `count` samples whose coverage is nearest to 95%. It runs from the

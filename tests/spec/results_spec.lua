@@ -189,6 +189,45 @@ describe("results", function()
     assert.same({{"input", "x", "y"}, {2, "oom"}}, {wide.columns, column(wide, "x")})
   end)
 
+  it("tell kernels apart, and tables that hold different objects", function()
+    local function kernel(value) return sbl.kernel{params = "f64 *x", each = ("x[i] = %d;"):format(value)} end
+    for _, values in ipairs({{kernel(1), kernel(2)}, {{x = sbl.zeros{1}}, {x = sbl.zeros{2}}}, {{print}, {error}}}) do
+      local rows = sbl.results{{v = values[1], n = 1}, {v = values[2], n = 2}, {v = values[1], n = 4}}
+      assert.same({5, 2}, column(rows:group{by = "v", sum = "n"}, "n_sum"))
+      local label = require("sbl.measure.axes").label
+      assert.are_not.equal(label(values[1], 1), label(values[2], 2))
+    end
+  end)
+
+  it("keep an interval the right way round under a negative baseline", function()
+    local row = sbl.results{{x = -2, x_lo = -3, x_hi = -1}}:normalize{column = "x"}[1]
+    assert.same({0.5, 1.5}, {row.relative_lo, row.relative_hi})
+  end)
+
+  it("never put two things in one column", function()
+    local rows = sbl.results{{x = 1, x_min = 5, x_lo = 0, r = 1, r_lo = 1, r_hi = 2, failed = 3, status = "oom"}}
+    support.raises("argument", 'called "x_min"', rows.group, rows, {min = {"x", "x_min"}, max = "x"})
+    support.raises("argument", 'called "failed"', rows.group, rows, {by = "failed"})
+    assert.is_nil(rows:normalize{column = "x", as = "r"}[1].r_hi)
+    assert.equal("oom", rows:derive("status", error)[1].status)
+  end)
+
+  it("take the median of the largest integers", function()
+    assert.equal(2 ^ 63, sbl.results{{x = math.maxinteger}, {x = math.maxinteger - 2}}:group{median = "x"}[1].x)
+  end)
+
+  it("refuse to pivot two values into one column", function()
+    local rows = sbl.results{{a = 1, b = 1, v = 1}, {a = 2, b = "1", v = 2}}
+    support.raises("argument", 'a number and a string, that would both name the column "1"', rows.pivot, rows,
+      {rows = "a", columns = "b", values = "v"})
+  end)
+
+  it("of a histogram have each value within its bin", function()
+    local bins = sbl.array{8 - 2 ^ -50, 9}:histogram{log = true}
+    assert.same({{4, 8}, {1, 1}}, {column(bins, "lo"), column(bins, "count")})
+    support.raises("argument", "too far apart", sbl.array{0}.histogram, sbl.array{0, 1e308})
+  end)
+
   it("refuse to pivot two rows into one cell", function()
     support.raises("argument", "more than one row", timings().pivot, timings(),
       {rows = "status", columns = "kernel", values = "seconds"})
@@ -288,6 +327,21 @@ describe("saved results", function()
     end
   end)
 
+  it("keep all of a list in a cell, and every digit", function()
+    local list = sbl.range(1, 50)
+    list[50] = 0.1 + 0.2
+    for _, name in ipairs({"t.csv", "t.json"}) do
+      local path = support.folder() .. "/" .. name
+      sbl.results{{list = list}}:save(path)
+      assert.same(list, load("return " .. sbl.results.load(path)[1].list)())
+    end
+  end)
+
+  it("keep a JSON column that has only nulls", function()
+    local rows = sbl.results.load(support.file("t.json", '[{"b": null, "a": {"c": null, "d": 1}}]'))
+    assert.same({{"b", "a"}, {a = {d = 1}}}, {rows.columns, rows[1]})
+  end)
+
   it("keep a row that starts with a spreadsheet's error value", function()
     assert.same({"#N/A", 3}, column(sbl.results.load(support.file("t.csv", "a,b\n#N/A,2\n3,4\n")), "a"))
   end)
@@ -298,6 +352,10 @@ describe("saved results", function()
       ["a,b\n1,2,3\n"] = "t.csv:2: field 3",
       ['a,b\n1,"2\n'] = "t.csv:2: a quote is never closed",
       ["a,a\n1,2\n"] = "two columns",
+      ["'=a,=a\n1,2\n"] = "two columns",
+      [",x\nfoo,1.5\nbar,2.5\n"] = 't.csv:2: field 1 holds "foo"',
+      [",x,y\nfoo,1,2\n"] = 't.csv:2: field 1 holds "foo"',
+      [",x,y\n0,1,2\n1,2\n"] = "t.csv:3: the row has 2 fields",
       ["a\tb\n1,234\t2\n"] = "thousands",
       ['a,b\n"1,024",2\n5,6\n'] = "thousands",
       ["a;b\n1.024;2,5\n"] = "thousands",
@@ -306,7 +364,9 @@ describe("saved results", function()
     }) do
       support.raises("input", wanted, sbl.results.load, support.file("t.csv", text))
     end
-    support.raises("input", "list of objects", sbl.results.load, support.file("t.json", '{"a": 1}'))
+    for _, text in ipairs({'{"a": 1}', "[[null, 2]]", '[{"a": 1}, null]'}) do
+      support.raises("input", "list of objects", sbl.results.load, support.file("t.json", text))
+    end
     support.raises("input", "no run.json", sbl.results.load, support.folder())
     assert.is_true(collectgarbage("isrunning"))
     support.raises("io", "No such file", sbl.results.load, support.folder() .. "/none.csv")
@@ -321,7 +381,8 @@ describe("a table that has been through a spreadsheet", function()
   end)
 
   it("may start with a decimal comma among whole numbers, or with pandas' index", function()
-    for text, wanted in pairs({["k;s\r\na;1,5\r\nb;2\r\n"] = {1.5, 2}, [",s\n0,3\n1,4\n"] = {3, 4}}) do
+    for text, wanted in pairs({["k;s\r\na;1,5\r\nb;2\r\n"] = {1.5, 2}, [",s\n0,3\n1,4\n"] = {3, 4},
+      ['"","s"\n"1",3\n"2",4\n'] = {3, 4}}) do
       local rows = sbl.results.load(support.file("t.csv", text))
       assert.same(wanted, {rows[1].s, rows[2].s})
     end
@@ -361,10 +422,32 @@ describe("the best setting", function()
     support.raises("argument", "on every input", rows.best, rows, "seconds")
   end)
 
+  it("counts an input once, however many rows it has", function()
+    local small = row("a", 1, 2)
+    local rows = sbl.results({small, small, small, small, row("b", 1, 200), row("a", 2, 1), row("b", 2, 100)}, COLUMNS)
+    assert.equal(2, rows:best("seconds").m)
+    assert.near(20, rows:best("seconds", {max = true}).seconds, 1e-12)
+  end)
+
+  it("is found in a grouped table, whose status comes after its times", function()
+    local rows = sbl.results({row("a", 1, 2), row("b", 1, 8), row("a", 2, 1), row("b", 2)}, COLUMNS)
+      :group{by = {"input", "m"}, mean = "seconds"}
+    assert.equal(1, rows:best("seconds").m)
+    support.raises("argument", "name the columns that vary", rows.effects, rows)
+  end)
+
   it("is not one that stopped short", function()
     local rows = sbl.results({row("a", 5, 1, false), row("a", 500, 2, true), row("b", 5, 1, true),
       row("b", 500, 3, true)}, COLUMNS)
     assert.same({500, 500}, {rows:best("seconds").m, rows:best("seconds", {within = "input"})[1].m})
+    assert.equal(500, rows:group{by = "m", geomean = "seconds"}:best("seconds").m)
+  end)
+
+  it("is not one that stopped short in a study's finding either", function()
+    local summary = sbl.study.summarize(sbl.sweep{inputs = {1, 2}, axes = {{m = {5, 500}}}, repeats = 5,
+      run = function(p) return {seconds = p.m, converged = p.m == 500} end}, {baseline = "best"})
+    assert.equal("m = 500 is fastest (clear of every other case; 1 did not converge)",
+      sbl.study.fastest(summary, {"m"}, "the best"))
   end)
 end)
 
@@ -393,6 +476,13 @@ describe("many rows", function()
       end)
       assert.same(column(wanted, "id"), column(rows:sort({"b", "a"}, {descending = descending}), "id"))
     end
+  end)
+
+  it("are sorted by several threads as by one", function()
+    local rows, values = {}, sbl.random({70000}, {distribution = "normal"}):totable()
+    for i, value in ipairs(values) do rows[i] = {x = value} end
+    table.sort(values)
+    assert.equal(table.concat(values, " "), table.concat(column(sbl.results(rows):sort("x"), "x"), " "))
   end)
 
   it("are joined as nested loops would join them", function()

@@ -39,6 +39,27 @@ describe("shards", function()
     assert.equal(10, #sbl.results.load(project.folder .. "/run", "sweep-2"))
   end)
 
+  it("keep their logs, and what a later sweep measured on an array that an earlier one wrote", function()
+    local project = runs.project([[
+      local x, log = sbl.zeros{1}, assert(io.open(sbl.out("log"), "w"))
+      sbl.sweep{axes = {{n = {1, 2}}}, run = function(p) x[1] = 7; log:write(p.n) end}
+      print(sbl.sweep{axes = {{n = {1, 2}}}, run = function() count(); return {x = x[1]} end}[2].x)]])
+    for index = 1, 2 do project.output(("--out run --shard %d/2 x.lua"):format(index)) end
+    for _ = 1, 2 do project.output("merge run") end
+    assert.same({"7.0\n", 2, "12"}, {project.output("--out run --resume x.lua"), project.calls(),
+      project.read("run/log")})
+  end)
+
+  it("are refused if a sweep uses what an earlier one left behind in only some", function()
+    local script = [[local x = %s
+      sbl.sweep{axes = {{n = {1}}}, run = function() %s = 7 end}
+      sbl.sweep{axes = {{n = {1, 2}}}, run = function() return {x = %s} end}]]
+    runs.project(script:format("0", "x", "x")).refuses("--out run --shard 2/2 x.lua", "sweep-2 uses the variable x")
+    local project = runs.project(script:format("sbl.zeros{1}", "x[1]", "x[1]"))
+    for index = 1, 2 do project.output(("--out run --shard %d/2 x.lua"):format(index)) end
+    project.refuses("merge run", "sweep-1 wrote in only some shards")
+  end)
+
   it("are refused if they disagree", function()
     for wanted, change in pairs({["the points of sweep-2"] = {"--shard 2/2", "POINTS=6"},
       ["seed is"] = {"--seed 2 --shard 2/2"},

@@ -8,6 +8,7 @@ local results = require("sbl.results")
 local statistics = require("sbl.statistics")
 
 local AGGREGATE_NAMES = {"geomean", "mean", "median", "min", "max", "sum"}
+local IN_ANY_ORDER = {mean = true, sum = true}
 ---@type table<string, fun(sorted: number[], column: string): number>
 local AGGREGATES = {
   geomean = function(sorted, column)
@@ -35,8 +36,13 @@ local function wanted_aggregates(source, options, by)
       wanted[#wanted + 1], uses[column] = {column = column, how = how}, (uses[column] or 0) + 1
     end
   end
+  local source_of = collections.set_of(by)
   for _, aggregate in ipairs(wanted) do
-    aggregate.name = aggregate.column .. (uses[aggregate.column] > 1 and "_" .. aggregate.how or "")
+    local name = aggregate.column .. (uses[aggregate.column] > 1 and "_" .. aggregate.how or "")
+    if (source_of[name] or aggregate.column) ~= aggregate.column then
+      check.fail("two columns would be called %q; rename one first", name)
+    end
+    aggregate.name, source_of[name] = name, aggregate.column
   end
   local all, has_column = {}, collections.set_of(source.columns)
   for _, aggregate in ipairs(wanted) do
@@ -53,13 +59,12 @@ local function wanted_aggregates(source, options, by)
 end
 
 ---@param rows sbl.Row[]
----@param column string
----@param is_bound boolean? one that was not asked for raises no error
----@return number[]? sorted nil unless every row has a number
-local function sorted_numbers(rows, column, is_bound)
-  local values, other = native.numbers_in(rows, column, true)
-  if other ~= nil and type(other) ~= "number" and not is_bound then
-    check.fail("the column %q holds %q, which is not a number", column, display.cell(other))
+---@param aggregate {column: string, how: string, is_bound: boolean?} a bound was not asked for, and raises no error
+---@return number[]? values sorted if the aggregate needs that; nil unless every row has a number
+local function numbers_for(rows, aggregate)
+  local values, other = native.numbers_in(rows, aggregate.column, not IN_ANY_ORDER[aggregate.how])
+  if other ~= nil and type(other) ~= "number" and not aggregate.is_bound then
+    check.fail("the column %q holds %q, which is not a number", aggregate.column, display.cell(other))
   end
   return values and values[1] and values
 end
@@ -90,6 +95,8 @@ return function(source, options)
   local count = is_by.n and "n_rows" or "n"
   local any_failed, has_interval, doubts = results.failures(source)[1] ~= nil, false, {}
   for _, aggregate in ipairs(wanted) do has_interval = has_interval or aggregate.column:find("_lo$") ~= nil end
+  if any_failed and is_by.failed then check.fail('two columns would be called "failed"; rename yours first') end
+  local has_doubts = results.present(source, grouping.DOUBTS)[1]
   local groups, firsts = grouping.partition(source, by), {}
   for i, group in ipairs(groups) do firsts[i] = group[1] end
   local rows = native.pick_columns(#wanted + 1, {firsts, by, by})
@@ -98,12 +105,12 @@ return function(source, options)
     if any_failed then ok_rows, status = without_failures(group) end
     if skip_failed and ok_rows[1] then status = nil end
     for _, aggregate in ipairs(status and {} or wanted) do
-      local values = sorted_numbers(ok_rows, aggregate.column, aggregate.is_bound)
+      local values = numbers_for(ok_rows, aggregate)
       if values and aggregate.is_bound and aggregate.how == "geomean" and values[1] < 0 then values = nil end
       row[aggregate.name] = values and AGGREGATES[aggregate.how](values, aggregate.column)
     end
     local doubt = {}
-    grouping.keep_doubts(doubt, ok_rows)
+    if has_doubts then grouping.keep_doubts(doubt, ok_rows) end
     if not has_interval and doubt.confidence then doubt.confidence = nil end
     for name, value in next, doubt do row[name], doubts[name] = row[name] or value, true end
     if any_failed or is_by.status then row.status = status or "ok" end

@@ -58,17 +58,13 @@ local function filled(record)
   return count
 end
 
----A title above the header fills one field at most.
+---A title above the header fills one field at most. So does the header of one column beside an unnamed index.
 ---@param records sbl.CsvRecord[]
 ---@return integer position
 local function find_header(records)
   for position = 1, math.min(#records, 6) do
     local record = records[position]
-    local is_under_index = #record == 2 and record[1] == "" and record[2] ~= "" -- pandas leaves its index unnamed
-    if filled(record) > 1 or is_under_index and #(records[position + 1] or {}) == 2 and
-      records[position + 1][1] == "0" then
-      return position
-    end
+    if filled(record) > 1 or #record == 2 and record[1] == "" then return position end
   end
   return 1
 end
@@ -189,7 +185,8 @@ local function field_reader(records, first, dialect, fail)
   end
   return function(field, i, is_quoted, line)
     local is_text = is_quoted and dialect.quotes_mark_text
-    if (header[i] or "") == "" and field ~= "" and i > 1 then -- an unnamed first column numbers the rows
+    local is_row_number = i == 1 and field:find("^%d+$") -- pandas and R leave that column unnamed
+    if (header[i] or "") == "" and field ~= "" and not is_row_number then
       fail(line, "field %d holds %q, but the header names no such column", i, field)
     end
     if has_thousands_mark(field, dialect.separator, dialect.uses_decimal_comma) and holds_numbers(i) then
@@ -224,11 +221,12 @@ function csv.parse(text, path)
   if not records[1] then fail(1, "the file has no header and no rows") end
 
   local first = find_header(records)
-  local header, columns, is_taken = records[first], {}, {}
-  for i, name in ipairs(header) do
+  local header, columns, is_taken, width = records[first], {}, {}, 0
+  for i, field in ipairs(header) do
+    local name = without_guard(field)
     if is_taken[name] then fail(header.line, "two columns are called %q", name) end
-    header[i] = without_guard(name)
-    if name ~= "" then columns[#columns + 1], is_taken[name] = header[i], true end
+    header[i] = name
+    if name ~= "" then columns[#columns + 1], is_taken[name], width = name, true, i end
   end
   if #header == 1 and header[1]:find("%S[ |]+%S") and records[first + 1] and records[first + 1][1]:find("[ |]%d") then
     fail(header.line, "the fields must be separated by commas, semicolons or tabs")
@@ -241,7 +239,6 @@ function csv.parse(text, path)
     text:gsub("%f[%d.][1-9]%d?%d?%.%d%d%d%f[%D]", ""):find("%d%.%d") and not text:find("%d,%d")
   local dialect = {quotes_mark_text = quotes_mark_text, separator = separator,
     uses_decimal_comma = separator == ";" and not shows_points}
-  local width = filled(header)
   local rows, fault = native.csv_rows(text, separator, first, header, width, not dialect.uses_decimal_comma,
     field_reader(records, first, dialect, fail),
     function(at, count) fail(at, "the row has %d fields, but the header has %d", count, width) end)

@@ -203,7 +203,7 @@ return function(source, options)
     "tolerance"), sign = check.optional(options.max, "max", "boolean") and -1 or 1}
   ranking.check_column(source, settings.column)
   if settings.tolerance < 0 then check.fail("tolerance must not be below 0, got %s", settings.tolerance) end
-  local known = ranking.axis_columns(source) or {}
+  local known = ranking.axis_columns(source, settings.column) or {}
   local axes = results.check_columns(source, options.axes or known, "axes")
   if not axes[1] then check.fail("these rows are not a sweep's with axes; name the columns that vary, with axes") end
   local all_keys = collections.union(options.within and results.check_columns(source, options.within, "within") or {},

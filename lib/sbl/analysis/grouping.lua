@@ -1,12 +1,18 @@
 -- Rows in groups, by their values in some columns.
 local axes = require("sbl.measure.axes")
 local display = require("sbl.display")
-local json = require("sbl.json")
 local native = require("sbl.native")
 local results = require("sbl.results")
 
-local grouping = {}
+local grouping = {DOUBTS = {"confidence", "disturbed", "converged"}}
 
+---@param object any
+---@return string
+local function address_of(object)
+  return ("%s %p"):format(type(object), object)
+end
+
+---Tables are equal if their contents are, and functions and objects only to themselves.
 ---@param value any
 ---@return string
 local function key_of(value)
@@ -16,9 +22,8 @@ local function key_of(value)
     local whole = math.tointeger(value)
     return whole and ("%d"):format(whole) or value ~= value and "nan" or "f" .. ("d"):pack(value)
   end
-  if kind == "nil" or kind == "function" or kind == "userdata" then return ("%s %p"):format(kind, value) end
-  local label = axes.label(value, 0)
-  return type(label) == "string" and key_of(label) or json.encode(label)
+  if kind == "nil" or kind == "boolean" then return tostring(value) end
+  return key_of(axes.label_with(value, address_of))
 end
 
 ---Equal for rows whose values are equal in these columns.
@@ -86,20 +91,22 @@ function grouping.extreme_row(rows, column, greatest)
   return best
 end
 
----A summary is no surer than the least sure of its rows.
+---A summary is no surer than the least sure of its rows, and has converged only if none of them stopped short.
 ---@param summary sbl.Row
 ---@param rows sbl.Row[]
 function grouping.keep_doubts(summary, rows)
-  local disturbed = summary.disturbed
+  local disturbed, converged = summary.disturbed, nil
   for i = 1, #rows do
     local row = rows[i]
-    local confidence = row.confidence
+    local confidence, own = row.confidence, row.converged
     if confidence and results.is_number(confidence) then
       summary.confidence = math.min(summary.confidence or 1, confidence)
     end
     disturbed = disturbed or row.disturbed
+    if own ~= nil and converged ~= false and type(own) == "boolean" then converged = own end
   end
   summary.disturbed = disturbed
+  if converged ~= nil then summary.converged = converged end
 end
 
 return grouping

@@ -34,19 +34,29 @@ local function from_folder(path, name)
   return run.by_name[check.choice(name or names[1], "the table's name", names)].results()
 end
 
+local NULL = function() end -- which no JSON value can be
+
+---@param fields table
+local function drop_nulls(fields)
+  for key, value in next, fields do
+    if value == NULL then fields[key] = nil elseif type(value) == "table" then drop_nulls(value) end
+  end
+end
+
 ---JSON objects have no order, so the columns take theirs from where the text first names them.
 ---@param text string
 ---@param path string
 ---@return sbl.Row[] rows
 ---@return string[] columns
 local function parse_json(text, path)
-  local rows = json.read(text, path)
+  local rows = json.read(text, path, NULL) -- so that a column of nulls is still a column
   local NOT_ROWS = path .. ": expected a list of objects, one for each row"
   if type(rows) ~= "table" or not collections.is_list(rows) then native.raise("input", NOT_ROWS) end
   for _, row in ipairs(rows) do
     if type(row) ~= "table" or row[1] ~= nil then native.raise("input", NOT_ROWS) end
   end
   local names, columns = {}, results.fields_of(rows)
+  if text:find("null", 1, true) then drop_nulls(rows) end
   for _, name in ipairs(columns) do names[name] = text:find(json.encode(name) .. ":", 1, true) or math.huge end
   table.sort(columns, function(a, b) return names[a] < names[b] or names[a] == names[b] and a < b end)
   return rows, columns

@@ -2,6 +2,7 @@
 local check = require("sbl.check")
 local collections = require("sbl.collections")
 local grouping = require("sbl.analysis.grouping")
+local ranking = require("sbl.analysis.ranking")
 local results = require("sbl.results")
 
 local OTHER_END = {_lo = "_hi", _hi = "_lo"}
@@ -11,7 +12,9 @@ local OTHER_END = {_lo = "_hi", _hi = "_lo"}
 ---@param within string[]
 ---@return sbl.Row? baseline nil if it is the best row and none is ok
 local function find_baseline(group, options, within)
-  if options.baseline == "best" then return grouping.extreme_row(group, options.column, options.max) end
+  if options.baseline == "best" then
+    return grouping.extreme_row(ranking.prefer_converged(group, options.column), options.column, options.max)
+  end
   local columns = collections.sorted_keys(options.baseline)
   local matches = grouping.matches({options.baseline}, group, columns)[1] or {}
   if #matches ~= 1 then
@@ -23,7 +26,8 @@ local function find_baseline(group, options, within)
 end
 
 ---Divides a column, and its interval, by the value in each group's baseline row. Where that row
----failed, the others get the status "no baseline". A speed-up is the inverse, so its interval's ends change places.
+---failed, the others get the status "no baseline". An interval's ends change places in a speed-up, which is the
+---inverse, and under a negative baseline.
 ---@param source sbl.Results
 ---@param options sbl.NormalizeOptions
 ---@return sbl.Results
@@ -45,27 +49,30 @@ return function(source, options)
   local column = settings.column
   local name = check.optional(options.as, "as", "string") or speedup and "speedup" or "relative"
   local has_column, sources, added = collections.set_of(source.columns), {}, {}
-  for _, ending in ipairs({"", "_lo", "_hi"}) do
-    local from = column .. (speedup and OTHER_END[ending] or ending)
-    if has_column[from] then sources[#sources + 1], added[#added + 1] = from, name .. ending end
+  local has_interval = has_column[column .. "_lo"] and has_column[column .. "_hi"]
+  for i, ending in ipairs(has_interval and {"", "_lo", "_hi"} or {""}) do
+    sources[i], added[i] = column .. (speedup and OTHER_END[ending] or ending), name .. ending
   end
 
   local copy, values = results.copy(source, source, collections.union(source.columns, added)), {}
   results.history(copy).rewritten[name] = true
-  if #added == 1 and has_column[name] then results.drop_interval(copy, name) end
+  if not has_interval and has_column[name] then results.drop_interval(copy, name) end
   for _, group in ipairs((grouping.partition(copy, within))) do
     local baseline = find_baseline(group, settings, within)
     local divisor = baseline and results.is_ok(baseline) and baseline[column]
     if divisor == 0 then check.fail("the baseline of %s is 0", grouping.describe(group[1], within)) end
+    local has_divisor = results.is_number(divisor)
     for _, row in ipairs(group) do
-      if results.is_ok(row) and not results.is_number(divisor) then
+      if not has_divisor and results.is_ok(row) then
         row.status = "no baseline"
         if not has_column.status then has_column.status, copy.columns[#copy.columns + 1] = true, "status" end
       end
-      for i, from in ipairs(sources) do values[i] = results.is_ok(row) and row[from] end -- `as` may be the column
-      for i, to in ipairs(added) do
+      local is_ok = results.is_ok(row)
+      for i = 1, #sources do values[i] = is_ok and row[sources[i]] end -- `as` may be the column
+      if has_divisor and divisor < 0 and has_interval then values[2], values[3] = values[3], values[2] end
+      for i = 1, #added do
         local value = values[i]
-        row[to] = type(value) == "number" and (speedup and divisor / math.max(value, 0) or value / divisor) or nil
+        row[added[i]] = type(value) == "number" and (speedup and divisor / math.max(value, 0) or value / divisor) or nil
       end
     end
   end

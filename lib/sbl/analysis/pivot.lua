@@ -5,6 +5,26 @@ local grouping = require("sbl.analysis.grouping")
 local results = require("sbl.results")
 local tables = require("sbl.analysis.tables")
 
+---@param source sbl.Results
+---@param across string
+---@param down string[]
+---@return table<sbl.Row, string> name_of the column in which each row's value goes
+local function column_names(source, across, down)
+  local name_of, firsts, is_key = {}, {}, collections.set_of(down)
+  for _, group in ipairs((grouping.partition(source, {across}))) do
+    local value = group[1][across]
+    local name = tables.exact_text(value)
+    if is_key[name] or name == "status" or name == "" then name = across .. " = " .. name end
+    if firsts[name] then
+      check.fail("%q holds different values, a %s and a %s, that would both name the column %q; derive a column " ..
+        "that tells them apart or makes them equal", across, type(firsts[name][across]), type(value), name)
+    end
+    firsts[name] = group[1]
+    for _, row in ipairs(group) do name_of[row] = name end
+  end
+  return name_of
+end
+
 ---A row for each value of `rows`, and a column for each of `columns`. A failed row's cell holds its status.
 ---@param source sbl.Results
 ---@param options {rows: string|string[], columns: string, values: string}
@@ -14,12 +34,11 @@ return function(source, options)
   local down = results.check_columns(source, options.rows, "rows")
   local across = check.choice(options.columns, "columns", source.columns)
   local values = check.choice(options.values, "values", source.columns)
-  local rows, names, is_key = {}, {}, collections.set_of(down)
+  local rows, name_of, names = {}, column_names(source, across, down), {}
   for i, group in ipairs((grouping.partition(source, down))) do
     local row, is_filled = grouping.pick(group[1], down), {}
     for _, member in ipairs(group) do
-      local name = tables.exact_text(member[across])
-      if is_key[name] or name == "status" or name == "" then name = across .. " = " .. name end
+      local name = name_of[member]
       if is_filled[name] then
         check.fail("more than one row has %s; filter or group them first",
           grouping.describe(member, collections.union(down, {across})))

@@ -38,14 +38,32 @@ end
 
 ---A sweep's axes stand between `input` and `status`, in a saved table too.
 ---@param source sbl.Results
+---@param column string which was measured, so a table that has it before `status` is no sweep's
 ---@return string[]?
-function ranking.axis_columns(source)
+function ranking.axis_columns(source, column)
   local keys, names = results.keys(source), {}
   for _, name in ipairs(keys or source.columns[1] == "input" and source.columns or {}) do
+    if name == column and not keys then return nil end
     if name == "status" and not keys then return names[1] and names end
     names[#names + 1] = name ~= "input" and name ~= "repeat" and name or nil
   end
   return keys and names
+end
+
+---An input counts once, however many rows it has.
+---@param inputs sbl.Row[][]
+---@param column string
+---@param mean_of fun(values: number[]): number
+---@return number? nil unless every row has a number
+local function mean_over(inputs, column, mean_of)
+  local means = {}
+  for i, rows in ipairs(inputs) do
+    local values = native.numbers_in(rows, column)
+    if not values then return nil end
+    means[i] = mean_of(values)
+  end
+  local mean = mean_of(means) -- NaN for the geometric mean of a negative bound
+  return mean == mean and mean or nil
 end
 
 ---A row for each setting that has a value on every input. Geometric means rank the settings as their ratios to any
@@ -59,18 +77,13 @@ local function over_inputs(rows, column, setting)
   local inputs, means = count_values(rows, "input"), {}
   local mean_of = statistics.fair_mean(assert(native.numbers_in(counted, column)))
   for _, group in ipairs((grouping.partition(counted, setting))) do
-    local mean = {status = "ok", inputs = inputs}
+    local mean, by_input = {status = "ok", inputs = inputs}, grouping.partition(group, {"input"})
     for _, name in ipairs(setting) do mean[name] = group[1][name] end
     for _, ending in ipairs({"", "_lo", "_hi"}) do
-      local values = native.numbers_in(group, column .. ending)
-      local value = values and mean_of(values) -- NaN for the geometric mean of a negative bound
-      mean[column .. ending] = value == value and value or nil
+      mean[column .. ending] = mean_over(by_input, column .. ending, mean_of)
     end
     grouping.keep_doubts(mean, group)
-    for _, row in ipairs(group) do
-      if mean.converged ~= false and type(row.converged) == "boolean" then mean.converged = row.converged end
-    end
-    means[#means + 1] = count_values(group, "input") == inputs and mean or nil
+    means[#means + 1] = #by_input == inputs and mean or nil
   end
   if counted[1] and not means[1] then
     check.fail('no setting has a number in %q on every input; filter out those that failed, or pass ' ..
@@ -87,7 +100,7 @@ end
 ---@return sbl.Results? settings nil unless the rows have settings, and several inputs
 local function settings_of(source, column, options, rows)
   local by = options.by and results.check_columns(source, options.by, "by")
-  local setting, full = by or ranking.axis_columns(source), {}
+  local setting, full = by or ranking.axis_columns(source, column), {}
   if not results.keys(source) and count_values(rows, "input") < 2 then return nil end
   for i, row in ipairs(rows) do -- a column that `select` has dropped still counts
     full[i] = collections.merged(results.point_of(source, row), row)

@@ -1,4 +1,5 @@
 -- Results as text: an aligned table, CSV, JSON and HTML. In each, a user's text stays text.
+local axes = require("sbl.measure.axes")
 local csv = require("sbl.analysis.csv")
 local display = require("sbl.display")
 local numbers = require("sbl.numbers")
@@ -69,7 +70,9 @@ end
 ---@return string
 function tables.exact_text(value)
   if type(value) == "number" then return numbers.exact(value) end
-  return value == nil and "" or secrets.redact(display.show(value))
+  local is_plain_table = type(value) == "table" and not getmetatable(value) -- which `show` would cut short
+  return value == nil and "" or secrets.redact(is_plain_table and axes.label_with(value, tostring) or
+    display.show(value))
 end
 
 ---Text that a spreadsheet would run as a formula gets a leading apostrophe. Text that would read
@@ -135,7 +138,7 @@ function tables.json(results)
     for i, column in ipairs(results.columns) do
       local value = row[column]
       if value ~= value then value = nil end
-      if type(value) == "table" then value = display.show(value) end
+      if type(value) == "table" then value = tables.exact_text(value) end
       members[i] = labels[i] .. json.encode(value)
     end
     lines[line] = "\n  {" .. table.concat(members, ", ") .. "}"
@@ -162,7 +165,7 @@ function tables.html(results)
       cells[i] = ("<%s%s>%s</%s>"):format(tag, numeric[i] and ' class="number"' or "",
         cell:match("%S.*%S") or cell:match("%S") or "", tag)
     end
-    local has_failed = row and (row.status or "ok") ~= "ok"
+    local has_failed = row and not require("sbl.results").is_ok(row) -- which requires this module
     texts[line] = (has_failed and '<tr class="failed">' or "<tr>") .. table.concat(cells) .. "</tr>\n"
   end
   return ("<table>\n<thead>%s</thead>\n<tbody>\n%s</tbody>\n</table>"):format(texts[1], table.concat(texts, "", 2))

@@ -5,6 +5,7 @@ local collections = require("sbl.collections")
 local display = require("sbl.display")
 local grouping = require("sbl.analysis.grouping")
 local markup = require("sbl.analysis.markup")
+local numbers = require("sbl.numbers")
 local results = require("sbl.results")
 local units = require("sbl.figure.units")
 
@@ -22,12 +23,6 @@ local units = require("sbl.figure.units")
 
 local MOST_DECIMALS = 8
 local MAIN_COLUMNS = {"speedup", "relative", "seconds"}
-
----@param value any
----@return boolean
-local function is_finite(value)
-  return type(value) == "number" and value - value == 0
-end
 
 ---@param options sbl.SaveOptions
 ---@param format string
@@ -71,7 +66,7 @@ local function common_form(values, digits)
   local is_plain = is_whole or (decimals <= MOST_DECIMALS or least >= 1e-3) and most < 1e15
   local form = is_plain and "%." .. decimals .. "f" or "%." .. (digits - 1) .. "e"
   return function(value)
-    return (not is_finite(value) or is_whole and math.type(value) == "integer") and display.cell(value) or
+    return (not numbers.is_finite(value) or is_whole and math.type(value) == "integer") and display.cell(value) or
       (form:format(value):gsub(",", "."))
   end
 end
@@ -88,7 +83,7 @@ local function number_form(rows, columns, meaning, digits, wanted)
   for _, column in ipairs(columns) do
     for _, row in ipairs(rows) do
       local value = row[column]
-      if is_finite(value) then
+      if numbers.is_finite(value) then
         values[#values + 1], most = value, math.max(most, math.abs(value))
         least = value ~= 0 and math.min(least, math.abs(value)) or least
       end

@@ -95,10 +95,7 @@ end
 ---@param options sbl.GridApplicationOptions?
 ---@return sbl.ApplicationResult
 function applications.run(name, heap, options)
-  local metatable = getmetatable(heap)
-  if type(metatable) ~= "table" or metatable.__name ~= "sbl.heap" then
-    check.fail("a workload takes a heap first, got %s", native.show(heap))
-  end
+  if not check.is_a(heap, "heap") then check.fail("a workload takes a heap first, got %s", native.show(heap)) end
   options = check.optional(options, "the options of " .. name, "table") or {}
   local application = native.untimed_call(require, "sbl.applications." .. name) ---@type sbl.Application
   local run = setmetatable(read_options(name, application, options), Simulation)

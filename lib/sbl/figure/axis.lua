@@ -3,6 +3,7 @@ local check = require("sbl.check")
 local collections = require("sbl.collections")
 local display = require("sbl.display")
 local grouping = require("sbl.analysis.grouping")
+local numbers = require("sbl.numbers")
 local results = require("sbl.results")
 local tables = require("sbl.analysis.tables")
 local units = require("sbl.figure.units")
@@ -19,12 +20,6 @@ local units = require("sbl.figure.units")
 ---@field position fun(row: sbl.Row, ending: string?): number?
 
 local axis = {}
-
----@param value any
----@return boolean
-local function is_finite(value)
-  return type(value) == "number" and value - value == 0
-end
 
 ---Paths that differ in their last part are shown by that alone.
 ---@param groups sbl.Row[][]
@@ -99,7 +94,7 @@ function axis.of_numbers(rows, column, title, log, may_choose_log)
   if not axis.is_numeric(rows, column) then check.fail("the column %q must hold numbers", column) end
   local distinct = {}
   for _, row in ipairs(rows) do
-    if is_finite(row[column]) then distinct[row[column]] = true end
+    if numbers.is_finite(row[column]) then distinct[row[column]] = true end
   end
   local values = collections.sorted_keys(distinct)
   if not values[1] then check.fail("no row has a number in the column %q", column) end
@@ -112,7 +107,7 @@ function axis.of_numbers(rows, column, title, log, may_choose_log)
   return {column = column, title = full_title, unit = unit, log = base, values = values,
     is_doubling = is_doubling and base == 2, position = function(row, ending)
       local value = row[column .. (ending or "")]
-      return is_finite(value) and (not base or value > 0) and value / unit or nil
+      return numbers.is_finite(value) and (not base or value > 0) and value / unit or nil
     end}
 end
 

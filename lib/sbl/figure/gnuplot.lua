@@ -60,6 +60,13 @@ local function first_line_for(name)
   return ("# Run gnuplot on this file, in its folder, to draw %s\n"):format(name)
 end
 
+---@param path string
+function gnuplot.check_path(path)
+  check.choice(files.extension(path), "the figure's extension", {"svg", "pdf", "png"})
+  local name = path:match("[^/]*$")
+  if name:find("%c") then check.fail("a figure's name cannot hold a control character: %q", name) end
+end
+
 ---An earlier figure of sbl's at this path would pass for the one that could not be drawn.
 ---@param path string
 function gnuplot.remove(path)
@@ -76,7 +83,6 @@ end
 ---@return string? path nil if there was no gnuplot to draw it
 function gnuplot.draw(path, layout, build)
   local folder, name = path:match("^(.-)([^/]*)$")
-  if name:find("%c") then check.fail("a figure's name cannot hold a control character: %q", name) end
   local first_line = first_line_for(name)
   local stem = script_stem(folder, name, first_line)
   -- The ./ keeps gnuplot from running a name that starts with < or | as a command.

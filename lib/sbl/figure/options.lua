@@ -1,6 +1,5 @@
 -- The checks of results:plot's options.
 local check = require("sbl.check")
-local files = require("sbl.files")
 
 local OPTIONS = {"kind", "x", "y", "z", "by", "panel", "logx", "logy", "logz", "xlabel", "ylabel", "zlabel", "title",
   "legend", "legend_at", "size", "font_size", "errorbars", "same_scale", "file", "best", "reference", "labels",
@@ -46,6 +45,6 @@ return function(options)
     local inches = check.finite(size and size[i], "each of size's width and height")
     if inches < 1 or inches > 100 then check.fail("size is {width, height} in inches, 1 to 100, got %s", inches) end
   end
-  if options.file then check.choice(files.extension(options.file), "the figure's extension", {"svg", "pdf", "png"}) end
+  if options.file then require("sbl.figure.gnuplot").check_path(options.file) end
   return kind
 end

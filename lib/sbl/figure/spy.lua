@@ -1,7 +1,6 @@
 -- a:spy, a picture of where an array's entries are. Each mark is a cell of a grid laid over it.
 local Script = require("sbl.figure.script")
 local check = require("sbl.check")
-local files = require("sbl.files")
 local gnuplot = require("sbl.figure.gnuplot")
 local native = require("sbl.native")
 
@@ -92,7 +91,7 @@ return function(array, options)
   check.optional_fields(options, "string", {"file", "title"})
   local shape = array.shape
   if #shape ~= 2 or shape[1] == 0 or shape[2] == 0 then check.fail("spy needs a 2-D array that has elements") end
-  if options.file then check.choice(files.extension(options.file), "the figure's extension", {"svg", "pdf", "png"}) end
+  if options.file then gnuplot.check_path(options.file) end
   local resolution = check.integer(options.resolution or (options.file and 200 or 96), "resolution", 1, 2048)
   local counts = count_cells(array, resolution)
   local title = options.title or ("%d x %d%s"):format(shape[1], shape[2],

@@ -27,7 +27,7 @@ local function check_axis(axis, taken)
     if type(values) ~= "table" or #values == 0 then
       check.fail("the axis %q must be a list with one value at least", name)
     end
-    if #collections.sorted_keys(values) ~= #values then
+    if not collections.is_list(values) then
       check.fail("the axis %q must be a plain list, with no nil and no named entry", name)
     end
     if #values ~= #axis[names[1]] then
@@ -38,20 +38,32 @@ local function check_axis(axis, taken)
   return names, #axis[names[1]]
 end
 
----@type fun(value: any, position: integer, depth: integer): string
-local describe
-
-function describe(value, position, depth)
+---@param value any
+---@param name_of fun(object: any): string for what cannot be looked into, such as a function or a kernel
+---@param depth integer
+---@return string
+local function describe(value, name_of, depth)
   if type(value) == "string" then return ("%q"):format(value) end
   if type(value) == "number" then return numbers.exact(value) end
   if type(value) == "boolean" then return tostring(value) end
-  if type(value) ~= "table" or depth > MAX_DEPTH then return type(value) .. " " .. position end
+  if type(value) ~= "table" or depth > MAX_DEPTH or getmetatable(value) and next(value) == nil then
+    return name_of(value)
+  end
   local items = {}
   for i, key in ipairs(collections.sorted_keys(value)) do
-    local name = type(key) == "string" and key or describe(key, position, depth + 1)
-    items[i] = (key == i and "" or name .. " = ") .. describe(value[key], position, depth + 1)
+    local name = type(key) == "string" and key or describe(key, name_of, depth + 1)
+    items[i] = (key == i and "" or name .. " = ") .. describe(value[key], name_of, depth + 1)
   end
   return "{" .. table.concat(items, ", ") .. "}"
+end
+
+---@param value any
+---@param name_of fun(object: any): string
+---@return string|number|boolean
+function axes.label_with(value, name_of)
+  if type(value) == "string" or type(value) == "boolean" then return value end
+  if type(value) == "number" then return numbers.integer_if_whole(value) end
+  return describe(value, name_of, 1)
 end
 
 ---What stands for a value in a table that is read from the journal. A function or an object goes by
@@ -60,9 +72,17 @@ end
 ---@param position integer
 ---@return string|number|boolean
 function axes.label(value, position)
-  if type(value) == "string" or type(value) == "boolean" then return value end
-  if type(value) == "number" then return numbers.integer_if_whole(value) end
-  return describe(value, position, 1)
+  return axes.label_with(value, function(object) return type(object) .. " " .. position end)
+end
+
+---The same in the journals that have no fingerprints, where every kernel is {}.
+---@param value any
+---@param position integer
+---@return string|number|boolean
+function axes.first_release_label(value, position)
+  return axes.label_with(value, function(object)
+    return type(object) == "table" and next(object) == nil and "{}" or type(object) .. " " .. position
+  end)
 end
 
 ---@param list table<string, any[]>[]
@@ -108,7 +128,7 @@ end
 ---@return string[] names
 ---@return number points how many there are
 function axes.check(list, has_inputs)
-  if #collections.sorted_keys(list) ~= #list then
+  if not collections.is_list(list) then
     check.fail("axes is a list, so that it has an order: axes = { {a = {1, 2}}, {b = {3, 4}} }")
   end
   local all_names, taken, count = {}, {input = has_inputs}, 1.0
@@ -129,7 +149,7 @@ function axes.point(list, number, input)
   local point, rest = {input = input}, number - 1
   for i = #list, 1, -1 do
     local length = 1
-    for name, values in pairs(list[i]) do
+    for name, values in next, list[i] do
       length = #values
       point[name] = values[rest % length + 1]
     end

@@ -19,17 +19,11 @@ local OPTIONS = {"lo", "hi", "step", "find", "trials", "timeout", "isolate", "ru
 local FAILURES = {oom = true, timeout = true}
 local ROUNDING = 1e-9
 
----@param value any
----@param what string
----@return number
-local function bound(value, what)
-  return type(value) == "string" and native.bytes(value) or numbers.integer_if_whole(check.finite(value, what))
-end
-
 ---@param options sbl.BisectOptions
 ---@return fun(k: integer): number value_at
 ---@return integer last the k of hi
 local function grid_of(options)
+  local bound = check.number_or_size
   local lo, hi, step = bound(options.lo, "lo"), bound(options.hi, "hi"), bound(options.step or 1, "step")
   check.optional_positive(step, "step")
   if hi <= lo then check.fail("hi must be above lo, but they are %s and %s", options.hi, options.lo) end

@@ -239,7 +239,7 @@ local function define(call, options, sampling)
   call:define(definition, {run = options.run, load = options.load, cold = options.cold or nil,
     warmup = options.warmup or 0})
   if not folder.lacks_fingerprints then return definition end
-  definition = axes.map(options, axes.label) --[[@as table]]
+  definition = axes.map(options, axes.first_release_label) --[[@as table]]
   definition.repeats = sampling.repeats
   return definition
 end

@@ -62,6 +62,26 @@ function archive.open(path)
   return run
 end
 
+---A journal may have been edited, so this checks that the copy lies in the folder.
+---@param record table? of a file
+---@return string? name of its copy, from the run's folder
+function archive.copy_of(record)
+  local copy = record and record.copy
+  return type(copy) == "string" and copy:gsub("^modules/", ""):find("^[%w_-]+%.%w+$") and copy or nil
+end
+
+---@param calls sbl.ArchivedCall[]
+---@return table<string, string> checksums of their inputs that are files, by path
+function archive.input_checksums(calls)
+  local checksums = {}
+  for _, call in ipairs(calls) do
+    for _, input in pairs(call.recorded.inputs) do
+      if input.checksum then checksums[input.input] = input.checksum end
+    end
+  end
+  return checksums
+end
+
 ---How a bisection ended, in words.
 ---@param call sbl.ArchivedCall
 ---@return string

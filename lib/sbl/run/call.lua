@@ -105,12 +105,15 @@ end
 function Call:restore_inherited()
   for subject, writer in pairs(self.fingerprint and self.fingerprint.inherited or {}) do
     local earlier = writer.call --[[@as sbl.Call]]
-    if earlier.is_replayed then
+    local is_variable = type(subject) == "string"
+    local what = is_variable and "the variable " .. subject:gsub("@[^.]*", ""):gsub("^_ENV%.", "") or "an array"
+    if host.shard and is_variable and earlier.kind == "sweep" then
+      native.raise("input", ("%s uses %s, which the functions of %s set, and a shard runs only some of those; " ..
+        "set it in sbl.remember"):format(self.name, what, earlier.name))
+    elseif earlier.is_replayed then
       if not earlier.run_again or writer.reads[subject] or not writer:still_holds() then
         folder.refuse(("%s uses %s, which the functions of %s set, and a replay cannot set it again; return the " ..
-          "value from them, or set it in sbl.remember"):format(self.name,
-          type(subject) == "string" and "the variable " .. subject:gsub("@[^.]*", ""):gsub("^_ENV%.", "") or "an array",
-          earlier.name))
+          "value from them, or set it in sbl.remember"):format(self.name, what, earlier.name))
       end
       earlier.is_replayed = false
       earlier:restore_inherited()

@@ -207,7 +207,7 @@ function folder.open()
   if host.is_worker then require("sbl.run.isolation").task() end
   if folder.path then return end
   if host.is_worker then native.raise("unsupported", "with -e and isolate, sbl.out needs --out") end
-  local path = host.out and host.out:gsub("(.)/+$", "%1") or make_new_folder()
+  local path = host.out and files.without_last_slash(host.out) or make_new_folder()
   local edited = host.resume and native.file_kind(path .. "/run.json") and resume(path) or start(path)
   folder.path, descriptor = path, locked
   record_file({name = SCRIPT, code = true, checksum = folder.script_checksum()},

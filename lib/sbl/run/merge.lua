@@ -1,4 +1,5 @@
 -- sbl merge: joins the shards' journals into one run, which --resume then analyses.
+local archive = require("sbl.run.archive")
 local collections = require("sbl.collections")
 local files = require("sbl.files")
 local journal = require("sbl.run.journal")
@@ -104,7 +105,25 @@ local function agreed(shards, pick, essence, what)
   return list
 end
 
----A sweep has every shard's samples. Any other call was made by each shard in full, and the first's counts.
+---A shard that has no point of a sweep never writes the arrays that the sweep does, and later sweeps may read them.
+---@param shards sbl.Shard[]
+local function check_same_arrays(shards)
+  local writer
+  for _, call in ipairs(journal.current_calls(shards[1].recorded)) do
+    local is_uneven = false
+    for _, shard in ipairs(is_sweep(call) and shards or {}) do
+      local own = shard.recorded.named[call.name]
+      if writer and own.definition.work ~= call.definition.work then
+        refuse("%s uses an array that the functions of %s wrote in only some shards; write it in sbl.remember",
+          call.name, writer)
+      end
+      is_uneven = is_uneven or not own.changed ~= not call.changed
+    end
+    writer = is_uneven and call.name or writer
+  end
+end
+
+---A sweep has every shard's samples and logs. Any other call was made by each in full, and the first's counts.
 ---@param shards sbl.Shard[]
 ---@param call sbl.RecordedCall
 ---@param lines string[]
@@ -122,14 +141,20 @@ local function add_call(shards, call, lines)
     input.record.call = call.id
     lines[#lines + 1] = journal.line(input.record)
   end
+  local changed = {}
   for _, shard in ipairs(sources) do
     local own = shard.recorded.named[name]
+    changed = collections.union(changed, own.changed or {})
+    for _, written in ipairs(own.logs) do
+      lines[#lines + 1] = journal.line(collections.merged(written, {call = call.id}))
+    end
     for _, point in ipairs(own.points) do
       for index, sample in pairs(own.samples[point.key]) do
         lines[#lines + 1] = journal.sample_line(call.id, point.key, index, sample)
       end
     end
   end
+  if changed[1] then lines[#lines + 1] = journal.line{type = "changed", call = call.id, arrays = changed} end
   if call.result ~= nil then lines[#lines + 1] = journal.line{type = "result", call = call.id, value = call.result} end
 end
 
@@ -148,7 +173,7 @@ end
 ---@param root string
 ---@return string what was done
 function merge.join(root)
-  root = root:gsub("(.)/+$", "%1")
+  root = files.without_last_slash(root)
   local shards, lines = read_shards(root), {}
   local run = shards[1].run
   local earlier = native.file_kind(root .. "/run.json") and provenance.read(root)
@@ -158,9 +183,10 @@ function merge.join(root)
     function(record) return record.checksum end, "the content of %s")
   for i, file in ipairs(used) do lines[i] = journal.line(file.record) end
   for _, call in ipairs(journal.current_calls(shards[1].recorded)) do add_call(shards, call, lines) end
+  check_same_arrays(shards)
   for _, file in ipairs(used) do
-    local copy = file.record.copy
-    if copy and copy:gsub("^modules/", ""):find("^[%w_-]+%.%w+$") and not native.file_kind(root .. "/" .. copy) then
+    local copy = archive.copy_of(file.record)
+    if copy and not native.file_kind(root .. "/" .. copy) then
       native.make_folder((root .. "/" .. copy):match("^(.*)/"))
       native.write_file(root .. "/" .. copy, files.read(file.shard.path .. "/" .. copy))
     end

@@ -2,7 +2,10 @@
 local Call = require("sbl.run.call")
 local check = require("sbl.check")
 local collections = require("sbl.collections")
+local files = require("sbl.files")
 local host = require("sbl.host")
+local journal = require("sbl.run.journal")
+local json = require("sbl.json")
 local native = require("sbl.native")
 
 local MAX_DEPTH = 100
@@ -54,6 +57,9 @@ return function(name, compute)
     local value, reason = Call.skippable(compute)
     if value == nil then check.fail("the function of sbl.remember(%q) returned %s", name, reason or "nothing") end
     packed = pack(value, 1)
+    if journal.encode(packed) ~= json.encode(packed) then
+      files.note("the journal hides the secrets of a URL in %s, so a replay gets *** in their place", call.name)
+    end
   end
   call:finish(packed)
   return restore(packed)

@@ -7,26 +7,19 @@ local used_files = require("sbl.run.used_files")
 
 local rerun = {}
 
----A journal may have been edited, so a copy must lie in the folder.
 ---@param folder string
 ---@param record table?
 ---@return string? path
 local function copy_of(folder, record)
-  local copy = record and record.copy
-  local is_inside = type(copy) == "string" and copy:gsub("^modules/", ""):find("^[%w_-]+%.%w+$")
-  return is_inside and native.file_kind(folder .. "/" .. copy) == "file" and folder .. "/" .. copy or nil
+  local copy = archive.copy_of(record)
+  return copy and native.file_kind(folder .. "/" .. copy) == "file" and folder .. "/" .. copy or nil
 end
 
 ---@param run sbl.Archive
 local function note_changed_inputs(run)
-  local checksums = {}
+  local checksums = archive.input_checksums(run.calls)
   for _, file in pairs(run.files) do
     if file.path and not file.copy and not file.system then checksums[file.path] = file.checksum end
-  end
-  for _, call in ipairs(run.calls) do
-    for _, input in pairs(call.recorded.inputs) do
-      if input.checksum then checksums[input.input] = input.checksum end
-    end
   end
   for path, checksum in pairs(checksums) do
     local now = files.checksum(path)

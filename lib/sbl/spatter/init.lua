@@ -16,7 +16,7 @@ local PASSED_ON = {"nruns", "local_work_size", "atomic", "method", "verify", "de
   "length", "passes"}
 local PATTERN_KEYS = {"pattern", "pattern_gather", "pattern_scatter", "delta", "delta_gather", "delta_scatter", "count",
   "wrap", "pattern_size", "boundary", "compress", "seed"}
-local KEYS = collections.union(collections.union({"kernel", "name"}, PATTERN_KEYS), PASSED_ON)
+local KEYS = collections.union({"kernel", "name"}, PATTERN_KEYS, PASSED_ON)
 
 ---@param config sbl.SpatterConfig
 ---@param kernel string
@@ -129,6 +129,21 @@ local function read_suite(path)
   return suite[1] == nil and {suite} or suite
 end
 
+---@param entry table whose keys may have hyphens for underscores
+---@param defaults sbl.SpatterConfig?
+---@param label string
+---@return sbl.SpatterConfig
+local function config_of(entry, defaults, label)
+  local config, own = collections.merged(defaults or {}), {}
+  for _, key in ipairs(entry.sparsity and PATTERN_KEYS or {}) do config[key] = nil end
+  for key, value in pairs(entry) do
+    local name = tostring(key):gsub("-", "_")
+    if own[name] ~= nil then native.raise("input", ("%s has %s twice, once with a hyphen"):format(label, name)) end
+    own[name] = value
+  end
+  return collections.merged(config, own)
+end
+
 ---Every config is checked, so that a long suite does not fail half way.
 ---@param path string
 ---@param defaults sbl.SpatterConfig? for the keys that a config lacks
@@ -137,11 +152,9 @@ function spatter.load(path, defaults)
   check.options(defaults, "the defaults", KEYS)
   local configs = {}
   for number, entry in ipairs(read_suite(check.type(path, "the suite's path", "string"))) do
-    local config = type(entry) == "table" and {} or entry
-    for key, value in pairs(type(entry) == "table" and defaults or {}) do config[key] = value end
-    for _, key in ipairs(type(entry) == "table" and entry.sparsity and PATTERN_KEYS or {}) do config[key] = nil end
-    for key, value in pairs(type(entry) == "table" and entry or {}) do config[tostring(key):gsub("-", "_")] = value end
-    with_plan(("%s: config %d"):format(path, number - 1), config, function(plan)
+    local label = ("%s: config %d"):format(path, number - 1)
+    local config = type(entry) == "table" and config_of(entry, defaults, label) or entry
+    with_plan(label, config, function(plan)
       check.choice(plan.device or "cpu", "device", {"cpu", "cuda"})
       plan.device = "cpu"
       return native.spatter_sizes(plan)

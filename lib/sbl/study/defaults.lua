@@ -1,6 +1,7 @@
 -- The defaults of a study's options, which depend on the device, and which a resumed run keeps.
 local check = require("sbl.check")
 local files = require("sbl.files")
+local folder = require("sbl.run.folder")
 local host = require("sbl.host")
 local json = require("sbl.json")
 local native = require("sbl.native")
@@ -34,6 +35,12 @@ function defaults.default(usual, on_emulator)
   local run, is_emulated = resumed_run(), host.asks_for_emulator
   if run then is_emulated = sample.is_emulated(run.info) end
   return is_emulated and on_emulator or usual
+end
+
+---Whether the cases are to be ranked by the sectors that they reach. The emulator's times mean nothing.
+---@return boolean
+function defaults.counts_sectors()
+  return sample.is_emulated{device = folder.device or native.device_label()}
 end
 
 ---@param default string[]

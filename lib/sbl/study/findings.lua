@@ -110,8 +110,10 @@ function findings.fastest(summary, columns, baseline)
     rivals == 0 and #ok:filter(function(row) return row.disturbed end) > 0 and "but disturbed samples prove nothing" or
     rivals == 0 and "clear of every other case" or ("within the noise of %d of the other %d"):format(rivals, #ok - 1)
   local ratio = best.relative == 1 and "" or (", at %.3g times the time of %s"):format(best.relative, baseline)
-  return ("%s is fastest%s (%s%s)"):format(grouping.describe(best, columns), ratio, doubt,
-    #ok < #summary and ("; %d failed"):format(#summary - #ok) or "")
+  local short = #ok:filter(function(row) return row.converged == false end)
+  return ("%s is fastest%s (%s%s%s)"):format(grouping.describe(best, columns), ratio, doubt,
+    #ok < #summary and ("; %d failed"):format(#summary - #ok) or "",
+    short > 0 and ("; %d did not converge"):format(short) or "")
 end
 
 ---@param summary sbl.Results

@@ -1,40 +1,24 @@
--- What the recipes share: a summary over many inputs, and the way that they end.
-local Sampler = require("sbl.measure.sampler")
+-- What the recipes share: their sweeps, and a summary over many inputs.
 local aggregate = require("sbl.analysis.aggregate")
 local check = require("sbl.check")
 local collections = require("sbl.collections")
 local defaults = require("sbl.study.defaults")
+local endings = require("sbl.study.endings")
 local files = require("sbl.files")
 local findings = require("sbl.study.findings")
-local folder = require("sbl.run.folder")
 local grouping = require("sbl.analysis.grouping")
-local host = require("sbl.host")
 local native = require("sbl.native")
 local normalize = require("sbl.analysis.normalize")
 local results = require("sbl.results")
 local sample = require("sbl.measure.sample")
-local screen = require("sbl.study.screen")
-local secrets = require("sbl.secrets")
+local statistics = require("sbl.statistics")
 
 local study = {is_ok = results.is_ok, TENSORS_HELP = "tensor files, or zipf:DIMS:NNZ",
+  LEAST_CONFIDENCE = statistics.LEAST_CONFIDENCE,
   default = defaults.default, graphs = defaults.graphs, repeats = defaults.repeats,
+  counts_sectors = defaults.counts_sectors, conclude = endings.conclude, report = endings.report, save = endings.save,
   enumerate = findings.enumerate, matters = findings.matters, fastest = findings.fastest,
   fastest_of_each = findings.fastest_of_each}
-
----@param rows sbl.Results
----@param wanted string[]
----@return string[] those that the rows have
-local function present(rows, wanted)
-  local has, found = collections.set_of(rows.columns), {}
-  for _, name in ipairs(wanted) do found[#found + 1] = has[name] and name or nil end
-  return found
-end
-
----Whether the cases are to be ranked by the sectors that they reach. The emulator's times mean nothing.
----@return boolean
-function study.counts_sectors()
-  return sample.is_emulated{device = folder.device or native.device_label()}
-end
 
 ---@return string column by which cases are ranked
 function study.cost()
@@ -95,12 +79,14 @@ function study.summarize(measured, options)
   local keys = results.keys(results.check(measured, "what is summarized")) or {}
   if keys[1] ~= "input" then check.fail("summarize takes the results of a sweep with inputs") end
   if #measured == 0 then check.fail("there is no case to measure") end
-  if not present(measured, {"seconds"})[1] then return measured end -- every row failed, and says why
+  if not results.present(measured, {"seconds"})[1] then return measured end -- every row failed, and says why
   for _, rows in ipairs((grouping.partition(measured, keys))) do
     if rows[2] then check.fail("%s was given twice", grouping.describe(rows[1], keys)) end
   end
   local column = study.cost()
-  if not present(measured, {column})[1] then check.fail("%s, and these cases have no counts", sample.EMULATED_TIMES) end
+  if not results.present(measured, {column})[1] then
+    check.fail("%s, and these cases have no counts", sample.EMULATED_TIMES)
+  end
   local means = {"relative", "relative_lo", "relative_hi", "seconds", "setup_seconds", "iterations",
     "edges_per_second", "bandwidth", "of_ceiling"}
   if column == "sectors" then -- the reference and the vendor's libraries have no counts
@@ -111,13 +97,23 @@ function study.summarize(measured, options)
   end
   local relative = normalize(measured,
     {column = column, within = collections.union({"input"}, options.within or {}), baseline = options.baseline})
-  return aggregate(relative, {by = table.move(keys, 2, #keys, 1, {}), geomean = present(relative, means),
-    max = present(relative, {"error", "peak_over_result"})})
+  return aggregate(relative, {by = table.move(keys, 2, #keys, 1, {}), geomean = results.present(relative, means),
+    max = results.present(relative, {"error", "peak_over_result"})})
 end
 
 ---@return boolean
 function study.on_gpu()
   return sbl.remember("on a GPU", function() return native.device_label() ~= "cpu" end)
+end
+
+---@param operation string
+---@return string[] names of its kernels, but for the serial one
+function study.kernels_but_the_reference(operation)
+  return sbl.remember("kernels", function()
+    local names = {}
+    for _, name in ipairs(sbl.kernels(operation)) do names[#names + 1] = name ~= "reference" and name or nil end
+    return names
+  end)
 end
 
 ---Adds `of_ceiling`: each row's bandwidth as a share of the device's ceiling for reading.
@@ -132,83 +128,6 @@ function study.add_ceiling(rows)
   if not ceiling then files.note("of_ceiling is left out, since there is too little memory to measure the ceiling") end
   return ceiling and rows:derive("of_ceiling", function(row) return row.bandwidth and row.bandwidth / ceiling end) or
     rows
-end
-
----@param ending {name: string, plot: sbl.PlotOptions, finding: string}
----@param call string
----@param names string[] of its other fields, which are results
----@param required integer how many of those, from the first, must be given
-local function check_ending(ending, call, names, required)
-  check.options(check.type(ending, "the options of " .. call, "table"), call,
-    collections.union({"name", "plot", "finding"}, names))
-  check.type(ending.name, "name", "string")
-  check.type(ending.finding, "finding", "string")
-  check.type(ending.plot, "plot", "table")
-  for place, name in ipairs(names) do
-    if ending[name] ~= nil or place <= required then results.check(ending[name], name) end
-  end
-end
-
----@param ending {name: string, plot: sbl.PlotOptions}
----@param rows sbl.Results those that are drawn
----@param shown sbl.Results
----@param finding string
----@param table_file string
-local function finish(ending, rows, shown, finding, table_file)
-  local plot, figure_file = ending.plot, ending.name .. ".svg"
-  finding = secrets.redact(finding) .. (Sampler.disturbed_rows == 0 and "" or
-    ("\nThe run was disturbed by %s, in %d of its rows: measure it again on a quiet machine.")
-    :format(Sampler.disturbance, Sampler.disturbed_rows))
-  if study.counts_sectors() and present(rows, {"seconds"})[1] then
-    finding = finding .. "\nThe emulator's times mean nothing, and nor does any finding that rests on them."
-  end
-  finding = screen.wrapped(finding)
-  if not host.is_catching_up then native.write_file(folder.out("finding.txt"), finding .. "\n") end
-  plot.file = folder.out(figure_file)
-  if rows[1] then rows:plot(plot) end -- before anything is printed, in case nobody is reading
-  print(finding .. "\n\n" .. screen.table(shown, table_file) .. "\n")
-  plot.file = nil
-  screen.draw(rows, plot, figure_file)
-end
-
----@param ending sbl.StudyEnding
-function study.conclude(ending)
-  check_ending(ending, "conclude", {"measured", "summary", "effects", "drawn"}, 2)
-  local measured, summary = ending.measured, ending.summary
-  if not measured[1] then check.fail("there is no case to conclude from") end
-  local inputs, device = grouping.partition(measured, {"input"}), measured[#measured].device
-  local scope = #inputs == 1 and "On " .. tostring(measured[1].input) or
-    ("By the geometric mean over %d inputs"):format(#inputs)
-  if present(summary, {"sectors"})[1] then device = device .. ", counting sectors" end
-  for _, label in ipairs(present(summary, {"sectors"})[1] and {"ylabel", "zlabel"} or {}) do
-    ending.plot[label] = ending.plot[label] and ending.plot[label]:gsub("^time", "sectors")
-  end
-  measured:save(folder.out(ending.name .. ".csv"))
-  summary:save(folder.out(ending.name .. "-summary.csv"))
-  if ending.effects then ending.effects:save(folder.out(ending.name .. "-effects.csv")) end
-  local brief = present(summary, collections.union(results.keys(measured) or summary.columns,
-    {"status", "relative", "relative_lo", "relative_hi", "seconds", "sectors", "iterations", "of_ceiling",
-      "peak_over_result"}))
-  finish(ending, ending.drawn or summary, ending.effects or summary:select(brief),
-    ("%s (%s), %s."):format(scope, device, ending.finding), ending.name .. "-summary.csv")
-end
-
----@param ending sbl.ReportEnding
-function study.report(ending)
-  check_ending(ending, "report", {"rows", "shown", "drawn"}, 1)
-  local finding = ("On %s, %s."):format(folder.device or native.device_label(), ending.finding)
-  ending.rows:save(folder.out(ending.name .. ".csv"))
-  finish(ending, ending.drawn or ending.rows, ending.shown or ending.rows, finding, ending.name .. ".csv")
-end
-
----Only saves the table and the figure, which is of `drawn` if that is given.
----@param ending {name: string, rows: sbl.Results, drawn: sbl.Results?, plot: sbl.PlotOptions?}
-function study.save(ending)
-  ending.rows:save(folder.out(ending.name .. ".csv"))
-  if not ending.plot or not ending.rows[1] then return end
-  ending.plot.file = folder.out(ending.name .. ".svg")
-  local drawn = ending.drawn or ending.rows
-  drawn:plot(ending.plot)
 end
 
 return study

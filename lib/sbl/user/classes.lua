@@ -1,5 +1,6 @@
 -- sbl.class, and the layout of a heap that has such classes.
 local check = require("sbl.check")
+local collections = require("sbl.collections")
 local declarations = require("sbl.user.declarations")
 local native = require("sbl.native")
 
@@ -62,9 +63,9 @@ function classes.declare(name, fields, options)
   check.options(options, "sbl.class", {"base", "abstract"})
   local base = definitions[options.base]
   if options.base ~= nil and not base then check.fail("base must be a class, got %s", native.show(options.base)) end
-  local own, all = declarations.parse(fields, name), {table.unpack(base and base.fields or {})}
-  local definition = {name = name, base = base, fields = table.move(own, 1, #own, #all + 1, all), by_name = {},
-    sizes = {}, is_abstract = check.optional(options.abstract, "abstract", "boolean")}
+  local all = collections.concatenated(base and base.fields or {}, declarations.parse(fields, name))
+  local definition = {name = name, base = base, fields = all, by_name = {}, sizes = {},
+    is_abstract = check.optional(options.abstract, "abstract", "boolean")}
   local class = setmetatable({name = name, base = options.base, fields = {}, bytes = 0}, metatable)
   for i, field in ipairs(all) do
     local is_value = field.dtype ~= nil or field.type == "rng"

@@ -1,10 +1,12 @@
 -- From source to a loaded program, through the cache.
 local cache = require("sbl.cache")
+local collections = require("sbl.collections")
 local dependencies = require("sbl.user.dependencies")
 local files = require("sbl.files")
 local host = require("sbl.host")
 local native = require("sbl.native")
 local processes = require("sbl.processes")
+local source = require("sbl.user.source")
 local used_files = require("sbl.run.used_files")
 
 ---@class sbl.Program
@@ -45,7 +47,7 @@ end
 ---@return string messages
 local function compile_for_cpu(words, text, language)
   local _ <close>, output = native.draft_file(cache.folder("kernels") .. "/draft")
-  local command = table.move({"-x", language, "-", "-o", output, "-lm"}, 1, 6, #words + 1, {table.unpack(words)})
+  local command = collections.concatenated(words, {"-x", language, "-", "-o", output, "-lm"})
   local status, messages = processes.run(command, text)
   if messages:find("cc1plus.*No such file") then
     messages = "there is no compiler for a method, which needs C++: install g++, or name one in CC"
@@ -119,10 +121,10 @@ local function compile(device, text, flags, language)
   local started = native.clock()
   local compiler = compilers[device .. language] or finders[device](language)
   compilers[device .. language] = compiler
-  local words = table.move(split(flags), 1, #split(flags), #compiler.words + 1, {table.unpack(compiler.words)})
+  local words = collections.concatenated(compiler.words, split(flags))
   local processor = flags:find("native") and native.info().processor or ""
   local request = native.text_checksum(table.concat({compiler.identity, table.concat(words, " "), processor,
-    (text:gsub("\n#line [^\n]*\n *", "\n"))}, "\0"))
+    source.without_line_marks(text)}, "\0"))
   local key = files_read[request] and native.text_checksum(request .. checksums_of(files_read[request]))
   if loaded[key] then return loaded[key] end
   files_read[request] = compiler.list_files(words, text)

@@ -1,4 +1,5 @@
 -- The files that a compiler reads beside the source that it is given.
+local collections = require("sbl.collections")
 local files = require("sbl.files")
 local native = require("sbl.native")
 local processes = require("sbl.processes")
@@ -26,7 +27,7 @@ end
 ---@param language string
 ---@return string[]? paths nil if they cannot be told
 function dependencies.of_c(words, text, language)
-  local command = table.move({"-w", "-M", "-MT", "rule", "-x", language, "-"}, 1, 7, #words + 1, {table.unpack(words)})
+  local command = collections.concatenated(words, {"-w", "-M", "-MT", "rule", "-x", language, "-"})
   local status, _, rules = processes.run(command, text)
   if status ~= 0 then return nil end
   local named, paths = {}, {}

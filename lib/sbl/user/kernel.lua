@@ -100,7 +100,7 @@ metatable.__call = exports.limit(call_kernel, "kernel(arguments)", 2)
 ---@return table
 function metatable.__identity(self)
   local definition, sources = definitions[self], {}
-  for form, text in pairs(definition.sources) do sources[form] = ("\n" .. text):gsub("\n#line [^\n]*\n *", "\n") end
+  for form, text in pairs(definition.sources) do sources[form] = source.without_line_marks("\n" .. text) end
   return {sources, definition.params, definition.defines, definition.flags, definition.name}
 end
 

@@ -35,13 +35,6 @@ function parameters.parse(text, defines)
   return list
 end
 
----@param value any
----@return boolean
-local function is_array(value)
-  local metatable = type(value) == "userdata" and getmetatable(value)
-  return metatable and metatable.__name == "sbl.array" or false
-end
-
 ---The parameters that these arguments suggest. A number is an f64, so that 1 and 1.5 divide alike, unless that
 ---would round it.
 ---@param arguments table<string, any>
@@ -53,7 +46,8 @@ function parameters.suiting(arguments, reference_type)
     local value = arguments[declarations.check_name(name, "an argument's name")]
     local is_wide = math.type(value) == "integer" and value + 0.0 ~= value
     items[i] = (reference_type(value) or is_wide and "i64 " or
-      is_array(value) and ("%s%s *"):format(value.read_only and "const " or "", value.dtype) or "f64 ") .. name
+      check.is_a(value, "array") and ("%s%s *"):format(value.read_only and "const " or "", value.dtype) or
+        "f64 ") .. name
   end
   return table.concat(items, ", ")
 end

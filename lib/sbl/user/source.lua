@@ -35,7 +35,7 @@ end
 
 ---@param text string
 ---@return integer
-function source.count_lines(text)
+local function count_lines(text)
   return select(2, text:gsub("\n", ""))
 end
 
@@ -44,6 +44,13 @@ end
 ---@return string
 local function line_mark(file, line)
   return ('#line %d "%s"\n'):format(line, (file:gsub("%c", "?"):gsub('[\\"]', "\\%0")))
+end
+
+---So that code which has only moved counts as the same.
+---@param text string
+---@return string
+function source.without_line_marks(text)
+  return (text:gsub("\n#line [^\n]*\n *", "\n"))
 end
 
 ---@param caller sbl.Caller
@@ -64,7 +71,7 @@ local function mark_string(text, caller)
   local at = text ~= "" and script:find(text, 1, true)
   while at do
     local before = script:sub(1, at - 1)
-    local line = source.count_lines(before) + 1
+    local line = count_lines(before) + 1
     if not best or math.abs(line - caller.line) < math.abs(best - caller.line) then
       best, column = line, before:reverse():find("\n", 1, true) or at
     end
@@ -189,7 +196,7 @@ end
 ---@param message string
 function source.fail(text, at, message)
   local line, file, rest = ("\n" .. text:sub(1, at)):match('.*\n#line (%d+) "([^\n]*)"\n(.*)$')
-  native.raise("compile", ("%s:%d: %s"):format(file:gsub("\\(.)", "%1"), line + source.count_lines(rest), message))
+  native.raise("compile", ("%s:%d: %s"):format(file:gsub("\\(.)", "%1"), line + count_lines(rest), message))
 end
 
 ---Each thread, or lane, has a sum of its own. So reading one, or setting it, would not mean what it says.

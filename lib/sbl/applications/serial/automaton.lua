@@ -1,20 +1,13 @@
 -- The automaton on a plain array, in which a cell is false, or the steps since it died.
+local collections = require("sbl.collections")
 local compare = require("sbl.applications.serial.compare")
 local generator = require("sbl.applications.random")
-
----@param counts integer[]
----@return table<integer, boolean>
-local function set_of(counts)
-  local set = {}
-  for _, count in ipairs(counts) do set[count] = true end
-  return set
-end
 
 ---@param automaton sbl.Application
 ---@param run sbl.Simulation
 return function(automaton, run)
   local rule, width, height, grid = automaton.rule, run.width, run.height, {}
-  local survives, born = set_of(rule.survives), set_of(rule.born)
+  local survives, born = collections.set_of(rule.survives), collections.set_of(rule.born)
   local function live_around(cells, cell)
     local count, x = 0, cell % width
     for row = cell - width, cell + width, width do
