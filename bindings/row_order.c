@@ -51,7 +51,7 @@ static int push_sorted(lua_State *L, int list, item *items, int count) {
   double *places = (double *)(keys + 2 * (size_t)count);
   sbl_sortable order = {keys, keys + count, places, places + count, (size_t)count, (size_t)count};
   for (int i = 0; i < count; i++)
-    order.keys[i] = (uint64_t)(items[i].excess + MOST_EXCESS), order.values[i] = i;
+    order.keys[i] = (uint64_t)((int64_t)items[i].excess + MOST_EXCESS), order.values[i] = i;
   sort_by_keys(L, &order);
   for (int i = 0; i < count; i++)
     order.keys[i] = items[(int)order.values[i]].key;
