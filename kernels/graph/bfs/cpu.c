@@ -4,10 +4,12 @@
 #include "core/integers.h"
 #include "core/threads.h"
 #include "graph/bfs/bfs.h"
+#include "parallel/atomics.h"
 
 #include <string.h>
 
 enum { SMALL_LEVEL = 8192, BATCH = 1024, CHUNK = 64, LOOK_AHEAD = 8 }; // the first two in edges
+enum { EDGES_IN_A_PROBE = 32 };   // scanned in the time that one row is probed
 enum { PASSES_IN_A_LAYOUT = 10 }; // over the in-edges, that take as long as making the out-edges
 
 // Edges out of the frontier, which are gathered and then tested together.
@@ -38,22 +40,26 @@ static uint64_t new_targets(const candidates *found, uint32_t first) {
   return fresh;
 }
 
+// Both ends of a row are fetched, since the second is often in the next cache line.
 static void claim(candidates *found) {
   const sbl_bfs_args args = found->job->args;
+  const sbl_edges out = args.frontier.out;
   const int32_t depth = (int32_t)found->job->state.progress.round;
   uint32_t won = 0;
   uint64_t edges = 0;
   for (uint32_t first = 0; first < found->count; first += 64)
     for (uint64_t bits = new_targets(found, first); bits; bits &= bits - 1, won++) {
       uint32_t v = found->targets[won] = found->targets[first + __builtin_ctzll(bits)];
-      __builtin_prefetch(args.frontier.out.offsets + v);
+      __builtin_prefetch(out.offsets + v);
+      __builtin_prefetch(out.offsets + v + 1);
       found->sources[won] = found->sources[first + __builtin_ctzll(bits)];
     }
   uint32_t *queue = found->job->queue + __atomic_fetch_add(found->queued, won, __ATOMIC_RELAXED);
   for (uint32_t i = 0; i < won; i++) {
     uint32_t v = queue[i] = found->targets[i];
-    edges += args.frontier.out.offsets[v + 1] - args.frontier.out.offsets[v];
-    __builtin_prefetch(args.frontier.out.neighbours + args.frontier.out.offsets[v], 0, 2);
+    edges += out.offsets[v + 1] - out.offsets[v];
+    __builtin_prefetch(out.neighbours + out.offsets[v], 0, 2);
+    __builtin_prefetch(out.neighbours + out.offsets[v + 1] - 1, 0, 2);
     __builtin_prefetch(args.depths + v, 1);
     __builtin_prefetch(args.parents + v, 1);
   }
@@ -137,30 +143,71 @@ static uint64_t is_set(const uint64_t *bitmap, uint32_t vertex) {
   return bitmap[vertex / 64] >> vertex % 64 & 1;
 }
 
-// Those of a word's vertices that have a visited in-neighbour. While there are few, it is quicker
-// to take all the edges as one run than to find the end of each row.
-static uint64_t with_visited_source(const sbl_bfs_job *job, uint64_t word) {
-  const uint64_t *offsets = job->args.in.offsets + word * 64;
-  const uint32_t *sources = job->args.in.neighbours;
-  const uint64_t *visited = job->visited;
-  const uint64_t end = offsets[sbl_min(64, job->state.vertices - word * 64)];
-  uint64_t rows = 0;
-  for (uint64_t e = offsets[0], row = 0; e < end; e += 8) {
-    uint64_t any = e + 8 > end;
-    if (!any) {
-      __builtin_prefetch(sources + e + 512);
-#pragma GCC unroll 8
-      for (uint64_t k = 0; k < 8; k++)
-        any |= visited[sources[e + k] / 64] >> sources[e + k] % 64;
-    }
-    for (uint64_t hit = e; any & 1 && hit < sbl_min(e + 8, end); hit++) {
-      if (!is_set(visited, sources[hit])) continue;
-      while (offsets[row + 1] <= hit)
-        row++;
-      rows |= 1ULL << row;
+// The 64 vertices of a word of the bitmaps.
+typedef struct {
+  const uint64_t *offsets, *visited;
+  const uint32_t *sources;
+  uint64_t first, end; // their in-edges
+} row_group;
+
+// These two give those of the `open` vertices that have a visited in-neighbour, and its edge.
+static uint64_t probe_rows(row_group rows, uint64_t open, uint64_t *edges) {
+  uint64_t found = 0;
+  for (uint64_t bits = open; bits; bits &= bits - 1)
+    __builtin_prefetch(rows.sources + rows.offsets[__builtin_ctzll(bits)]);
+  for (; open; open &= open - 1) {
+    int i = __builtin_ctzll(open);
+    for (uint64_t e = rows.offsets[i], stop = rows.offsets[i + 1]; e < stop; e++) {
+      if (!is_set(rows.visited, rows.sources[e])) continue;
+      edges[i] = e;
+      found |= 1ULL << i;
+      break;
     }
   }
-  return rows;
+  return found;
+}
+
+// Sets a bit for each of `count` sources that is visited. False if there is none.
+static bool mark_visited(const uint64_t *visited, const uint32_t *sources, uint64_t count,
+                         uint8_t *marks) {
+  uint64_t any = 0;
+  for (; count >= 8; count -= 8, sources += 8) {
+    uint64_t bits = 0;
+    __builtin_prefetch(sources + 512);
+#pragma GCC unroll 8
+    for (int k = 7; k >= 0; k--)
+      bits = 2 * bits + is_set(visited, sources[k]);
+    any |= *marks++ = (uint8_t)bits;
+  }
+  uint64_t last = 0;
+  while (count-- > 0)
+    last = 2 * last + is_set(visited, sources[count]);
+  memcpy(marks, &last, sizeof last);
+  return any | last;
+}
+
+// It tests every edge, which costs less than mispredicting the end of each of many short rows.
+static uint64_t scan_rows(row_group rows, uint64_t open, uint64_t *edges) {
+  enum { RUN = 4096, WINDOW = 56 }; // the marks that one load is sure to reach
+  uint8_t marks[RUN / 8 + sizeof(uint64_t)];
+  uint64_t found = 0;
+  for (uint64_t first = rows.first; first < rows.end; first += RUN) {
+    const uint64_t end = sbl_min(first + RUN, rows.end);
+    if (!mark_visited(rows.visited, rows.sources + first, end - first, marks)) continue;
+    for (uint64_t bits = open & ~found; bits; bits &= bits - 1) {
+      int i = __builtin_ctzll(bits);
+      const uint64_t stop = sbl_min(rows.offsets[i + 1], end);
+      uint64_t e = sbl_clamp(rows.offsets[i], first, end);
+      for (uint64_t step = WINDOW; (step == WINDOW) & (e < stop); e += step) {
+        uint64_t window = 0;
+        memcpy(&window, marks + (e - first) / 8, sizeof window);
+        step = __builtin_ctzll(window >> (e - first) % 8 | 1ULL << WINDOW);
+      }
+      edges[i] = e;
+      found |= (uint64_t)(e < stop) << i;
+    }
+  }
+  return found;
 }
 
 // A visited in-neighbour of an unvisited vertex can only be on the frontier, so that needs no map.
@@ -179,25 +226,21 @@ static sbl_frontier_size go_up(sbl_bfs_job *job) {
   for (uint64_t word = 0; word < words; word++) {
     if (job->state.bottom_up_levels == 0) job->has_in_edges[word] = with_in_edges(job, word);
     const uint64_t *offsets = args.in.offsets + word * 64;
-    uint64_t open = sbl_cancelled() ? 0 : job->has_in_edges[word] & ~before[word];
-    uint64_t found = 0;
-    if (open && has_few_parents) open &= with_visited_source(job, word);
-    for (uint64_t bits = open; bits; bits &= bits - 1)
-      __builtin_prefetch(args.in.neighbours + offsets[__builtin_ctzll(bits)]);
-    for (; open; open &= open - 1) {
-      int i = __builtin_ctzll(open);
-      for (uint64_t e = offsets[i], stop = offsets[i + 1]; e < stop; e++) {
-        uint32_t u = args.in.neighbours[e];
-        if (!is_set(before, u)) continue;
-        args.depths[word * 64 + i] = depth;
-        args.parents[word * 64 + i] = sbl_id_of(args.names, u);
-        found |= 1ULL << i;
-        vertices++;
-        edges += out_degrees[word * 64 + i];
-        break;
-      }
+    const uint64_t open = sbl_cancelled() ? 0 : job->has_in_edges[word] & ~before[word];
+    after[word] = before[word];
+    if (!open) continue;
+    const row_group rows = {offsets, before, args.in.neighbours, offsets[0],
+                            offsets[sbl_min(64, job->state.vertices - word * 64)]};
+    uint64_t from[64];
+    bool scans = has_few_parents || rows.end - rows.first < EDGES_IN_A_PROBE * sbl_count_bits(open);
+    const uint64_t found = scans ? scan_rows(rows, open, from) : probe_rows(rows, open, from);
+    for (uint64_t bits = found; bits; bits &= bits - 1, vertices++) {
+      int i = __builtin_ctzll(bits);
+      args.depths[word * 64 + i] = depth;
+      args.parents[word * 64 + i] = sbl_id_of(args.names, rows.sources[from[i]]);
+      edges += out_degrees[word * 64 + i];
     }
-    after[word] = before[word] | found;
+    after[word] |= found;
   }
   job->visited = after;
   job->visited_before = before;
