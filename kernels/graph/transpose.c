@@ -37,23 +37,63 @@ static sbl_status cut_strips(transposer *job, sbl_pool *scratch) {
   return SBL_NEW(scratch, job->cursors, job->strips.count * job->buckets);
 }
 
+// Where ids have locality, most edges of a block go to one bucket, and each would wait for the one
+// before it to store that bucket's cursor. So they are set apart from the others.
+typedef struct {
+  uint32_t common, other_count;
+  uint16_t others[BLOCK]; // their places in the block
+} block_split;
+
+// False if the block's first edges suggest no such bucket.
+static bool split_block(const uint32_t *sources, uint64_t edges, int bits, block_split *split) {
+  enum { SAMPLES = 64 };
+  if (edges < BLOCK) return false;
+  const uint32_t common = sources[sources[0] >> bits == sources[1] >> bits ? 0 : 2] >> bits;
+  uint32_t votes = 0;
+  for (int i = 0; i < SAMPLES; i++)
+    votes += sources[i] >> bits == common;
+  if (votes < SAMPLES * 7 / 8) return false;
+  uint64_t found = 0;
+  for (int i = 0, count = BATCH; i < BLOCK; i += BATCH) {
+    uint32_t buckets[BATCH];
+    BATCHED buckets[k] = sources[i + k] >> bits;
+    BATCHED {
+      split->others[found] = (uint16_t)(i + k);
+      found += buckets[k] != common;
+    }
+  }
+  split->common = common;
+  split->other_count = (uint32_t)found;
+  return true;
+}
+
 SBL_TYPED_CODE void count_batch(const uint32_t *sources, int bits, uint64_t *counts, int count) {
   uint32_t buckets[BATCH];
   BATCHED buckets[k] = sources[k] >> bits;
   BATCHED counts[buckets[k]]++;
 }
 
+static void count_block(const uint32_t *sources, uint64_t edges, int bits, uint64_t *counts) {
+  block_split split;
+  if (split_block(sources, edges, bits, &split)) {
+    counts[split.common] += edges - split.other_count;
+    for (uint32_t i = 0; i < split.other_count; i++)
+      count_batch(sources + split.others[i], bits, counts, 1);
+    return;
+  }
+  uint64_t i = 0;
+  for (; i + BATCH <= edges; i += BATCH)
+    count_batch(sources + i, bits, counts, BATCH);
+  for (; i < edges; i++)
+    count_batch(sources + i, bits, counts, 1);
+}
+
 static void count_strip(const transposer *job, size_t strip) {
-  const uint32_t *sources = job->graph->sources;
-  const int bits = job->bits;
-  uint64_t *counts = job->cursors + strip * job->buckets;
   const uint64_t *offsets = job->graph->offsets + job->strips.tiles[strip].first_row;
   const uint64_t end = offsets[job->strips.tiles[strip].rows];
-  uint64_t e = offsets[0];
-  for (; e + BATCH <= end; e += BATCH)
-    count_batch(sources + e, bits, counts, BATCH);
-  for (; e < end; e++)
-    count_batch(sources + e, bits, counts, 1);
+  for (uint64_t e = offsets[0]; e < end; e += BLOCK)
+    count_block(job->graph->sources + e, sbl_min(BLOCK, end - e), job->bits,
+                job->cursors + strip * job->buckets);
 }
 
 SBL_TYPED_CODE void deal_batch(const transposer job, uint64_t e, const uint32_t *words,
@@ -73,6 +113,22 @@ SBL_TYPED_CODE void deal_batch(const transposer job, uint64_t e, const uint32_t 
   }
 }
 
+// The common bucket's edges lie in runs between the others.
+static void deal_split(const transposer job, uint64_t first, const uint32_t *words,
+                       const block_split *split, uint64_t *cursors) {
+  uint64_t at = cursors[split->common];
+  for (uint64_t nth = 0, i = 0; nth <= split->other_count; nth++) {
+    const uint64_t end = nth < split->other_count ? split->others[nth] : BLOCK;
+    memcpy(job.words + at, words + i, (end - i) * sizeof *words);
+    if (job.weights)
+      memcpy(job.weights + at, job.graph->weights + first + i, (end - i) * sizeof *job.weights);
+    at += end - i;
+    i = end + 1;
+    if (end < BLOCK) deal_batch(job, first + end, words + end, cursors, 1);
+  }
+  cursors[split->common] = at;
+}
+
 // The first edge into each row is marked, and a running maximum gives the others their rows. So
 // there is no loop over a row, whose end could not be predicted.
 static void deal_strip(const transposer *shared, size_t strip) {
@@ -87,10 +143,16 @@ static void deal_strip(const transposer *shared, size_t strip) {
     const uint32_t *sources = job.graph->sources + first;
     uint32_t words[BLOCK] = {0};
     for (; offsets[row + 1] < first + count; row++)
-      words[offsets[row + 1] - first] = row + 1;
+      words[offsets[row + 1] - first] = (row + 1) << job.bits;
     for (uint64_t i = 0; i < count; i++) {
+      __builtin_prefetch(sources + i + BLOCK);
       target = words[i] > target ? words[i] : target;
-      words[i] = target << job.bits | (sources[i] & ((1U << job.bits) - 1));
+      words[i] = target | (sources[i] & ((1U << job.bits) - 1));
+    }
+    block_split split;
+    if (split_block(sources, count, job.bits, &split)) {
+      deal_split(job, first, words, &split, cursors);
+      continue;
     }
     uint64_t i = 0;
     for (; i + BATCH <= count; i += BATCH)
