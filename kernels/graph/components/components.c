@@ -67,6 +67,8 @@ static sbl_status afforest(void *context) {
   sbl_components_job *job = context;
   sbl_device device = job->on.base.device;
   SBL_TRY(components_start(device, job->args));
+  SBL_TRY(components_compress(device, job->args));
+  SBL_TRY(components_find_giant(device, over(job, sbl_each(device, 1))));
   SBL_TRY(components_link_ends(device, job->args));
   SBL_TRY(components_compress(device, job->args));
   SBL_TRY(components_find_giant(device, over(job, sbl_each(device, 1))));

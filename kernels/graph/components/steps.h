@@ -12,6 +12,7 @@ typedef struct {
   sbl_u64 roots, changes;
   sbl_u32 giant; // the root of what seems to be the largest tree
   int dominates; // it has most of the edges
+  int is_whole;  // it has all of the sample
 } sbl_components_tally;
 
 typedef struct {
@@ -107,6 +108,7 @@ SBL_HOT_CODE void sbl_fetch_ahead(const sbl_components_args *args, sbl_u64 v, sb
 
 // Its last in-neighbour, and its first if that could not be its parent.
 SBL_STEP(components, components_link_ends, sbl_components_args) {
+  if (args->tally->is_whole) return;
   for (sbl_u64 v = piece.first; v < piece.end; v++) {
     sbl_fetch_ahead(args, v, piece.end);
     sbl_u64 first = args->in.offsets[v];
@@ -120,6 +122,7 @@ SBL_STEP(components, components_link_ends, sbl_components_args) {
 
 // Another thread's halving may leave a vertex short of its root, which costs only time.
 SBL_STEP(components, components_compress, sbl_components_args) {
+  if (args->tally->is_whole) return;
   for (sbl_u64 v = piece.first; v < piece.end; v++)
     sbl_set_parent(args->parents, v, sbl_find_root(args->parents, sbl_parent(args->parents, v)));
 }
@@ -136,6 +139,7 @@ SBL_STEP(components, components_find_giant, sbl_components_args) {
     lead += root == leader ? 1 : -1;
   }
   args->tally->giant = leader;
+  args->tally->is_whole = lead == SBL_COMPONENT_SAMPLES;
   args->tally->dominates = lead > SBL_COMPONENT_SAMPLES / 4;
 }
 

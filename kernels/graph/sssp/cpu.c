@@ -30,6 +30,7 @@ typedef struct {
   char rest_of_line[64 - sizeof(size_t)]; // since other threads write that
   bucket buckets[WINDOW + 1];
   bucket offered, own; // being worked through: by any thread, and by this one
+  size_t recycled;     // the buckets before this one have no buffer to pass on
   sbl_status status;
   uint32_t targets[BATCH]; // of the edges to try
   double lengths[BATCH];
@@ -68,10 +69,19 @@ static sbl_status grow(sbl_pool *pool, bucket *full) {
   return SBL_OK;
 }
 
+// A bucket that is done passes its buffer, which is in the cache, to one that has none.
+static sbl_status make_room(const search *run, lane *mine, bucket *full) {
+  for (; !full->capacity && mine->recycled < run->current; mine->recycled++) {
+    *full = mine->buckets[mine->recycled];
+    mine->buckets[mine->recycled] = (bucket){0};
+  }
+  return full->count < full->capacity ? SBL_OK : grow(run->pool, full);
+}
+
 static inline void add(const search *run, lane *mine, uint32_t vertex, double distance) {
   double place = (distance - run->origin) * run->per_delta;
   bucket *to = &mine->buckets[place < WINDOW ? (int)place : WINDOW];
-  if (to->count == to->capacity && mine->status == SBL_OK) mine->status = grow(run->pool, to);
+  if (to->count == to->capacity && mine->status == SBL_OK) mine->status = make_room(run, mine, to);
   if (to->count < to->capacity) to->entries[to->count++] = (entry){vertex, stamp_of(distance)};
 }
 
@@ -111,6 +121,7 @@ static void relax(const search *run, lane *mine, const entry *entries, size_t le
   for (size_t i = 0; i < length; i++) {
     if (i + 2 * LOOK_AHEAD < length) {
       __builtin_prefetch(out.offsets + entries[i + 2 * LOOK_AHEAD].vertex);
+      __builtin_prefetch(out.offsets + entries[i + 2 * LOOK_AHEAD].vertex + 1);
       __builtin_prefetch(distances + entries[i + 2 * LOOK_AHEAD].vertex);
     }
     if (i + LOOK_AHEAD < length) {
@@ -184,6 +195,8 @@ static size_t offer(const search *run) {
 static void move_window(search *run) {
   run->origin = INFINITY;
   run->current = 0;
+  for (lane *each = run->lanes; each < run->lanes + run->lane_count; each++)
+    each->recycled = 0;
   for (int is_dealing = 0; is_dealing < 2; is_dealing++)
     for (lane *each = run->lanes; each < run->lanes + run->lane_count; each++)
       for (size_t i = 0; i < each->offered.count; i++) {

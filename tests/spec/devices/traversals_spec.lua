@@ -79,6 +79,24 @@ describe("every kernel", function()
     end)
   end
 
+  -- The references read the same out-edges, and neighbouring ids take a path of their own in laying those out.
+  it("gives the same distances after the ids are shuffled", function()
+    local graph <close> = sbl.graph.load(support.is_emulated and "web:9" or "web:15", {weighted = true})
+    local shuffled <close>, old_ids = graph:reorder("random")
+    local ids, source = old_ids:totable(), shuffled:degrees("out"):argmax()
+    local found, expected = graph:sssp{source = ids[source]}.distances:totable(), {}
+    for v, id in ipairs(ids) do expected[v] = found[id] end
+    assert.same(expected, shuffled:sssp{source = source}.distances:totable())
+  end)
+
+  it("finds the components that are left when one tree has nearly all the edges", function()
+    local grid <close> = sbl.graph.load("grid:20")
+    local cut = {{380, 400}, {399, 400}, {360, 380}, {379, 380}, {378, 398}, {397, 398}}
+    for _, graph in ipairs({grid:update{delete = cut}, sbl.graph.from(grid:update{delete = cut}:matrix())}) do
+      assert.same({1, 1, 1, 400}, graph:components{verify = true}.labels:slice(397, 400):totable())
+    end
+  end)
+
   it("joins to the giant a vertex whose one edge only the giant has", function()
     local edges = {{5, 100}, {6, 7}, {7, 101}, {8, 9}, {9, 8}}
     for v = 100, 130 do
