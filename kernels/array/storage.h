@@ -101,3 +101,14 @@ SBL_SHARED_CODE sbl_u64 sbl_entry_line(const sbl_storage *a, sbl_u64 line, sbl_u
     if (line + step < a->lines && sbl_offset(a, line + step) <= entry) line += step;
   return line;
 }
+
+#ifndef SBL_DEVICE_CODE
+#include "core/memory.h"
+
+// Moves those of its buffers that `from` owns to another pool.
+static inline void sbl_move_storage(sbl_pool *to, sbl_pool *from, const sbl_storage *a) {
+  sbl_move(to, from, a->offsets);
+  sbl_move(to, from, a->indices);
+  sbl_move(to, from, a->values);
+}
+#endif

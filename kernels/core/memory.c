@@ -230,6 +230,11 @@ bool sbl_adopt(sbl_pool *to, sbl_pool *from, const void *address, size_t bytes) 
   return entry;
 }
 
+void sbl_move(sbl_pool *to, sbl_pool *from, const void *address) {
+  buffer *entry = take_out(from, address, NULL);
+  if (entry) enter(to, entry, entry->address, entry->bytes, entry->device);
+}
+
 void sbl_release(sbl_pool *pool, const void *address) {
   buffer *entry = take_out(pool, address, NULL);
   if (!entry) return;

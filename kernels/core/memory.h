@@ -54,6 +54,9 @@ sbl_status sbl_defer(sbl_pool *pool, void (*clean_up)(void *), void *context);
 // Moves a buffer to another pool. Returns false unless `from` has one of that address and size.
 bool sbl_adopt(sbl_pool *to, sbl_pool *from, const void *address, size_t bytes);
 
+// The same for a buffer of any size. Does nothing for an address that `from` does not own.
+void sbl_move(sbl_pool *to, sbl_pool *from, const void *address);
+
 // Frees one buffer early. Does nothing for an address that the pool does not own.
 void sbl_release(sbl_pool *pool, const void *address);
 void sbl_pool_free(sbl_pool *pool);

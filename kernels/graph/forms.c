@@ -93,10 +93,7 @@ static sbl_status build_adjacency(void *form, const void *context, sbl_pool *scr
   request wanted = *(const request *)context;
   if (wanted.owner) {
     made->csr = wanted.rows;
-    sbl_adopt(&made->form.pool, wanted.owner, made->csr.offsets, sbl_offsets_bytes(&made->csr));
-    sbl_adopt(&made->form.pool, wanted.owner, made->csr.indices,
-              made->csr.entries * sizeof(sbl_u32));
-    sbl_adopt(&made->form.pool, wanted.owner, made->csr.values, sbl_values_bytes(&made->csr));
+    sbl_move_storage(&made->form.pool, wanted.owner, &made->csr);
     return SBL_OK;
   }
   if (wanted.key.device != SBL_CPU) {

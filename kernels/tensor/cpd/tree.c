@@ -93,7 +93,7 @@ static sbl_status build_tensor(sbl_pool *pool, sbl_tensor *tensor, int order, ui
   tensor->blco.order = order;
   sbl_status status = sbl_coordinates_borrow(&list, count, order, indices, values);
   if (status == SBL_OK) status = sbl_tensor_build(tensor, &list);
-  if (status == SBL_OK) sbl_adopt(pool, &tensor->pool, tensor->blco.keys, tensor->blco_bytes);
+  if (status == SBL_OK) sbl_move(pool, &tensor->pool, tensor->blco.keys);
   sbl_coordinates_free(&list);
   sbl_pool_free(&tensor->pool);
   return status;
@@ -143,7 +143,7 @@ static sbl_status build_matrices(sbl_tree *tree, sbl_pool *scratch, uint32_t **i
                                  sbl_storage values) {
   const sbl_tensor *root = &tree->root;
   sbl_assembly plan = {(uint32_t)root->dims[0], (uint32_t)root->dims[1], .with_values = true};
-  sbl_storage made[2];
+  sbl_storage *made = tree->matrices;
   sbl_coordinates list = {0};
   sbl_status status = sbl_coordinates_borrow(&list, values.entries, 2, indices, values.values);
   if (status == SBL_OK) status = sbl_assemble(scratch, plan, &list, &made[0]);
@@ -152,13 +152,8 @@ static sbl_status build_matrices(sbl_tree *tree, sbl_pool *scratch, uint32_t **i
   SBL_TRY(sbl_finish_csr(scratch, root->dtype, &made[0]));
   SBL_TRY(sbl_storage_on(scratch, made[0], root->device, &made[0]));
   SBL_TRY(sbl_transpose(scratch, made[0], &made[1]));
-  for (int g = 0; g < 2; g++) {
-    sbl_array kept = {tree->form.pool};
-    status = sbl_array_take(&kept, scratch, made[g]);
-    tree->form.pool = kept.pool;
-    tree->matrices[g] = kept.storage;
-    SBL_TRY(status);
-  }
+  for (int g = 0; g < 2; g++)
+    sbl_move_storage(&tree->form.pool, scratch, &made[g]);
   return SBL_OK;
 }
 

@@ -5,7 +5,7 @@
 #include "parallel/atomics.h"
 #include "tensor/cpd/tree.h"
 
-enum { BUCKET_BITS = 10, BUCKETS = 1 << BUCKET_BITS };
+enum { BUCKETS = 1024 };
 
 // With more tuples for each entry than this, a tree shares too little to pay.
 static const double USEFUL_SHARE = 0.5;
