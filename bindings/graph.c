@@ -91,13 +91,12 @@ static int to(lua_State *L) {
   return 1;
 }
 
-static int push_by_vertex(lua_State *L, int64_t (*value)(const sbl_graph *, uint32_t)) {
+static int push_by_vertex(lua_State *L, sbl_vertex_lister *list) {
   sbl_pool *pool = sbl_begin_array(L);
   const sbl_graph *graph = sbl_check_graph(L);
   sbl_storage made;
   sbl_check(L, sbl_dense_new(pool, sbl_vector_shape(graph->vertices), SBL_I64, SBL_CPU, &made));
-  for (uint32_t v = 0; v < graph->vertices; v++)
-    ((int64_t *)made.values)[v] = value(graph, v);
+  list(graph, made.values);
   return sbl_end_array_on(L, pool, SBL_OK, &made, graph->device);
 }
 
@@ -137,22 +136,14 @@ static int from_matrix(lua_State *L) {
 
 static int ids(lua_State *L) {
   sbl_check_graph(L);
-  return push_by_vertex(L, sbl_graph_id);
-}
-
-static int64_t in_degree(const sbl_graph *graph, uint32_t vertex) {
-  return sbl_graph_in_degree(graph, vertex);
-}
-
-static int64_t out_degree(const sbl_graph *graph, uint32_t vertex) {
-  return graph->out_degrees[vertex];
+  return push_by_vertex(L, sbl_graph_list_ids);
 }
 
 static int degrees(lua_State *L) {
   static const char *const directions[] = {"in", "out", NULL};
   sbl_check_graph(L);
-  return push_by_vertex(L, sbl_check_choice(L, 2, "the direction", directions) ? out_degree
-                                                                               : in_degree);
+  bool is_out = sbl_check_choice(L, 2, "the direction", directions);
+  return push_by_vertex(L, is_out ? sbl_graph_list_out_degrees : sbl_graph_list_in_degrees);
 }
 
 static int top(lua_State *L) {

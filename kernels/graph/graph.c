@@ -2,6 +2,7 @@
 
 #include "core/cancel.h"
 #include "core/integers.h"
+#include "core/threads.h"
 
 #include <string.h>
 
@@ -45,6 +46,34 @@ void sbl_graph_free(sbl_graph *graph) {
 
 size_t sbl_graph_bytes(const sbl_graph *graph) {
   return sbl_pool_bytes(&graph->pool) + sbl_forms_bytes(&graph->forms);
+}
+
+void sbl_graph_list_ids(const sbl_graph *graph, int64_t *numbers) {
+  const size_t n = graph->vertices;
+  const int64_t first = graph->first_id;
+  if (graph->ids) {
+    memcpy(numbers, graph->ids, n * sizeof *numbers);
+    return;
+  }
+#pragma omp parallel for simd schedule(static) num_threads(sbl_team_for(n))
+  for (size_t v = 0; v < n; v++)
+    numbers[v] = first + (int64_t)v;
+}
+
+void sbl_graph_list_in_degrees(const sbl_graph *graph, int64_t *numbers) {
+  const size_t n = graph->vertices;
+  const uint64_t *offsets = graph->offsets;
+#pragma omp parallel for simd schedule(static) num_threads(sbl_team_for(n))
+  for (size_t v = 0; v < n; v++)
+    numbers[v] = (int64_t)(offsets[v + 1] - offsets[v]);
+}
+
+void sbl_graph_list_out_degrees(const sbl_graph *graph, int64_t *numbers) {
+  const size_t n = graph->vertices;
+  const uint32_t *degrees = graph->out_degrees;
+#pragma omp parallel for simd schedule(static) num_threads(sbl_team_for(n))
+  for (size_t v = 0; v < n; v++)
+    numbers[v] = degrees[v];
 }
 
 bool sbl_graph_find(const sbl_graph *graph, int64_t id, uint32_t *vertex) {

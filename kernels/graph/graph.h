@@ -43,6 +43,10 @@ static inline uint64_t sbl_graph_name_start(const sbl_graph *graph, uint32_t ver
   return vertex ? graph->name_ends[vertex - 1] : 0;
 }
 
+// Each sets a number for every vertex.
+typedef void sbl_vertex_lister(const sbl_graph *graph, int64_t *numbers);
+sbl_vertex_lister sbl_graph_list_ids, sbl_graph_list_in_degrees, sbl_graph_list_out_degrees;
+
 bool sbl_graph_find(const sbl_graph *graph, int64_t id, uint32_t *vertex);
 bool sbl_graph_has_edge(const sbl_graph *graph, uint32_t source, uint32_t target);
 
