@@ -107,7 +107,7 @@ INLINED packed term(const uintptr_t *rows, size_t stride, real value, int order,
 
 // A row that ends within a vector may start within one too, and so reach one more cache line.
 INLINED void prefetch_rows(const decoded *batch, int order, uint64_t i, size_t vectors, int last) {
-  size_t bytes = ((vectors - 1) * PACKED + last) * sizeof(real);
+  size_t bytes = ((vectors - 1) * PACKED + (vectors > 1 ? last : PACKED)) * sizeof(real);
 #pragma GCC unroll 4
   for (int m = 0; m < order; m++) {
     const char *row = (const char *)batch->rows[m * ROOM + i];
@@ -120,20 +120,23 @@ INLINED void prefetch_rows(const decoded *batch, int order, uint64_t i, size_t v
 
 // Adds `vectors` vectors of a term from `column` on, of which the last has `last` elements. The
 // rows' addresses are `stride` apart. All the loads come before the stores, which they could not
-// otherwise pass.
+// otherwise pass. So a short last vector can overlap the one before it. With a mask, it would reach
+// past the row, and wait for a cache line that it does not use.
 INLINED void add_entry(const uintptr_t *rows, size_t stride, real value, int order, size_t column,
                        size_t vectors, int last) {
-  real *out = (real *)rows[0] + column;
+  real *out = (real *)rows[0];
+  const int count = vectors > 1 ? PACKED : last;
+  size_t columns[MOST_VECTORS];
   packed sums[MOST_VECTORS];
 #pragma GCC unroll 8
   for (size_t v = 0; v < vectors; v++) {
-    int count = v + 1 < vectors ? PACKED : last;
-    sums[v] = load_packed(out + v * PACKED, count) +
-              term(rows, stride, value, order, column + v * PACKED, count);
+    columns[v] = column + v * PACKED - (v + 1 < vectors ? 0 : count - last);
+    sums[v] =
+        load_packed(out + columns[v], count) + term(rows, stride, value, order, columns[v], count);
   }
 #pragma GCC unroll 8
   for (size_t v = 0; v < vectors; v++)
-    store_packed(out + v * PACKED, sums[v], v + 1 < vectors ? PACKED : last);
+    store_packed(out + columns[v], sums[v], count);
 }
 
 // A row is `leading` columns of whole vectors, and then `vectors` more.
@@ -164,7 +167,7 @@ INLINED void add_vectors(const decoded *batch, int order, size_t vectors, int la
     case 6: add_entries(batch, order, 0, 6, last, prefetches); break;
     case 7: add_entries(batch, order, 0, 7, last, prefetches); break;
     case 8: add_entries(batch, order, 0, 8, last, prefetches); break;
-    default: add_entries(batch, order, (vectors - 1) * PACKED, 1, last, prefetches);
+    default: add_entries(batch, order, (vectors - 2) * PACKED, 2, last, prefetches);
   }
 }
 
