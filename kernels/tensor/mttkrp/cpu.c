@@ -10,10 +10,17 @@
 
 enum { SAMPLES_A_PARTITION = 256, PARTITIONS_A_THREAD = 2, CACHE_LINE = 64, SUM_BYTES = 1 << 14 };
 
-// Copies of the output are cheap while they are few beside the entries.
+// Copies of the output are cheap while their rows are few beside the entries. They must be fewer
+// still in a mode that is by far the longest: it leads BLCO's order, so partitions share few
+// chunks.
 sbl_status sbl_mttkrp_cpu_choose(sbl_mttkrp_job *job) {
+  const sbl_tensor *tensor = job->tensor;
   uint64_t copies = job->partitions ? job->partitions : sbl_threads();
-  bool copies_are_cheap = copies * job->tensor->dims[job->mode] <= job->tensor->blco.count / 16;
+  bool is_longest = true;
+  for (int m = 0; m < tensor->blco.order; m++)
+    is_longest &= m == job->mode || tensor->dims[m] <= tensor->dims[job->mode] / 2;
+  bool copies_are_cheap =
+      copies * tensor->dims[job->mode] <= tensor->blco.count / (is_longest ? 64 : 16);
   job->base.kernel = sbl_find_kernel(
       &sbl_mttkrp, copies == 1 || copies_are_cheap ? "privatized" : "partitioned", SBL_CPU);
   return SBL_OK;

@@ -5,7 +5,7 @@
 #include "core/vector.h"
 #include "tensor/mttkrp/loops.h"
 
-enum { MOST_VECTORS = 8, LOOK_AHEAD = 8, ROOM = SBL_CHUNK_ENTRIES + LOOK_AHEAD + LANES };
+enum { MOST_VECTORS = 8, LOOK_AHEAD = 16, ROOM = SBL_CHUNK_ENTRIES + LOOK_AHEAD + LANES };
 
 typedef uint64_t words __attribute__((vector_size(LANES * sizeof(uint64_t))));
 
