@@ -41,8 +41,8 @@ void sbl_prepare_product(lua_State *L, sbl_pagerank_job *job, sbl_script_product
   *script = (sbl_script_product){{multiply, script}, L, lua_gettop(L)};
   sbl_storage matrix;
   sbl_storage vector;
-  sbl_check(L, sbl_pagerank_in_edges(scratch, sbl_check_object(L, 1, &sbl_graph_type),
-                                     job->options.dtype, &matrix));
+  const sbl_graph *graph = sbl_check_object(L, 1, &sbl_graph_type);
+  sbl_check(L, sbl_pagerank_in_edges(scratch, graph, job->options.dtype, graph->weights, &matrix));
   sbl_check(L, sbl_storage_on(scratch, matrix, job->base.device, &matrix));
   sbl_array owned = {0}; // the graph may be closed as soon as Lua next allocates
   sbl_status status = sbl_array_take(&owned, scratch, matrix);

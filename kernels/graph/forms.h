@@ -4,8 +4,8 @@
 #include "array/array.h"
 #include "graph/graph.h"
 
-// By in-degree; or with those first whose out-degrees make their values the most read; or by the
-// sum of both degrees. Equals keep the graph's order.
+// Ascending and descending are by in-degree. The most read have the highest out-degrees, roughly,
+// and the most edges count both directions. Equals keep the graph's order.
 typedef enum {
   SBL_UNSORTED,
   SBL_ASCENDING,
@@ -27,7 +27,7 @@ typedef struct {
 sbl_status sbl_graph_ordering_for(sbl_pool *holder, sbl_graph *graph, sbl_order order,
                                   const sbl_graph_ordering **result);
 
-// With both, the weights of an edge and its reverse add, unless the graph is undirected already.
+// Both ways, the weights of an edge and its reverse add, unless the graph is undirected already.
 typedef enum { SBL_IN_EDGES, SBL_OUT_EDGES, SBL_BOTH_WAYS } sbl_direction;
 
 typedef struct {

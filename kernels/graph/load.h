@@ -11,7 +11,7 @@ typedef struct {
 
 sbl_status sbl_graph_read(sbl_graph *graph, const char *path, sbl_reading_options options);
 
-// By the name: Matrix Market, which numbers the vertices from 1, or an edge list of their ids.
+// The extension picks Matrix Market, which numbers the vertices from 1, or an edge list of ids.
 sbl_status sbl_graph_write(sbl_pool *pool, const sbl_graph *graph, const char *path);
 
 // Whether `name` starts as a generator's does, as with "kron:". The other two need such a name.

@@ -1,8 +1,11 @@
 // The out-edges from the in-edges, by a stable radix partition and then a counting sort. Edges are
 // dealt into buckets of neighbouring sources, and each bucket is then sorted within the cache.
 //
-// In between, an edge is one word: its source's place in the bucket, and its target's place in a
-// strip of rows. A bucket holds its edges strip by strip, which tells the rest.
+// An array's transpose (sparse/transpose.c) is one counting sort with cursors for each thread. That
+// suits any shape, but on a large graph it misses the cache, and takes up to twice as long.
+//
+// Between the two steps an edge is one word: its source's place in the bucket, and its target's
+// place in a strip of rows. A bucket holds its edges strip by strip, which tells the rest.
 #include "core/cancel.h"
 #include "core/integers.h"
 #include "core/threads.h"

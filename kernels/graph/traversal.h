@@ -31,7 +31,7 @@ static inline sbl_traversal sbl_traversal_for_reference(const sbl_traversal *job
   return exact;
 }
 
-// These three give what they make on that device. The output is a vector, left unwritten.
+// The edges, ids and output, where the kernel runs. The output is a vector, left unwritten.
 sbl_status sbl_traversal_edges(sbl_traversal *job, sbl_direction direction, bool with_weights,
                                sbl_edges *edges);
 sbl_status sbl_traversal_ids(sbl_traversal *job, sbl_vertex_ids *names);

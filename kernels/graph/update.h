@@ -20,7 +20,7 @@ typedef struct {
 sbl_status sbl_graph_update(sbl_graph *updated, sbl_pool *scratch, sbl_graph *graph,
                             sbl_batch batch);
 
-// Changes that `fraction` of the edges, and one at least. A share `inserted` of them join distinct
+// Draws `fraction * edges` changes, and one at least. A share `inserted` of them join distinct
 // vertices that had no edge, and the others delete edges. All are distinct, and drawn uniformly.
 sbl_status sbl_graph_random_batch(sbl_pool *pool, const sbl_graph *graph, double fraction,
                                   double inserted, uint64_t seed, sbl_batch *batch);

@@ -12,7 +12,7 @@ typedef struct {
   sbl_u64 roots, changes;
   sbl_u32 giant; // the root of what seems to be the largest tree
   int dominates; // it has most of the edges
-  int is_whole;  // it has all of the sample
+  int is_whole;  // it has every edge that was sampled
 } sbl_components_tally;
 
 typedef struct {
@@ -106,7 +106,8 @@ SBL_HOT_CODE void sbl_fetch_ahead(const sbl_components_args *args, sbl_u64 v, sb
 #endif
 }
 
-// Its last in-neighbour, and its first if that could not be its parent.
+// Afforest's sample: each vertex's last in-neighbour, and its first if that could not be its
+// parent. It is skipped where the first step has made one tree, as on a grid.
 SBL_STEP(components, components_link_ends, sbl_components_args) {
   if (args->tally->is_whole) return;
   for (sbl_u64 v = piece.first; v < piece.end; v++) {
@@ -127,8 +128,8 @@ SBL_STEP(components, components_compress, sbl_components_args) {
     sbl_set_parent(args->parents, v, sbl_find_root(args->parents, sbl_parent(args->parents, v)));
 }
 
-// One item. Its samples are the sources of edges, since skipping edges is the aim. It finds their
-// majority, if they have one (Boyer and Moore, 1991).
+// One thread finds the majority among the roots of a sample, if there is one (Boyer and Moore,
+// 1991). It samples the sources of edges, since the aim is to skip edges.
 SBL_STEP(components, components_find_giant, sbl_components_args) {
   sbl_u64 edges = args->in.offsets[args->vertices];
   sbl_u32 leader = 0;

@@ -1,27 +1,15 @@
 // The vendor baseline: cuSPARSE multiplies the ranks by the matrix of shares, and one kernel of
 // ours does the rest of the iteration.
-#include "core/cancel.h"
-#include "graph/matrix.h"
 #include "graph/pagerank/cuda.h"
-#include "sparse/assemble.h"
 #include "sparse/product/product.h"
 
 static sbl_status build_product(sbl_pagerank_layout *layout, sbl_pool *scratch) {
   const sbl_graph *graph = layout->graph;
   sbl_dtype dtype = layout->key.dtype;
-  void *shares = NULL;
-  SBL_TRY(sbl_pagerank_prepare_vertices(layout, scratch, true));
-  SBL_TRY(sbl_allocate(scratch, SBL_CPU, graph->edges, sbl_dtype_bytes(dtype), &shares));
-#pragma omp parallel for schedule(static)
-  for (uint64_t edge = 0; edge < graph->edges; edge++)
-    if (!sbl_cancelled()) sbl_set_real(shares, dtype, edge, sbl_edge_share(graph, edge));
-  SBL_TRY(sbl_cancel_status());
-
-  sbl_storage matrix = sbl_graph_in_edges(graph);
-  matrix.dtype = dtype;
-  matrix.values = shares;
+  sbl_storage matrix;
   sbl_storage y;
-  SBL_TRY(sbl_finish_csr(scratch, dtype, &matrix));
+  SBL_TRY(sbl_pagerank_prepare_vertices(layout, scratch, true));
+  SBL_TRY(sbl_pagerank_in_edges(scratch, graph, dtype, true, &matrix));
   SBL_TRY(sbl_storage_on(&layout->form.pool, matrix, SBL_CUDA, &matrix));
   SBL_TRY(sbl_dense_zeros(scratch, sbl_vector_shape(graph->vertices), dtype, SBL_CUDA, &y));
   return sbl_plan_cusparse(&layout->form.pool, scratch, matrix, y, &layout->cusparse);

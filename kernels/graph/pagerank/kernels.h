@@ -16,8 +16,8 @@ sbl_job_step sbl_pagerank_begin, sbl_pagerank_choose;
 // Adds the iteration that has just ended to the history, if that is wanted.
 sbl_status sbl_pagerank_record(sbl_pagerank_job *job);
 
-// These two improve the ranks on the CPU, and leave the contributions and the totals stale. The
-// second follows one iteration from `start`.
+// Gauss-Seidel sweeps and the frontier's pushes. Both improve the ranks on the CPU, and leave the
+// contributions and the totals stale. Pushes need one iteration from `start` to have run.
 struct sbl_tile_summer;
 sbl_status sbl_pagerank_sweep(sbl_pagerank_job *job, const struct sbl_tile_summer *tiles);
 sbl_status sbl_pagerank_push(sbl_pagerank_job *job);

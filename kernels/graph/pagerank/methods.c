@@ -114,8 +114,8 @@ sbl_status sbl_pagerank_choose(void *context) {
   bool counts_set_up = job->options.method == SBL_FASTEST || job->pushes;
   sbl_storage in_edges = sbl_graph_in_edges(job->graph);
   const char *name = "direct";
-  if (job->base.device !=
-      SBL_CPU) // the host takes far longer to lay out classes than a GPU to solve
+  // The host takes far longer to lay out classes than a GPU takes to solve.
+  if (job->base.device != SBL_CPU)
     name = !counts_set_up || sbl_pagerank_has_layout(job, sbl_pagerank_classes_key(job))
                ? "classes"
                : "switched";

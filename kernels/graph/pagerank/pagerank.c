@@ -6,8 +6,6 @@
 #include "graph/pagerank/kernels.h"
 #include "sparse/product/product.h"
 
-#include <string.h>
-
 enum { MAX_HUB_DEGREE = 1 << 20 }; // so that a slice of shorter rows has under 2^32 edges
 
 static const char *const norms[] = {"l1", "l2", "linf", NULL};
@@ -167,12 +165,9 @@ sbl_status sbl_pagerank_set_up(sbl_pagerank_job *job, sbl_pagerank_layout_key ke
 sbl_status sbl_pagerank_record(sbl_pagerank_job *job) {
   if (!job->options.history) return SBL_OK;
   size_t count = (size_t)job->state.iterations;
-  if ((count & (count - 1)) == 0) { // it doubles
-    sbl_pagerank_moment *longer = NULL;
-    SBL_TRY(SBL_NEW(job->base.pool, longer, 2 * count));
-    if (job->history) memcpy(longer, job->history, (count - 1) * sizeof *longer);
-    job->history = longer;
-  }
+  if ((count & (count - 1)) == 0) // it doubles
+    SBL_TRY(sbl_enlarge(job->base.pool, &job->history, (count - 1) * sizeof *job->history,
+                        2 * count * sizeof *job->history));
   job->history[count - 1] = (sbl_pagerank_moment){job->state.residual, sbl_now() - job->started};
   return SBL_OK;
 }

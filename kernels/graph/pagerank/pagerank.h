@@ -76,9 +76,10 @@ extern const sbl_operation sbl_pagerank;
 // The kernel, for each device, of a job that has a script's product.
 extern const sbl_kernel sbl_pagerank_around_product[SBL_DEVICE_COUNT];
 
-// The matrix that a script's product multiplies by, on the host: csr, with a row for each target.
+// The matrix for a product, on the host: csr, with a row for each target. Its values are the edges'
+// shares of their sources' ranks, or else ones.
 sbl_status sbl_pagerank_in_edges(sbl_pool *pool, const sbl_graph *graph, sbl_dtype dtype,
-                                 sbl_storage *matrix);
+                                 bool with_shares, sbl_storage *matrix);
 
 // Scales weights that are finite and not negative to sum to 1. False if all are zero.
 bool sbl_pagerank_normalize(double *weights, uint32_t count);

@@ -1,16 +1,19 @@
 // The iteration around a script's product.
+#include "core/cancel.h"
 #include "graph/matrix.h"
 #include "graph/pagerank/cuda.h"
 #include "sparse/assemble.h"
 
 sbl_status sbl_pagerank_in_edges(sbl_pool *pool, const sbl_graph *graph, sbl_dtype dtype,
-                                 sbl_storage *matrix) {
+                                 bool with_shares, sbl_storage *matrix) {
   *matrix = sbl_graph_in_edges(graph);
   matrix->dtype = dtype;
   SBL_TRY(sbl_allocate(pool, SBL_CPU, graph->edges, sbl_dtype_bytes(dtype), &matrix->values));
 #pragma omp parallel for schedule(static)
   for (uint64_t edge = 0; edge < graph->edges; edge++)
-    sbl_set_real(matrix->values, dtype, edge, graph->weights ? sbl_edge_share(graph, edge) : 1);
+    if (!sbl_cancelled())
+      sbl_set_real(matrix->values, dtype, edge, with_shares ? sbl_edge_share(graph, edge) : 1);
+  SBL_TRY(sbl_cancel_status());
   return sbl_finish_csr(pool, dtype, matrix);
 }
 

@@ -24,13 +24,7 @@ static float *sums_of(const sbl_adder *own, uint32_t row) {
 }
 
 static uint32_t heavy_rows_before(const sbl_mttkrp_job *job, uint64_t row) {
-  uint32_t low = 0;
-  for (uint32_t high = job->heavy_count; low < high;)
-    if (job->heavy_rows[(low + high) / 2] < row)
-      low = (low + high) / 2 + 1;
-    else
-      high = (low + high) / 2;
-  return low;
+  return (uint32_t)sbl_lower_bound(job->heavy_rows, 0, job->heavy_count, row);
 }
 
 static void spill(sbl_adder *own) {

@@ -6,10 +6,9 @@
 #include "tensor/mttkrp/stream.h"
 
 enum { LEAST_LANES = 4, CACHE_BYTES = 16 << 10, DEFAULT_PARTITIONS = 8, COPIES_BYTES = 16 << 20 };
-enum {
-  WAVES = 4
-}; // of blocks: enough to even out the end, and few enough to keep a block's rows near
-// With packs, a shorter row has so few lanes that a team sees too few entries to merge their
+// Waves of blocks: enough to even out the end, and few enough to keep a block's rows near.
+enum { WAVES = 4 };
+// Shorter rows would fill so few lanes with packs that a team saw too few entries to merge their
 // atomics.
 enum { LEAST_PACKED_BYTES = 256 };
 

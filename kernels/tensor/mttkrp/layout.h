@@ -36,8 +36,9 @@ sbl_status sbl_mttkrp_reserve_wide_sums(sbl_mttkrp_job *job, uint64_t copies);
 sbl_status sbl_mttkrp_sample_rows(const sbl_mttkrp_job *job, uint64_t count, sbl_sortable *samples);
 sbl_status sbl_mttkrp_find_heavy_rows(sbl_mttkrp_job *job);
 
-// Gives the job a `padded` twin, if that pays. The second runs a kernel on whichever there is.
+// Gives the job a `padded` twin, if that pays.
 sbl_status sbl_mttkrp_pad(sbl_mttkrp_job *job);
+// Runs a kernel on the twin, between copies to and from it, or with no twin on the job itself.
 sbl_status sbl_mttkrp_run_padded(sbl_mttkrp_job *job, sbl_status (*run)(sbl_mttkrp_job *job));
 
 sbl_status sbl_mttkrp_cpu_choose(sbl_mttkrp_job *job);
