@@ -15,6 +15,12 @@ enum { MOST = SBL_SURROGATE_POINTS, FIT_STEPS = 2 };
 static const double SIZE_WEIGHT = 6, OTHER_WEIGHT = 0.9, USUAL_NOISE = 0.01; // before any fit
 static const double BOLDNESS = 1.3; // a fitted model is surer of itself than it should be
 
+// Plain expected improvement lingers on a plateau, where tiny gains are nearly sure. So only gains
+// beyond a margin count (the xi of SMAC and scikit-optimize). The margin cycles from 0, which
+// refines the best point, to a size that only another peak could clear.
+static const double MARGIN_STEP = 0.04;
+enum { MARGIN_CYCLE = 4 };
+
 void sbl_describe_axis(sbl_tuning_axis axis, const double *numbers) {
   bool is_whole = numbers && numbers[0] >= 1 && numbers[axis.count - 1] < 0x1p53;
   for (uint32_t i = 0; i < axis.count; i++)
@@ -243,6 +249,7 @@ void sbl_surrogate_propose(sbl_surrogate *model, uint64_t seed) {
   double best = -INFINITY; // by the model, which sees through a lucky sample
   for (int i = 0; i < model->point_count; i++)
     best = fmax(best, model->scores[i] - model->noise * model->pulls[i]);
+  best += MARGIN_STEP * (model->steps / FIT_STEPS % MARGIN_CYCLE);
   uint32_t parents = model->point_count < PARENTS ? (uint32_t)model->point_count : PARENTS;
   for (int c = 0; c < ALL; c++) {
     if (c == FIRST) qsort(model->candidates, FIRST, sizeof *model->candidates, by_promise);

@@ -41,17 +41,21 @@ table.sort(names)
 for _, name in ipairs(names) do
   local space = name:find("_.*%.csv$") and read_space(folder .. "/tuning/" .. name)
   for _, case in ipairs(space and CASES or {}) do
-    local total, points, started = 0, 0, os.clock()
+    local total, squares, points, started = 0, 0, 0, os.clock()
     for seed = 1, SEEDS do
       host.seed = 100 + seed -- the model's constants were chosen on lower ones
       math.randomseed(host.seed)
       local share, tried = score(space, case[1], case[2])
-      total, points = total + share, points + tried
+      total, squares, points = total + share, squares + share ^ 2, points + tried
     end
     rows[#rows + 1] = {space = name:sub(1, -5), case = ("%d points, %g%% noise"):format(case[1], 100 * case[2]),
-      score = total / SEEDS, ms_a_point = (os.clock() - started) / points * 1e3}
+      score = total / SEEDS, variance = math.max(squares - total ^ 2 / SEEDS, 0) / (SEEDS - 1) / SEEDS,
+      ms_a_point = (os.clock() - started) / points * 1e3}
   end
 end
 rows = sbl.results(rows)
 print(rows:pivot{rows = "space", columns = "case", values = "score"})
-print(rows:group{by = "case", mean = "score", max = "ms_a_point"})
+for _, case in ipairs(rows:group{by = "case", mean = "score", sum = "variance", max = "ms_a_point"}) do
+  print(("%s: %.3f, with a standard error of %.3f; at most %.1f ms a point"):format(case.case, case.score,
+    math.sqrt(case.variance) / (#rows / #CASES), case.ms_a_point))
+end

@@ -23,6 +23,17 @@ describe("sbl.tune", function()
     assert.is_true(scattered.best.seconds < 1.02 and cliff.best.seconds < 1.1, ("%s\n%s"):format(scattered, cliff))
   end)
 
+  it("goes on to the axes that matter less", function()
+    local axes = {}
+    for i = 1, 6 do axes[i] = {["a" .. i] = sbl.range(1, 20)} end
+    local found = sbl.tune{axes = axes, run = function(p)
+      local seconds = 1
+      for i = 1, 6 do seconds = seconds + math.log(p["a" .. i] / (3 * i)) ^ 2 / i end
+      return {seconds = seconds}
+    end}
+    assert.is_true(found.best.seconds < 1.02, tostring(found))
+  end)
+
   it("takes a space whose size is past 2^64", function()
     local axes = {}
     for i = 1, 22 do axes[i] = {["a" .. i] = sbl.range(1, 10)} end
