@@ -24,7 +24,8 @@ SBL_HOT_CODE float sbl_pull_factor(float dx, float dy, float mass) {
   return mass / ((square + SBL_SOFTENING) * sqrtf(square > 0 ? square : 1));
 }
 
-// Bodies that lie evenly spaced: `stride` is in floats.
+// Bodies that lie evenly spaced: `stride` is in floats. Unless that is 1, a body is one structure,
+// which starts with these three fields and has more after them.
 typedef struct {
   const float *x, *y, *mass;
   sbl_u32 stride, count;

@@ -39,8 +39,7 @@ typedef struct {
 } pulls;
 
 // sbl_pull_factor, for a vector.
-__attribute__((always_inline)) static inline void add_pulls(float x, float y, bodies others,
-                                                            pulls *sums) {
+INLINED void add_pulls(float x, float y, bodies others, pulls *sums) {
   floats dx = others.x - x;
   floats dy = others.y - y;
   floats square = dx * dx + dy * dy;
@@ -56,25 +55,54 @@ static inline floats load(const float *from) {
   return values;
 }
 
-static inline floats load_spaced(const float *from, size_t stride) {
-  floats values = {0};
-#pragma GCC unroll 16
-  for (int lane = 0; lane < FLOATS; lane++)
-    values[lane] = from[lane * stride];
-  return values;
+#ifdef __AVX2__
+#ifdef __AVX512F__
+#define FOR_FLOATS(intrinsic) _mm512_##intrinsic##_ps
+#else
+#define FOR_FLOATS(intrinsic) _mm256_##intrinsic##_ps
+#endif
+
+// The first four fields of bodies that lie `stride` apart.
+INLINED floats load_starts(const float *from, size_t stride) {
+#ifdef __AVX512F__
+  floats starts = _mm512_castps128_ps512(_mm_loadu_ps(from));
+  starts = _mm512_insertf32x4(starts, _mm_loadu_ps(from + stride), 1);
+  starts = _mm512_insertf32x4(starts, _mm_loadu_ps(from + 2 * stride), 2);
+  return _mm512_insertf32x4(starts, _mm_loadu_ps(from + 3 * stride), 3);
+#else
+  return _mm256_set_m128(_mm_loadu_ps(from + stride), _mm_loadu_ps(from));
+#endif
 }
 
-__attribute__((always_inline)) static inline size_t
-add_whole_vectors(float x, float y, sbl_body_run run, pulls *sums) {
+// One load for each body and a 4 by 4 transpose, instead of a load for each field.
+INLINED bodies load_structures(const float *from, size_t stride) {
+  floats a = load_starts(from, 4 * stride);
+  floats b = load_starts(from + stride, 4 * stride);
+  floats c = load_starts(from + 2 * stride, 4 * stride);
+  floats d = load_starts(from + 3 * stride, 4 * stride);
+  floats places[2] = {FOR_FLOATS(unpacklo)(a, b), FOR_FLOATS(unpacklo)(c, d)};
+  floats rest[2] = {FOR_FLOATS(unpackhi)(a, b), FOR_FLOATS(unpackhi)(c, d)};
+  return (bodies){FOR_FLOATS(shuffle)(places[0], places[1], _MM_SHUFFLE(1, 0, 1, 0)),
+                  FOR_FLOATS(shuffle)(places[0], places[1], _MM_SHUFFLE(3, 2, 3, 2)),
+                  FOR_FLOATS(shuffle)(rest[0], rest[1], _MM_SHUFFLE(1, 0, 1, 0))};
+}
+#else
+INLINED floats load_spaced(const float *from, size_t stride) {
+  return (floats){from[0], from[stride], from[2 * stride], from[3 * stride]};
+}
+
+INLINED bodies load_structures(const float *from, size_t stride) {
+  return (bodies){load_spaced(from, stride), load_spaced(from + 1, stride),
+                  load_spaced(from + 2, stride)};
+}
+#endif
+
+INLINED size_t add_whole_vectors(float x, float y, sbl_body_run run, pulls *sums) {
   size_t i = 0;
   for (; run.stride == 1 && i + FLOATS <= run.count; i += FLOATS)
     add_pulls(x, y, (bodies){load(run.x + i), load(run.y + i), load(run.mass + i)}, sums);
   for (; i + FLOATS <= run.count; i += FLOATS)
-    add_pulls(x, y,
-              (bodies){load_spaced(run.x + i * run.stride, run.stride),
-                       load_spaced(run.y + i * run.stride, run.stride),
-                       load_spaced(run.mass + i * run.stride, run.stride)},
-              sums);
+    add_pulls(x, y, load_structures(run.x + i * run.stride, run.stride), sums);
   return i;
 }
 

@@ -103,9 +103,17 @@ for dtype, rtol in pairs({f32 = 1e-5, f64 = 1e-13}) do
 end
 ]]
 
+-- `verify` compares with a serial run in f64.
+local NBODY = [[
+for _, place in ipairs({"soa", "aos", sbl.heap{allocator = "slab", bytes = "1MiB"}}) do
+  assert(sbl.workloads.nbody(place, {bodies = 139, steps = 2, verify = true}).error < 1e-3)
+end
+]]
+
 local SCRIPTS = {["argmin and argmax find the first extreme or NaN"] = EXTREMES, ["% is exact"] = MODULO,
   ["a repeated product keeps a layout, and its result"] = REPEATED_PRODUCTS,
-  ["products of meshes, and by narrow matrices, agree with the reference"] = MESHES}
+  ["products of meshes, and by narrow matrices, agree with the reference"] = MESHES,
+  ["nbody's forces are right in both layouts"] = NBODY}
 
 for _, level in ipairs({"portable", "avx2", "avx512"}) do
   describe("with " .. level .. " vectors", function()
