@@ -68,7 +68,7 @@ static sbl_status run_method(sbl_heap_runner *run, const sbl_pass_code *code,
   call->counts = run->watch.counts;
   call->enumerate_seconds = run->enumerate_seconds;
   call->seconds += run->enumerate_seconds;
-  return sbl_end_reductions(&run->pool, run->device, 1, call);
+  return sbl_end_reductions(run->device, 1, call);
 }
 
 sbl_status sbl_method_run(sbl_heap *heap, const sbl_program *program, sbl_method_launch launch,

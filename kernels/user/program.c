@@ -57,18 +57,17 @@ sbl_status sbl_begin_reductions(sbl_pool *pool, sbl_device device, uint64_t rows
     for (uint64_t row = 0; row < rows; row++)
       first[row * call->sum_count + k] = call->sums[k];
   }
-  call->args.sums = first;
+  call->args.sums = call->host_sums = first;
   return device == SBL_CPU ? SBL_OK
                            : sbl_clone(pool, device, first, SBL_CPU,
                                        rows * call->sum_count * sizeof *first, &call->args.sums);
 }
 
-sbl_status sbl_end_reductions(sbl_pool *pool, sbl_device device, uint64_t rows,
-                              sbl_user_call *call) {
-  const sbl_argument *parts = call->args.sums;
+sbl_status sbl_end_reductions(sbl_device device, uint64_t rows, sbl_user_call *call) {
+  sbl_argument *parts = call->host_sums;
   if (device != SBL_CPU)
     SBL_TRY(
-        sbl_clone(pool, SBL_CPU, parts, device, rows * call->sum_count * sizeof *parts, &parts));
+        sbl_copy(parts, SBL_CPU, call->args.sums, device, rows * call->sum_count * sizeof *parts));
   for (int k = 0; k < call->sum_count; k++) {
     const sbl_user_reduction how = call->reductions[k];
     sbl_argument total = call->sums[k];
@@ -179,7 +178,7 @@ static sbl_status run_on_cpu(sbl_pool *pool, sbl_program *program, sbl_user_laun
   SBL_TRY(run.starts_alone ? sbl_time_as_it_is(SBL_CPU, run_chunks, &run, &call->seconds, NULL)
                            : sbl_time(SBL_CPU, run_chunks, &run, &call->seconds, NULL));
   if (over) program->item_seconds = run.work_seconds / (double)over;
-  return sbl_end_reductions(pool, SBL_CPU, run.chunks, call);
+  return sbl_end_reductions(SBL_CPU, run.chunks, call);
 }
 
 // A shape that this kernel cannot have on this card is a finding of a sweep, and no mistake.
@@ -235,7 +234,7 @@ static sbl_status run_on_gpu(sbl_pool *pool, const sbl_program *program, sbl_use
   SBL_TRY(launch.is_queued
               ? queue_launch(&queued)
               : sbl_time(SBL_CUDA, queue_launch, &queued, &call->seconds, &call->counts));
-  return sbl_end_reductions(pool, SBL_CUDA, launch.grid[0], call);
+  return sbl_end_reductions(SBL_CUDA, launch.grid[0], call);
 }
 
 sbl_status sbl_program_run(sbl_pool *pool, sbl_program *program, sbl_user_launch launch,

@@ -25,6 +25,7 @@ typedef struct {
   sbl_user_args args;
   int sum_count;
   const sbl_user_reduction *reductions;
+  sbl_argument *host_sums; // args.sums, or the room for their copy
   // What the call leaves.
   sbl_argument sums[SBL_MAX_PARAMETERS];
   double seconds, enumerate_seconds;
@@ -32,11 +33,10 @@ typedef struct {
 } sbl_user_call;
 
 // Gives call->args `rows` rows of reductions on the device, and afterwards joins them into
-// call->sums.
+// call->sums. The second allocates nothing: `oom` there would have the kernel run again.
 sbl_status sbl_begin_reductions(sbl_pool *pool, sbl_device device, uint64_t rows,
                                 sbl_user_call *call);
-sbl_status sbl_end_reductions(sbl_pool *pool, sbl_device device, uint64_t rows,
-                              sbl_user_call *call);
+sbl_status sbl_end_reductions(sbl_device device, uint64_t rows, sbl_user_call *call);
 
 // A 0 in `chunk`, grid[0] or block[0] leaves that to sbl.
 typedef struct {

@@ -19,6 +19,21 @@ describe("the each form", function()
     end
   end)
 
+  it("runs once, whichever allocation fails and is tried again", function()
+    local kernel = sbl.kernel{params = "f64 *y, sum f64 total", each = "total += ++y[i];"}
+    local fail_allocation = require("sbl.native").fail_allocation
+    for nth = 0, 4 do
+      local y = sbl.zeros{4}
+      local garbage = {sbl.zeros{99}} -- without any, there is no second try
+      collectgarbage()
+      table.remove(garbage)
+      fail_allocation(nth)
+      local total = kernel{over = 4, y = y}.total
+      fail_allocation(0)
+      assert.same({4, 4}, {total, y:sum()})
+    end
+  end)
+
   it("has least and greatest values, bytes and atomics on bits", function()
     local k = sbl.kernel{params = [[const f64 *x, bool is_on, u8 *marks, u32 *words, min f64 least, max f64 most,
       min i64 first, max i64 last]], each = [=[
