@@ -1,6 +1,6 @@
 // A stand-in for the few cuBLAS calls that sbl makes. It checks their documented preconditions.
 #include "cuda/cublas_api.h"
-#include "emulator/hooks.h"
+#include "emulator/stand_in.h"
 
 #include <cstdio>
 
@@ -36,10 +36,10 @@ template <typename Real> struct Product {
   Real alpha, beta;
 };
 
-template <typename Real> const char *multiply(void *context) {
-  const auto &[a, b, c, alpha, beta] = *static_cast<const Product<Real> *>(context);
+template <typename Real> const char *multiply(const Product<Real> &product) {
+  const auto &[a, b, c, alpha, beta] = product;
   if (a.use(Use::Read) || b.use(Use::Read) || c.use(beta == 0 ? Use::Write : Use::Read))
-    return "an operand is freed, too short, not on the device or never written";
+    return UNUSABLE;
   for (size_t row = 0; row < c.rows; row++)
     for (size_t column = 0; column < c.columns; column++) {
       Real sum = 0;
@@ -62,10 +62,9 @@ template <typename Real> cublasStatus_t gemm SBL_GEMM_PARAMETERS(Real) {
     fprintf(stderr, "emulator: gemm: an extent is empty, a stride too short, or c an operand\n");
     return CUBLAS_STATUS_INVALID_VALUE;
   }
-  int error = emulator_queue_library_call(
-      "gemm", multiply<Real>, new Product<Real>(product),
-      [](void *queued) { delete static_cast<Product<Real> *>(queued); });
-  return error ? CUBLAS_STATUS_EXECUTION_FAILED : CUBLAS_STATUS_SUCCESS;
+  return queue_library_call("gemm", [=] { return multiply(product); })
+             ? CUBLAS_STATUS_SUCCESS
+             : CUBLAS_STATUS_EXECUTION_FAILED;
 }
 
 } // namespace

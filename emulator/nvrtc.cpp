@@ -73,21 +73,29 @@ std::string preprocessor_options(const std::vector<const char *> &options) {
 }
 
 // The paths reach the shell as variables, so none needs quoting.
+bool run_compiler(const std::string &folder) {
+  Dl_info driver;
+  dladdr(reinterpret_cast<void *>(&emulator_trap), &driver);
+  setenv("SBL_SHIM", std::filesystem::absolute(driver.dli_fname).parent_path().c_str(), 1);
+  setenv("SBL_WORK", folder.c_str(), 1);
+  // NOLINTNEXTLINE(cert-env33-c): the command is a constant
+  int status = system(R"(exec 2>"$SBL_WORK/log" && g++ -O2 -w -I"$SBL_SHIM" )" KERNEL_FLAGS
+                      R"( "@$SBL_WORK/options" -c "$SBL_WORK/kernel.cu" -o "$SBL_WORK/kernel.o")"
+                      R"( && cd "$SBL_WORK")"
+                      R"( && g++ -shared -Wl,-z,defs,-z,now kernel.o "$SBL_SHIM/libcuda.so.1")");
+  unsetenv("SBL_SHIM");
+  unsetenv("SBL_WORK");
+  return status == 0;
+}
+
 bool compile_for_emulator(nvrtc_program &program, const std::vector<const char *> &options,
                           const std::string &folder) {
   std::ofstream(folder + "/options") << preprocessor_options(options);
   static const std::regex dynamic_shared(
       R"(extern +__shared__ +(__align__\(\d+\) +)?([\w ]+) +(\w+) *\[ *\])");
-  Dl_info driver;
-  dladdr(reinterpret_cast<void *>(&emulator_trap), &driver);
-  setenv("EMULATOR", std::filesystem::absolute(driver.dli_fname).parent_path().c_str(), 1);
-  setenv("WORK", folder.c_str(), 1);
   std::ofstream(folder + "/kernel.cu")
       << std::regex_replace(program.source, dynamic_shared, "$2 *$3 = dynamic_shared<$2>()");
-  // NOLINTNEXTLINE(cert-env33-c): the command is a constant
-  if (system(R"(exec 2>"$WORK/log" && g++ -O2 -w -I"$EMULATOR" )" KERNEL_FLAGS
-             R"( "@$WORK/options" -c "$WORK/kernel.cu" -o "$WORK/kernel.o" && cd "$WORK")"
-             R"( && g++ -shared -Wl,-z,defs,-z,now kernel.o "$EMULATOR/libcuda.so.1")") != 0) {
+  if (!run_compiler(folder)) {
     program.log =
         "NVRTC accepts this kernel, but the emulator cannot run it:\n" + read_file(folder + "/log");
     return false;

@@ -27,8 +27,12 @@ $(EMULATOR)/libcuda.so.1: $(EMULATOR_SOURCES:%=$(OBJ)/%.o)
 	@mkdir -p $(@D) && echo "link $@"
 	@$(LINK_EMULATOR) -Wl,-soname,libcuda.so.1 -o $@ $^ -ldl
 
-$(STAND_INS:%=$(EMULATOR)/%.so): $(EMULATOR)/%.so: $(OBJ)/emulator/%.cpp.o $(EMULATOR)/libcuda.so.1
-	@$(LINK_EMULATOR) -o $@ $^
+# A stand-in is one file, or one folder.
+define stand_in_rule
+$$(EMULATOR)/$(1).so: $(patsubst %,$(OBJ)/%.o,$(wildcard emulator/$(1).cpp emulator/$(1)/*.cpp)) $$(EMULATOR)/libcuda.so.1
+	@$$(LINK_EMULATOR) -o $$@ $$^
+endef
+$(foreach name,$(STAND_INS),$(eval $(call stand_in_rule,$(name))))
 
 NVRTC_STAND_IN_FLAGS = -DKERNEL_FLAGS='"$(EMULATED_KERNEL_DIALECT) $(EMULATED_KERNEL_FLAGS)"'
 $(OBJ)/emulator/nvrtc.cpp.o: private CPPFLAGS += $(NVRTC_STAND_IN_FLAGS)

@@ -152,6 +152,10 @@ it_compiles("kernels with known counts give them exactly", function()
     "64\t1024\t32.0\t0\t0\t0", ""}, "\n"), out)
 end)
 
+it_compiles("compiling leaves the script's environment alone", function()
+  assert.equal("mine\n", (emulate('sbl.kernel{each = ";"}{over = 1}; print(os.getenv("WORK"))', "WORK=mine SBL_CACHE=.")))
+end)
+
 local has_cuda = support.shell([[LD_LIBRARY_PATH="$SBL_TEST_BUILD/emulator" "$SBL" --device cuda info]]).status == 0
 local it_opens = can_compile and has_cuda and runs.has_program("ld.so") and it or pending
 it_opens("NVRTC compiles although the loader does not know its folder", function()
