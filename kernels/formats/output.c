@@ -79,6 +79,8 @@ sbl_status sbl_output_open(sbl_output *output, const char *path) {
     if (getentropy(&token, sizeof token) != 0) return outcome(output, errno);
     snprintf(output->beside, sizeof output->beside, "%s.%08x.part", output->target, token);
     open_part(output, exists ? facts.st_mode & 0777 : 0666);
+    if (exists && output->descriptor >= 0)
+      fchmod(output->descriptor, facts.st_mode & 0777); // which the umask has cut
   }
   return outcome(output, output->descriptor < 0 ? errno : 0);
 }

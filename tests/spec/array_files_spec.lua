@@ -41,6 +41,12 @@ describe("a Matrix Market file", function()
     assert.same({{1, 2}, {3, 4}}, sbl.load(sbl.array({{1, 2}, {3, 4}}, {dtype = "i32"}):save(path)):totable())
   end)
 
+  it("keeps the permissions of the one that it replaces", function()
+    local ran = support.shell([[umask 022; touch a.npy; chmod 664 a.npy
+      "$SBL" -e 'sbl.zeros{1}:save("a.npy")' && stat -c %a a.npy]], support.folder())
+    assert.equal("664\n", ran.out)
+  end)
+
   it("that cannot be written is an io error", function()
     local full = support.folder() .. "/full.mtx"
     support.shell("ln -s /dev/full " .. full)
