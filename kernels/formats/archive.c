@@ -18,7 +18,7 @@
   X(read_support_filter_bzip2) X(read_support_filter_xz) X(read_support_filter_zstd) \
   X(read_support_format_raw) X(read_support_format_empty) X(read_support_format_tar) \
   X(read_support_format_zip_streamable) X(error_string) X(filter_bytes) X(entry_pathname) \
-  X(entry_filetype)
+  X(read_support_format_zip_seekable) X(read_open_filename) X(entry_size) X(entry_filetype)
 // clang-format on
 
 static struct {
@@ -34,13 +34,13 @@ typedef struct {
   sbl_status failure; // of the layer below, which libarchive knows only as an error
   uint64_t fed;
   bool is_compressed, is_empty;
-  bool has_ending; // so far. libarchive would pass a tar or a zip that lacks it
   size_t kept;
   char packed[TAR_BLOCK + SBL_PACKED_BLOCK]; // the last block's end, and then this one
   // Of a tar or a zip:
   char own_name[SBL_MAX_NAME], members[512];
   int data_files, named_files;
-  bool took_named;
+  uint64_t member_bytes;
+  bool took_named, takes_all, seeks;
 } unpacker;
 
 static bool is_zero(const char *bytes, size_t length) {
@@ -59,13 +59,23 @@ static la_ssize_t feed(struct archive *archive, void *context, const void **bloc
   if (own->failure != SBL_OK) return -1;
   own->kept = length;
   own->fed += length;
-  if (own->source.below->head[0] == 'P' && own->source.below->head[2] < ' ')
-    own->has_ending |=
-        memmem(own->packed, TAR_BLOCK + length - ZIP_ENDING + 4, "PK\5\6", 4) != NULL;
-  else
-    own->has_ending = own->fed % TAR_BLOCK == 0 && is_zero(own->packed + length, TAR_BLOCK);
   *block = fresh;
   return (la_ssize_t)length;
+}
+
+static bool starts_as_zip(const sbl_source *source) {
+  return !memcmp(source->head, "PK\3\4", 4) || !memcmp(source->head, "PK\5\6", 4);
+}
+
+// Reads the rest of the layer below. libarchive would pass a tar or a zip that lacks its ending.
+static bool finds_ending(unpacker *own) {
+  bool is_zip = starts_as_zip(own->source.below);
+  bool has_directory_end = false;
+  do
+    has_directory_end |=
+        is_zip && memmem(own->packed, TAR_BLOCK + own->kept - ZIP_ENDING + 4, "PK\5\6", 4);
+  while (feed(NULL, own, &(const void *){0}) > 0);
+  return is_zip ? has_directory_end : own->fed % TAR_BLOCK == 0 && is_zero(own->packed, TAR_BLOCK);
 }
 
 static sbl_status damaged(const unpacker *own) {
@@ -96,7 +106,6 @@ static bool is_data_file(const char *path) {
 // NAME or NAME.EXTENSION in the archive NAME. SuiteSparse's NAME/NAME.mtx counts in a renamed one
 // too, as does KONECT's out.NAME. An array of a .npz is no more wanted for its name.
 static bool is_named_after(const char *path, const char *archive_name) {
-  if (strcmp(path, archive_name) == 0) return true;
   const char *name = basename(path);
   const char *dot = strrchr(name, '.');
   size_t stem = dot ? (size_t)(dot - name) : strlen(name);
@@ -118,8 +127,10 @@ static sbl_status next_member(unpacker *own, const char **path) {
         newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL); // or a name with an accent is an error
     locale_t usual = uselocale(utf8);
     int result = library.read_next_header(own->archive, &entry);
-    if (result == ARCHIVE_OK && library.entry_filetype(entry) == AE_IFREG)
+    if (result == ARCHIVE_OK && library.entry_filetype(entry) == AE_IFREG) {
       *path = library.entry_pathname(entry);
+      own->member_bytes = (uint64_t)library.entry_size(entry);
+    }
     uselocale(usual);
     if (utf8) freelocale(utf8);
     if (result != ARCHIVE_OK) return result == ARCHIVE_EOF ? SBL_OK : damaged(own);
@@ -138,14 +149,15 @@ static sbl_status next_member(unpacker *own, const char **path) {
 static sbl_status read_to_end(unpacker *own) {
   for (const char *path = ""; path && !own->is_compressed && !own->is_empty;)
     SBL_TRY(next_member(own, &path));
+  if (own->seeks) return SBL_OK; // it began with the ending
   uint64_t used = (uint64_t)library.filter_bytes(own->archive, -1);
-  while (feed(NULL, own, &(const void *){0}) > 0) {
-  }
+  bool has_ending = finds_ending(own);
   SBL_TRY(own->failure);
   if (own->is_compressed)
     return used == own->fed ? SBL_OK : SBL_DAMAGED(&own->source, "other bytes follow its data");
-  if (!own->has_ending) return SBL_DAMAGED(&own->source, "the archive has no ending");
-  if (own->data_files == 1 || (own->took_named && own->named_files == 1)) return SBL_OK;
+  if (!has_ending) return SBL_DAMAGED(&own->source, "the archive has no ending");
+  if (own->takes_all || own->data_files == 1 || (own->took_named && own->named_files == 1))
+    return SBL_OK;
   if (!own->data_files)
     return sbl_fail(SBL_INPUT, "%s: the archive holds no data file", own->source.path);
   return sbl_fail(SBL_INPUT, "%s: unpack the one that you mean of these %d members: %s",
@@ -158,14 +170,14 @@ static sbl_status read_some(sbl_source *source, char *buffer, size_t capacity, s
       own->is_empty ? 0 : library.read_data(own->archive, buffer, sbl_min(capacity, 1 << 22));
   if (got < 0) return damaged(own);
   *length = (size_t)got;
-  return got ? SBL_OK : read_to_end(own);
+  return got || own->takes_all ? SBL_OK : read_to_end(own);
 }
 
 static void close_unpacker(sbl_source *source) {
   library.read_free(((unpacker *)source)->archive);
 }
 
-static sbl_status start(sbl_pool *pool, sbl_source **top, bool is_compressed) {
+static sbl_status add_layer(sbl_pool *pool, sbl_source **top) {
 #define SYMBOL(name) {"archive_" #name, &library.name, false},
   static const sbl_symbol symbols[] = {CALLS(SYMBOL)};
   if (!library.entry_filetype &&
@@ -174,48 +186,70 @@ static sbl_status start(sbl_pool *pool, sbl_source **top, bool is_compressed) {
   unpacker *own = NULL;
   SBL_TRY(SBL_NEW(pool, own, 1));
   own->source = (sbl_source){read_some, close_unpacker, *top, (*top)->path};
-  own->is_compressed = is_compressed;
   own->archive = library.read_new();
   *top = &own->source;
-  if (!own->archive) return sbl_fail(SBL_OOM, "out of memory in libarchive");
-  if (is_compressed) {
-    library.read_support_filter_bzip2(own->archive);
-    library.read_support_filter_xz(own->archive);
-    library.read_support_filter_zstd(own->archive);
-    library.read_support_format_raw(own->archive);
-    library.read_support_format_empty(own->archive);
-  } else {
-    library.read_support_format_tar(own->archive);
-    library.read_support_format_zip_streamable(own->archive);
-  }
-  return library.read_open(own->archive, own, NULL, feed, NULL) == ARCHIVE_OK ? SBL_OK
-                                                                              : damaged(own);
+  return own->archive ? SBL_OK : sbl_fail(SBL_OOM, "out of memory in libarchive");
+}
+
+static sbl_status start_stream(unpacker *own) {
+  int result = library.read_open(own->archive, own, NULL, feed, NULL);
+  return result == ARCHIVE_OK ? SBL_OK : damaged(own);
+}
+
+// A zip's directory has the members' lengths. In a stream, libarchive searches each for its end.
+static sbl_status start_from_directory(unpacker *own) {
+  own->seeks = true;
+  library.read_support_format_zip_seekable(own->archive);
+  int result = library.read_open_filename(own->archive, own->source.path, SBL_PACKED_BLOCK);
+  return result == ARCHIVE_OK ? SBL_OK : damaged(own);
 }
 
 sbl_status sbl_open_compressed(sbl_pool *pool, sbl_source **top) {
-  SBL_TRY(start(pool, top, true));
+  SBL_TRY(add_layer(pool, top));
   unpacker *own = (unpacker *)*top;
+  own->is_compressed = true;
+  library.read_support_filter_bzip2(own->archive);
+  library.read_support_filter_xz(own->archive);
+  library.read_support_filter_zstd(own->archive);
+  library.read_support_format_raw(own->archive);
+  library.read_support_format_empty(own->archive);
+  SBL_TRY(start_stream(own));
   int result = library.read_next_header(own->archive, &(struct archive_entry *){0});
   own->is_empty = result == ARCHIVE_EOF;
   return result == ARCHIVE_OK || own->is_empty ? SBL_OK : damaged(own);
 }
 
 sbl_status sbl_open_archive(sbl_pool *pool, sbl_source **top, sbl_member_choice *choice) {
-  SBL_TRY(start(pool, top, false));
+  SBL_TRY(add_layer(pool, top));
   unpacker *own = (unpacker *)*top;
   const char *path = NULL;
+  own->takes_all = choice->takes_all;
+  if (own->takes_all && choice->is_regular_file && starts_as_zip(own->source.below))
+    return start_from_directory(own);
+  library.read_support_format_tar(own->archive);
+  library.read_support_format_zip_streamable(own->archive);
+  SBL_TRY(start_stream(own));
+  if (own->takes_all) return SBL_OK;
   memcpy(own->own_name, choice->name, sizeof own->own_name);
   do
     SBL_TRY(next_member(own, &path));
-  while (path && !own->named_files && (choice->is_exact || !choice->takes_first));
+  while (path && !own->named_files && !choice->takes_first);
   own->took_named = own->named_files;
   own->is_empty = !path;
   if (path) {
     snprintf(choice->name, sizeof choice->name, "%s", basename(path));
     return SBL_OK;
   }
-  if (choice->is_exact)
-    return sbl_fail(SBL_INPUT, "%s: it has no member %s", own->source.path, own->own_name);
   own->source.ended = choice->takes_first = true;
   return read_to_end(own);
+}
+
+sbl_status sbl_archive_next(sbl_source *archive, char name[SBL_MAX_NAME], uint64_t *bytes) {
+  unpacker *own = (unpacker *)archive;
+  const char *path = NULL;
+  SBL_TRY(next_member(own, &path));
+  snprintf(name, SBL_MAX_NAME, "%s", path ? path : "");
+  *bytes = own->member_bytes;
+  archive->ended = own->is_empty = !path;
+  return path ? SBL_OK : read_to_end(own);
 }

@@ -31,11 +31,16 @@ typedef struct {
   // is named after the archive is sought, and if there is only one other, this is set for a second
   // try.
   bool takes_first;
-  bool is_exact; // `name` is the member's, and no other will do
+  bool takes_all;       // it opens before the first member; see sbl_archive_next
+  bool is_regular_file; // and not a pipe, or what another layer unpacks
 } sbl_member_choice;
 
 // tar or zip.
 sbl_status sbl_open_archive(sbl_pool *pool, sbl_source **top, sbl_member_choice *choice);
+
+// Moves an archive that was opened with `takes_all` to its next data file. After the last, the name
+// is empty. `bytes` is the size that the archive claims for it, or 0.
+sbl_status sbl_archive_next(sbl_source *archive, char name[SBL_MAX_NAME], uint64_t *bytes);
 
 #define SBL_DAMAGED(source, cause)                                                                 \
   sbl_fail(SBL_INPUT, "%s: the file is damaged or cut short (%s); fetch it again", (source)->path, \

@@ -54,7 +54,7 @@ static sbl_status open_file(sbl_stream *stream, const char *path) {
   if (fstat(own->descriptor, &facts) != 0) return system_error(path);
   if (S_ISDIR(facts.st_mode)) return sbl_fail(SBL_INPUT, "%s: this is a folder, not a file", path);
   own->is_regular = S_ISREG(facts.st_mode);
-  stream->size = own->is_regular ? (uint64_t)facts.st_size : 0;
+  stream->size = stream->file_size = own->is_regular ? (uint64_t)facts.st_size : 0;
   return SBL_OK;
 }
 
@@ -103,10 +103,10 @@ static void drop_packing_extensions(char *name) {
 }
 
 // `takes_first` may be set for a second try: see sbl_member_choice.
-static sbl_status open_layers(sbl_stream *stream, const char *path, const char *member,
+static sbl_status open_layers(sbl_stream *stream, const char *path, bool takes_all,
                               bool *takes_first) {
   SBL_TRY(open_file(stream, path));
-  bool is_pipe = !stream->size;
+  bool is_pipe = !stream->file_size;
   bool is_in_archive = false;
   for (int layers = 0;; layers++) {
     sbl_source *top = stream->top;
@@ -115,7 +115,7 @@ static sbl_status open_layers(sbl_stream *stream, const char *path, const char *
     top->head_length = length;
     packing kind = packing_of(stream);
     drop_packing_extensions(stream->name);
-    if (kind == PLAIN && member && !is_in_archive)
+    if (kind == PLAIN && takes_all)
       return sbl_fail(SBL_INPUT, "%s: this is not a zip archive", path);
     if (kind == PLAIN) return SBL_OK;
     if (layers == MAX_LAYERS || (kind == ARCHIVE && is_in_archive))
@@ -125,9 +125,12 @@ static sbl_status open_layers(sbl_stream *stream, const char *path, const char *
       SBL_TRY((kind == GZIP ? sbl_open_gzip : sbl_open_compressed)(&stream->pool, &stream->top));
       continue;
     }
-    sbl_member_choice choice = {.takes_first = *takes_first || is_pipe, .is_exact = member};
-    snprintf(choice.name, sizeof choice.name, "%s", member ? member : stream->name);
+    sbl_member_choice choice = {.takes_first = *takes_first || is_pipe,
+                                .takes_all = takes_all,
+                                .is_regular_file = !is_pipe && !top->below};
+    snprintf(choice.name, sizeof choice.name, "%s", stream->name);
     SBL_TRY(sbl_open_archive(&stream->pool, &stream->top, &choice));
+    if (takes_all) return SBL_OK;
     memcpy(stream->name, choice.name, sizeof choice.name);
     is_in_archive = true;
     *takes_first = choice.takes_first && !is_pipe;
@@ -136,14 +139,23 @@ static sbl_status open_layers(sbl_stream *stream, const char *path, const char *
 
 sbl_status sbl_stream_open(sbl_stream *stream, const char *path) {
   bool takes_first = false;
-  SBL_TRY(open_layers(stream, path, NULL, &takes_first));
+  SBL_TRY(open_layers(stream, path, false, &takes_first));
   if (!takes_first) return SBL_OK;
   sbl_stream_close(stream);
-  return open_layers(stream, path, NULL, &takes_first);
+  return open_layers(stream, path, false, &takes_first);
 }
 
-sbl_status sbl_stream_open_member(sbl_stream *stream, const char *path, const char *member) {
-  return open_layers(stream, path, member, &(bool){false});
+sbl_status sbl_stream_open_members(sbl_stream *stream, const char *path) {
+  return open_layers(stream, path, true, &(bool){false});
+}
+
+// Readers allocate by `size`, so a claim counts only if the file is large enough to bear it out.
+sbl_status sbl_stream_next_member(sbl_stream *stream) {
+  uint64_t claimed = 0;
+  SBL_TRY(sbl_archive_next(stream->top, stream->name, &claimed));
+  stream->size = claimed <= stream->file_size ? claimed : 0;
+  stream->ended = false;
+  return SBL_OK;
 }
 
 void sbl_stream_close(sbl_stream *stream) {

@@ -9,13 +9,16 @@ typedef struct {
   sbl_source *top;
   char name[SBL_MAX_NAME]; // of what it holds: the file's without .gz, say, or the member's
   bool ended;
-  uint64_t size; // 0 when it is not known beforehand
+  uint64_t size;      // 0 when it is not known beforehand
+  uint64_t file_size; // 0 for a pipe
 } sbl_stream;
 
 // The caller closes it come what may.
 sbl_status sbl_stream_open(sbl_stream *stream, const char *path);
-// The same for one member of an archive.
-sbl_status sbl_stream_open_member(sbl_stream *stream, const char *path, const char *member);
+// The same for an archive whose members are all wanted. Each call of sbl_stream_next_member moves
+// to one, and sets `name` to its path. After the last, `name` is empty.
+sbl_status sbl_stream_open_members(sbl_stream *stream, const char *path);
+sbl_status sbl_stream_next_member(sbl_stream *stream);
 void sbl_stream_close(sbl_stream *stream);
 
 // Whether its content starts so.

@@ -8,30 +8,49 @@
 
 #include <string.h>
 
-static sbl_status read_member(sbl_matrix_file *file, const char *member, bool is_index,
-                              sbl_storage *array) {
-  sbl_scanner *scanner = &file->scanner;
-  sbl_stream stream;
-  sbl_status status = sbl_stream_open_member(&stream, scanner->stream.path, member);
-  if (status == SBL_OK)
-    status = sbl_read_npy(file->whole ? file->whole->pool : &scanner->pool, &stream, array);
-  sbl_stream_close(&stream);
-  if (status != SBL_OK || (array->dimensions == 1 && (!is_index || sbl_is_integer(array->dtype))))
-    return status;
-  return sbl_bad_input(scanner, 0, "%s is not a vector%s", member, is_index ? " of integers" : "");
-}
+enum { INDPTR, INDICES, DATA, SHAPE, ROW, COL, ARRAY_COUNT };
+static const char *const array_names[] = {"indptr.npy", "indices.npy", "data.npy",
+                                          "shape.npy",  "row.npy",     "col.npy"};
+
+typedef struct {
+  char format[4];
+  sbl_storage arrays[ARRAY_COUNT]; // one that the file lacks has no dimensions
+} contents;
 
 // The name is the member's last three characters, of one byte or of four.
-static sbl_status read_format_name(const char *path, char name[4]) {
+static sbl_status read_format(sbl_scanner *scanner, char name[4]) {
   char bytes[1024];
   size_t length = 0;
-  sbl_stream stream;
-  sbl_status status = sbl_stream_open_member(&stream, path, "format.npy");
-  if (status == SBL_OK) status = sbl_stream_read(&stream, bytes, sizeof bytes, &length);
-  sbl_stream_close(&stream);
-  for (int left = 3; status == SBL_OK && left && length--;)
+  SBL_TRY(sbl_stream_read(&scanner->stream, bytes, sizeof bytes, &length));
+  for (int left = 3; left && length--;)
     if (bytes[length]) name[--left] = bytes[length];
-  return status;
+  if (!strcmp(name, "csr") || !strcmp(name, "csc") || !strcmp(name, "coo")) return SBL_OK;
+  return sbl_bad_input(scanner, 0, "its format is '%s'; save a.tocsr() instead",
+                       sbl_text_excerpt((sbl_text){name, name + 3}).text);
+}
+
+static sbl_status read_members(sbl_matrix_file *file, contents *found) {
+  sbl_stream *stream = &file->scanner.stream;
+  sbl_pool *pool = file->whole ? file->whole->pool : &file->scanner.pool;
+  SBL_TRY(sbl_stream_open_members(stream, stream->path));
+  do {
+    SBL_TRY(sbl_stream_next_member(stream));
+    if (!strcmp(stream->name, "format.npy")) SBL_TRY(read_format(&file->scanner, found->format));
+    for (int i = 0; i < ARRAY_COUNT; i++)
+      if (!strcmp(stream->name, array_names[i]))
+        SBL_TRY(sbl_read_npy(pool, stream, &found->arrays[i]));
+  } while (*stream->name);
+  return *found->format ? SBL_OK : sbl_bad_input(&file->scanner, 0, "it has no member format.npy");
+}
+
+static sbl_status take_vector(sbl_scanner *scanner, const contents *found, int member,
+                              sbl_storage *vector) {
+  *vector = found->arrays[member];
+  if (!vector->dimensions)
+    return sbl_bad_input(scanner, 0, "it has no member %s", array_names[member]);
+  if (vector->dimensions == 1 && (member == DATA || sbl_is_integer(vector->dtype))) return SBL_OK;
+  return sbl_bad_input(scanner, 0, "%s is not a vector%s", array_names[member],
+                       member == DATA ? "" : " of integers");
 }
 
 static uint64_t index_at(const sbl_storage *array, uint64_t place) {
@@ -64,18 +83,30 @@ static sbl_status read_coordinates(sbl_matrix_file *file, sbl_storage *arrays) {
   return SBL_OK;
 }
 
+// An index may fail to rise only where a row starts. Counting both spares a branch for each row.
 static bool has_sorted_rows(const sbl_storage *a) {
   const uint64_t *offsets = a->offsets;
-  bool is_sorted = offsets[0] == 0 && offsets[a->rows] == a->entries;
-#pragma omp parallel for schedule(static) reduction(& : is_sorted) num_threads(sbl_team_for(4 * a->entries))
-  for (uint64_t row = 0; row < a->rows; row++) {
-    uint64_t end = offsets[row + 1];
-    bool is_within = offsets[row] <= end && end <= a->entries;
-    is_sorted &= is_within;
-    for (uint64_t e = offsets[row], least = 0; is_within && e < end; least = a->indices[e++] + 1UL)
-      is_sorted &= (a->indices[e] >= least) & (a->indices[e] < a->columns);
+  const uint32_t *indices = a->indices;
+  const uint32_t columns = (uint32_t)a->columns;
+  uint64_t faults = offsets[0] != 0 || offsets[a->rows] != a->entries;
+  uint64_t falls = 0;
+  if (a->entries) faults += indices[0] >= columns;
+#pragma omp parallel reduction(+ : faults, falls) num_threads(sbl_team_for(a->entries))
+  {
+#pragma omp for simd schedule(static) nowait
+    for (uint64_t e = 1; e < a->entries; e++) {
+      faults += indices[e] >= columns;
+      falls += indices[e] <= indices[e - 1];
+    }
+#pragma omp for schedule(static) nowait
+    for (uint64_t row = 0; row < a->rows; row++) {
+      uint64_t first = offsets[row];
+      faults += first > offsets[row + 1];
+      if (first > 0 && first < a->entries)
+        falls -= (first < offsets[row + 1]) & (indices[first] <= indices[first - 1]);
+    }
   }
-  return is_sorted;
+  return !faults && !falls;
 }
 
 // Any fault is left for the reading of entries to name.
@@ -96,23 +127,19 @@ static sbl_status offer_whole(const sbl_matrix_file *file, const sbl_storage *ar
 }
 
 sbl_status sbl_read_npz(sbl_matrix_file *file) {
-  static const char *const members[2][3] = {{"indptr.npy", "indices.npy", "data.npy"},
-                                            {"row.npy", "col.npy", "data.npy"}};
+  static const int members[2][3] = {{INDPTR, INDICES, DATA}, {ROW, COL, DATA}};
   sbl_scanner *scanner = &file->scanner;
-  char name[4] = "";
-  SBL_TRY(read_format_name(scanner->stream.path, name));
-  bool is_coo = !strcmp(name, "coo");
-  bool by_columns = !strcmp(name, "csc");
-  if (!is_coo && !by_columns && strcmp(name, "csr") != 0)
-    return sbl_bad_input(scanner, 0, "its format is '%s'; save a.tocsr() instead",
-                         sbl_text_excerpt((sbl_text){name, name + 3}).text);
+  contents found = {0};
+  SBL_TRY(read_members(file, &found));
+  bool is_coo = !strcmp(found.format, "coo");
+  bool by_columns = !strcmp(found.format, "csc");
   sbl_storage shape;
   sbl_storage arrays[3];
-  SBL_TRY(read_member(file, "shape.npy", true, &shape));
+  SBL_TRY(take_vector(scanner, &found, SHAPE, &shape));
   if (shape.entries != 2) return sbl_bad_input(scanner, 0, "it does not have two dimensions");
   SBL_TRY(sbl_declare_sizes(file, index_at(&shape, 0), index_at(&shape, 1), 0, 0));
   for (int i = 0; i < 3; i++)
-    SBL_TRY(read_member(file, members[is_coo][i], i != SBL_VALUES, &arrays[i]));
+    SBL_TRY(take_vector(scanner, &found, members[is_coo][i], &arrays[i]));
   uint64_t entries = arrays[SBL_VALUES].entries;
   if (arrays[1].entries != entries ||
       arrays[0].entries != (is_coo ? entries : index_at(&shape, by_columns) + 1))
@@ -125,7 +152,6 @@ sbl_status sbl_read_npz(sbl_matrix_file *file) {
 }
 
 sbl_status sbl_write_npz(sbl_pool *pool, sbl_storage a, const char *path) {
-  static const char *const names[] = {"indptr.npy", "indices.npy", "data.npy", "shape.npy"};
   if (a.stype == SBL_DENSE)
     return sbl_fail(SBL_ARGUMENT, "a .npz file holds a sparse array: save a dense one as .npy");
   SBL_TRY(sbl_tostype(pool, a, SBL_CSR, &a));
@@ -139,8 +165,9 @@ sbl_status sbl_write_npz(sbl_pool *pool, sbl_storage a, const char *path) {
   sbl_zip_member members[5] = {[4] = {"format.npy", {&starts[4], "csr"}, {sizeof *starts, 3}}};
   for (int i = 0; i < 4; i++) {
     starts[i] = sbl_npy_start_for(&arrays[i]);
-    members[i] = (sbl_zip_member){
-        names[i], {&starts[i], arrays[i].values}, {sizeof *starts, sbl_values_bytes(&arrays[i])}};
+    members[i] = (sbl_zip_member){array_names[i],
+                                  {&starts[i], arrays[i].values},
+                                  {sizeof *starts, sbl_values_bytes(&arrays[i])}};
   }
   return sbl_write_zip(path, members, 5);
 }

@@ -10,7 +10,7 @@ typedef struct sbl_whole_csr {
   sbl_storage csr; // with 64-bit offsets; none if the file gave entries
 } sbl_whole_csr;
 
-// It opens the file once for each member, by the path in the scanner's stream.
+// It opens the scanner's stream itself, by the path there.
 sbl_status sbl_read_npz(sbl_matrix_file *file);
 
 sbl_status sbl_write_npz(sbl_pool *pool, sbl_storage a, const char *path);

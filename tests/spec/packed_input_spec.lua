@@ -95,6 +95,25 @@ describe("a packed file", function()
     project.refuses("x.lua book.xlsx", "save it as CSV")
   end)
 
+  it("is a tar, although its first member's name starts as a zip does", function()
+    for _, name in ipairs({"Pérez", "PK"}) do
+      assert.equal(4.5, sbl.sparse.load(pack(support.file(name, MATRIX), ".tar")):sum())
+    end
+  end)
+
+  it("is read in one pass if it is a .npz, so it may be a pipe, and is never misread", function()
+    local path = saved(sbl.sparse.load(support.file("m.mtx", MATRIX)), "m.npz")
+    local whole, wanted = support.read(path), {{0, 0.5, 0}, {0, 0, 1.5}, {2.5, 0, 0}}
+    local project = runs.project('print(sbl.sparse.load("/dev/stdin", {format = "npz"}):sum())')
+    assert.equal("4.5\n", project.output("x.lua", ("cat %s |"):format(path)))
+    for at = 1, #whole - 1, 3 do
+      support.raises("input", path, matrix, support.write(path, whole:sub(1, at)))
+      support.write(path, whole:sub(1, at - 1) .. string.char(whole:byte(at) ~ 1 << at % 8) .. whole:sub(at + 1))
+      local ok, found = pcall(matrix, path)
+      assert.same(ok and wanted or "input", ok and found or found.kind)
+    end
+  end)
+
   it("costs no more than it holds, whatever its header promises", function()
     local header = "{'descr': '<f8', 'fortran_order': False, 'shape': (100000000,), }\n"
     local path = pack(support.file("x.npy", "\147NUMPY\1\0" .. string.pack("<s2", header) .. ("x"):rep(80)), ".gz")
