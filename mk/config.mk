@@ -23,7 +23,7 @@ LINK = $(CC) -fopenmp $(SANITIZERS) $(LDFLAGS)
 LIBRARIES := -l:libstdc++.a -lz -lm -ldl
 BUNDLED_LIBRARIES_AT = -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/$(1)'
 
-# These match sbl_simd_available.
+# These match the tests in kernels/core/simd.c.
 SIMD_LEVELS := portable $(if $(filter x86_64,$(shell $(if $(filter cc,$(CC)),uname -m,$(CC) -dumpmachine | cut -d- -f1))),avx2 avx512)
 SIMD_FLAGS_avx2 := -mavx2 -mfma -mbmi -mbmi2
 SIMD_FLAGS_avx512 := $(SIMD_FLAGS_avx2) -mavx512f -mavx512vl -mavx512dq -mavx512bw

@@ -6,8 +6,8 @@ const char *const sbl_simd_names[] = {"portable", "avx2", "avx512", NULL};
 
 static sbl_simd ceiling = SBL_SIMD_COUNT - 1;
 
-// These tests match the compiler flags in mk/build.mk.
-bool sbl_simd_available(sbl_simd level) {
+// These tests match the compiler flags in mk/config.mk.
+static bool is_available(sbl_simd level) {
 #ifdef __x86_64__
   bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
               __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
@@ -21,7 +21,7 @@ bool sbl_simd_available(sbl_simd level) {
 
 sbl_simd sbl_simd_level(void) {
   sbl_simd level = ceiling;
-  while (!sbl_simd_available(level))
+  while (!is_available(level))
     level--;
   return level;
 }
@@ -29,7 +29,7 @@ sbl_simd sbl_simd_level(void) {
 sbl_status sbl_simd_force(const char *name) {
   for (sbl_simd level = 0; level < SBL_SIMD_COUNT; level++) {
     if (strcmp(name, sbl_simd_names[level]) != 0) continue;
-    if (!sbl_simd_available(level))
+    if (!is_available(level))
       return sbl_fail(SBL_UNSUPPORTED, "this processor does not have %s", name);
     ceiling = level;
     return SBL_OK;

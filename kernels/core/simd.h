@@ -12,8 +12,6 @@ typedef enum { SBL_PORTABLE, SBL_AVX2, SBL_AVX512, SBL_SIMD_COUNT } sbl_simd;
 
 extern const char *const sbl_simd_names[];
 
-bool sbl_simd_available(sbl_simd level);
-
 // The best level that this processor has, unless another was forced.
 sbl_simd sbl_simd_level(void);
 sbl_status sbl_simd_force(const char *name);

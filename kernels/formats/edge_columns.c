@@ -26,12 +26,6 @@ static bool is_called(sbl_text field, const char *name) {
   return field.begin == field.end;
 }
 
-static bool is_one_of(sbl_text field, const char *const *names) {
-  while (*names && !sbl_text_is(field, *names))
-    names++;
-  return *names;
-}
-
 static void find_names(columns *found) {
   static const struct {
     const char *name;
@@ -151,7 +145,7 @@ static sbl_status use_named_header(const sbl_scanner *scanner, sbl_kept_line lin
   int numbered = shift || sbl_text_length(found->header.fields[0]) == 0;
   if (found->position[WEIGHT] == ABSENT && found->header.count + shift == 3 + numbered &&
       found->position[SOURCE] + found->position[TARGET] == 1 + 2 * numbered &&
-      is_one_of(found->header.fields[2 + numbered - shift], weight_like))
+      sbl_text_is_among(found->header.fields[2 + numbered - shift], weight_like))
     found->position[WEIGHT] = 2 + numbered;
   return SBL_OK;
 }
@@ -172,7 +166,7 @@ static sbl_status use_positions(const sbl_scanner *scanner, const sbl_preamble *
   if (preamble->header.text.begin && fits(&found->header, row)) {
     static const char *const counters[] = {"id",   "index",   "idx", "row",
                                            "edge", "edge_id", "no",  NULL};
-    if (!first && row->count > 2 && is_one_of(found->header.fields[0], counters))
+    if (!first && row->count > 2 && sbl_text_is_among(found->header.fields[0], counters))
       return sbl_bad_input(
           scanner, preamble->header.number,
           "the first column, '%s', may number the rows; call two columns source and target",
@@ -180,7 +174,8 @@ static sbl_status use_positions(const sbl_scanner *scanner, const sbl_preamble *
     static const char *const times[] = {"timestamp", "time",   "date", "datetime", "t",
                                         "ts",        "unixts", "year", "epoch",    NULL};
     find_names(found);
-    if (found->header.count > first + 2 && is_one_of(found->header.fields[first + 2], times))
+    if (found->header.count > first + 2 &&
+        sbl_text_is_among(found->header.fields[first + 2], times))
       position[WEIGHT] = ABSENT;
     if (found->position[WEIGHT] > position[TARGET]) position[WEIGHT] = found->position[WEIGHT];
     for (int kind = 0; kind < KINDS; kind++)

@@ -22,6 +22,12 @@ bool sbl_text_is(sbl_text text, const char *word) {
   return sbl_text_length(text) == strlen(word) && sbl_text_starts(text, word);
 }
 
+bool sbl_text_is_among(sbl_text text, const char *const *words) {
+  while (*words && !sbl_text_is(text, *words))
+    words++;
+  return *words;
+}
+
 sbl_excerpt sbl_text_excerpt(sbl_text text) {
   sbl_excerpt excerpt = {""};
   char *out = excerpt.text;

@@ -20,9 +20,10 @@ static inline bool sbl_is_digit(char c) {
   return c >= '0' && c <= '9';
 }
 
-// These two ignore letter case.
+// These ignore letter case.
 bool sbl_text_is(sbl_text text, const char *word);
 bool sbl_text_starts(sbl_text text, const char *prefix);
+bool sbl_text_is_among(sbl_text text, const char *const *words); // which end with NULL
 
 typedef struct {
   char text[192];

@@ -1,6 +1,5 @@
 #include "formats/preamble.h"
 
-#include "core/integers.h"
 #include "formats/number.h"
 
 #include <string.h>
@@ -16,9 +15,8 @@ sbl_status sbl_keep_line(sbl_scanner *scanner, sbl_text text, sbl_kept_line *kep
 }
 
 static bool looks_like_a_spoilt_id(sbl_text field) {
-  static const char *const missing[] = {"na", "n/a", "nan", "inf", "null", "none"};
-  for (size_t i = 0; i < SBL_COUNT(missing); i++)
-    if (sbl_text_is(field, missing[i])) return true;
+  static const char *const missing[] = {"na", "n/a", "nan", "inf", "null", "none", NULL};
+  if (sbl_text_is_among(field, missing)) return true;
   for (const char *at = field.begin; at < field.end; at++)
     if (sbl_is_digit(*at) || *at == '#') return true;
   return false;

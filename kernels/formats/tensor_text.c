@@ -135,11 +135,9 @@ static sbl_status read_header(reading *job, sbl_header_choice choice) {
 }
 
 static bool names_the_value(sbl_text name) {
-  static const char *const names[] = {"value", "values", "val",   "vals",
-                                      "count", "weight", "rating"};
-  for (size_t i = 0; i < SBL_COUNT(names); i++)
-    if (sbl_text_is(name, names[i])) return true;
-  return false;
+  static const char *const names[] = {"value", "values", "val",    "vals",
+                                      "count", "weight", "rating", NULL};
+  return sbl_text_is_among(name, names);
 }
 
 // The names are the line above the data, or else the last comment, as numpy writes them.

@@ -16,6 +16,10 @@ extern uint64_t sbl_host_laps;
 sbl_status sbl_time(sbl_device device, sbl_status (*work)(void *context), void *context,
                     double *seconds, sbl_counts *counts);
 
+// The same, with the team left asleep if it is.
+sbl_status sbl_time_as_it_is(sbl_device device, sbl_status (*work)(void *context), void *context,
+                             double *seconds, sbl_counts *counts);
+
 // A stopwatch charges stretches of time to accounts. On a GPU each lap is an event, and the host
 // waits only when the events run out, so a long run of short kernels is not held up.
 
@@ -35,7 +39,3 @@ sbl_status sbl_stopwatch_lap(sbl_stopwatch *watch, double *account);
 
 // Brings the accounts up to date. The next lap must be a first one.
 sbl_status sbl_stopwatch_settle(sbl_stopwatch *watch);
-
-// The same, with the team left asleep if it is.
-sbl_status sbl_time_as_it_is(sbl_device device, sbl_status (*work)(void *context), void *context,
-                             double *seconds, sbl_counts *counts);

@@ -77,11 +77,7 @@ function gpu.best(by_name, start)
   return best
 end
 
-function gpu.geometric_mean(values)
-  local logs = 0
-  for _, value in ipairs(values) do logs = logs + math.log(value) end
-  return math.exp(logs / #values), math.min(math.huge, table.unpack(values)), math.max(0, table.unpack(values))
-end
+gpu.geometric_mean = dofile(debug.getinfo(1, "S").source:match("^@(.*/)") .. "peers.lua").mean_and_range
 
 function gpu.finish()
   local disturbed = 0

@@ -64,7 +64,8 @@ end
 
 -- The geometric mean of some ratios, the least and the most.
 function peers.mean_and_range(ratios)
-  return require("sbl.statistics").geomean(ratios), math.min(table.unpack(ratios)), math.max(table.unpack(ratios))
+  return require("sbl.statistics").geomean(ratios), math.min(math.huge, table.unpack(ratios)),
+    math.max(0, table.unpack(ratios))
 end
 
 function peers.print_machine()
