@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { SOURCE, TARGET, WEIGHT, KINDS, ABSENT = SBL_NO_COLUMN };
+enum { SOURCE, TARGET, WEIGHT, KINDS, ABSENT = SBL_NO_COLUMN, SEVERAL = ABSENT - 1 };
 
 typedef struct {
   sbl_fields header;
@@ -48,6 +48,16 @@ static void find_names(columns *found) {
         found->position[kind] = i;
       }
   }
+}
+
+// With no column called weight, one of a like name will do.
+static void find_weight_like(columns *found) {
+  static const char *const names[] = {"weights", "w", "wt", "value", "count", NULL};
+  int *weight = &found->position[WEIGHT];
+  if (*weight != ABSENT) return;
+  for (int i = 0; i < found->header.count; i++)
+    if (sbl_text_is_among(found->header.fields[i], names))
+      *weight = *weight == ABSENT ? i : SEVERAL;
 }
 
 static bool split_named_header(sbl_text line, columns *found) {
@@ -138,15 +148,9 @@ static sbl_status use_named_header(const sbl_scanner *scanner, sbl_kept_line lin
     return sbl_bad_input(scanner, sample.number,
                          "the header on line %lu has %d columns, but '%s' has %d", line.number,
                          found->header.count, sbl_text_excerpt(sample.text).text, row->count);
+  find_weight_like(found);
   for (int kind = 0; kind < KINDS; kind++)
-    if (found->position[kind] != ABSENT) found->position[kind] += shift;
-  // With no column called weight, the third of three will do if its name suits.
-  static const char *const weight_like[] = {"weights", "w", "wt", "value", "count", NULL};
-  int numbered = shift || sbl_text_length(found->header.fields[0]) == 0;
-  if (found->position[WEIGHT] == ABSENT && found->header.count + shift == 3 + numbered &&
-      found->position[SOURCE] + found->position[TARGET] == 1 + 2 * numbered &&
-      sbl_text_is_among(found->header.fields[2 + numbered - shift], weight_like))
-    found->position[WEIGHT] = 2 + numbered;
+    if (found->position[kind] >= 0) found->position[kind] += shift;
   return SBL_OK;
 }
 
@@ -232,6 +236,9 @@ static sbl_status choose_weight(const sbl_matrix_file *file, const columns *foun
             : options->weight_name             ? column_called(found, row, options->weight_name)
             : options->weight_column           ? options->weight_column - 1
                                                : found->position[WEIGHT];
+  if (*weight == SEVERAL)
+    return sbl_bad_input(&file->scanner, file->preamble.header.number,
+                         "several columns could be the weight; weight = \"NAME\" picks one");
   if (*weight == ABSENT && options->weight_name)
     return sbl_bad_input(&file->scanner, file->preamble.header.number,
                          "no header names a column '%s' for the weight; give its number instead",

@@ -55,6 +55,17 @@ describe("a Matrix Market file", function()
   end)
 end)
 
+it("an edge list's values are found by their column's name, wherever it is", function()
+  for _, text in ipairs({"source,target,value,note\n1,2,0.5,a\n2,1,4,b\n", "count,from,to\n0.5,1,2\n4,2,1\n",
+    '"from" "to" "w" "n"\n"1" 1 2 0.5 7\n"2" 2 1 4 7\n'}) do
+    assert.same({{0, 0.5}, {4, 0}}, load("a.edges", text):totable())
+  end
+  local several = "source,target,value,count\n1,2,0.5,3\n2,1,4,3\n"
+  refuses("a.edges", several, "several columns")
+  assert.equal(6, load("a.edges", several, {weight = "count"}):sum())
+  assert.equal(2, sbl.graph.load(support.file("a.edges", several)).edges)
+end)
+
 describe("a LibSVM file", function()
   local CLEAN = "+1 3:0.5 1:2\n-1\n2.5 qid:7 2:1e1 # a note: kept out\n"
 

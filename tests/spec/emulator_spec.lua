@@ -153,7 +153,8 @@ it_compiles("kernels with known counts give them exactly", function()
 end)
 
 it_compiles("compiling leaves the script's environment alone", function()
-  assert.equal("mine\n", (emulate('sbl.kernel{each = ";"}{over = 1}; print(os.getenv("WORK"))', "WORK=mine SBL_CACHE=.")))
+  local out = emulate('sbl.kernel{each = ";"}{over = 1}; print(os.getenv("WORK"))', "WORK=mine SBL_CACHE=.")
+  assert.equal("mine\n", out)
 end)
 
 local has_cuda = support.shell([[LD_LIBRARY_PATH="$SBL_TEST_BUILD/emulator" "$SBL" --device cuda info]]).status == 0
