@@ -47,4 +47,10 @@ function secrets.redact(text)
   return (text:gsub("://([^%s\"'\\<>]+)", hide_in_address))
 end
 
+---@param text string
+---@return boolean whether redacting has taken something from it
+function secrets.were_hidden(text)
+  return (text:find("://%*%*%*@") or text:find("://[^%s\"]*[?#&;=]%*%*%*%x%x%x%x")) ~= nil
+end
+
 return secrets

@@ -51,6 +51,14 @@ describe("a named input", function()
     assert.equal("error\nok\n", ran.out, ran.err)
   end)
 
+  it("does not replay a remembered URL without its secrets", function()
+    for _, url in ipairs({"https://me:word@example.org/a", "https://example.org/a?token=word"}) do
+      local project = require("runs").project(("print(sbl.remember('url', function() return {%q} end)[1])"):format(url))
+      assert.equal(url .. "\n", project.output("--out run x.lua"))
+      project.refuses("--out run --resume x.lua", "outside sbl.remember")
+    end
+  end)
+
   it("leaves no password or token in anything that is written", function()
     local project = with_site([[
       local mirror = "https://me:hunter2@127.0.0.1:1/x?key=hunter2"

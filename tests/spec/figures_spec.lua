@@ -251,7 +251,7 @@ describe("sbl report", function()
       local rows = sbl.sweep{axes = {{n = sbl.range(1, 2001)}}, repeats = 1, run = function() end}
       rows:save(sbl.out("all.csv"))
       rows:concat(rows):save(sbl.out("twice.csv"))
-      sbl.results{{n = 1}}:save(sbl.out("short.csv"))
+      sbl.results{{n = 1, status = "OK"}}:save(sbl.out("short.csv"))
       io.open(sbl.out("finding.txt"), "w"):write("n matters"):close()]]
     project.output("--out run ./x.lua word")
     project.output("report run")
@@ -261,6 +261,7 @@ describe("sbl report", function()
     support.contains(page, '<h3>short.csv</h3>\n<p class="note">1 row.')
     support.contains(page, "<h3>twice.csv</h3>")
     assert.not_matches("<h3>all.csv", page)
+    assert.not_matches('<tr class="failed">', page)
   end)
 end)
 

@@ -55,7 +55,7 @@ describe("a suite", function()
       ['[{"kernel": "multigather", "pattern": [1], "pattern-gather": [1]}]'] = "has only 1",
         ['[{"pattern": [1], "count": 0}]'] = "count",
       ['[{"pattern": [1]}, null]'] = "config 1", ["[]"] = "one or more", ['[\n{"pattern": [1}]'] = "line 2",
-        ["<!DOCTYPE html>"] = "web page",
+      ["<!DOCTYPE html>"] = "web page", ['[{"pattern": [1], "pattern-size": 1, "pattern_size": 2}]'] = "twice",
     }) do
       support.contains(support.raises("input", cause, load, text), "suite.json")
     end

@@ -46,7 +46,7 @@ local function arrange(rows, column, axis, others)
     end
   end
   local has_rivals = #grouping.partition(usable, {axis}) > 1
-  for _, members in ipairs((grouping.partition(usable, others))) do
+  for _, members in ipairs(grouping.partition(usable, others)) do
     local block, is_mixed = {offset = 0, cells = {}}, not has_rivals
     for _, row in ipairs(members) do is_mixed = is_mixed or level_of[row] ~= level_of[members[1]] end
     for i, row in ipairs(is_mixed and members or {}) do

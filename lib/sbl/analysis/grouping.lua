@@ -40,13 +40,8 @@ end
 ---@param rows sbl.Row[]
 ---@param columns string[]
 ---@return sbl.Row[][] groups in order of first appearance
----@return table<string, sbl.Row[]> by_key which is filled at its first look-up, since few callers make one
 function grouping.partition(rows, columns)
-  local groups = native.partition(rows, columns, key_of)
-  return groups, setmetatable({}, {__index = function(by_key, key)
-    for _, group in ipairs(groups) do by_key[grouping.key(group[1], columns)] = group end
-    return setmetatable(by_key, nil)[key]
-  end})
+  return (native.partition(rows, columns, key_of))
 end
 
 ---@param rows sbl.Row[]

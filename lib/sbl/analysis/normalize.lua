@@ -57,7 +57,7 @@ return function(source, options)
   local copy, values = results.copy(source, source, collections.union(source.columns, added)), {}
   results.history(copy).rewritten[name] = true
   if not has_interval and has_column[name] then results.drop_interval(copy, name) end
-  for _, group in ipairs((grouping.partition(copy, within))) do
+  for _, group in ipairs(grouping.partition(copy, within)) do
     local baseline = find_baseline(group, settings, within)
     local divisor = baseline and results.is_ok(baseline) and baseline[column]
     if divisor == 0 then check.fail("the baseline of %s is 0", grouping.describe(group[1], within)) end

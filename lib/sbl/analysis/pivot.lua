@@ -11,7 +11,7 @@ local tables = require("sbl.analysis.tables")
 ---@return table<sbl.Row, string> name_of the column in which each row's value goes
 local function column_names(source, across, down)
   local name_of, firsts, is_key = {}, {}, collections.set_of(down)
-  for _, group in ipairs((grouping.partition(source, {across}))) do
+  for _, group in ipairs(grouping.partition(source, {across})) do
     local value = group[1][across]
     local name = tables.exact_text(value)
     if is_key[name] or name == "status" or name == "" then name = across .. " = " .. name end
@@ -35,7 +35,7 @@ return function(source, options)
   local across = check.choice(options.columns, "columns", source.columns)
   local values = check.choice(options.values, "values", source.columns)
   local rows, name_of, names = {}, column_names(source, across, down), {}
-  for i, group in ipairs((grouping.partition(source, down))) do
+  for i, group in ipairs(grouping.partition(source, down)) do
     local row, is_filled = grouping.pick(group[1], down), {}
     for _, member in ipairs(group) do
       local name = name_of[member]

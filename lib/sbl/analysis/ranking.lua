@@ -76,7 +76,7 @@ local function over_inputs(rows, column, setting)
   local counted = rows:filter(function(row) return results.is_ok(row) and results.is_number(row[column]) end)
   local inputs, means = count_values(rows, "input"), {}
   local mean_of = statistics.fair_mean(assert(native.numbers_in(counted, column)))
-  for _, group in ipairs((grouping.partition(counted, setting))) do
+  for _, group in ipairs(grouping.partition(counted, setting)) do
     local mean, by_input = {status = "ok", inputs = inputs}, grouping.partition(group, {"input"})
     for _, name in ipairs(setting) do mean[name] = group[1][name] end
     for _, ending in ipairs({"", "_lo", "_hi"}) do
@@ -148,7 +148,7 @@ local function rank(source, column, options, call, choose)
   local greatest = check.optional(options.max, "max", "boolean")
   local within = results.check_columns(source, options.within or {}, "within")
   local chosen, columns = {}, nil
-  for _, group in ipairs((grouping.partition(source, within))) do
+  for _, group in ipairs(grouping.partition(source, within)) do
     local settings = settings_of(source, column, options, group)
     local candidates = ranking.prefer_converged(settings or group, column)
     local best = grouping.extreme_row(candidates, column, greatest)

@@ -67,7 +67,7 @@ end
 ---@return sbl.Axis
 function axis.of_categories(rows, column, title)
   local is_ordered, firsts, places = axis.is_numeric(rows, column), {}, {}
-  for i, group in ipairs((grouping.partition(rows, {column}))) do firsts[i] = group[1] end
+  for i, group in ipairs(grouping.partition(rows, {column})) do firsts[i] = group[1] end
   local groups = grouping.partition(is_ordered and results.copy(rows, firsts):sort(column) or firsts, {column})
   for i, group in ipairs(groups) do places[grouping.key(group[1], {column})] = i end
   return {column = column, title = title or select(1, units.of(column, 1)), unit = 1, values = {},

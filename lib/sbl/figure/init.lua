@@ -85,7 +85,7 @@ end
 ---@return sbl.Mark[]
 local function boxes_of(figure, rows, left_out, source)
   local marks, column = {}, figure.y.column
-  for i, group in ipairs((grouping.partition(rows, {figure.x.column}))) do
+  for i, group in ipairs(grouping.partition(rows, {figure.x.column})) do
     local values = {}
     marks[i] = {x = figure.x.position(group[1])}
     for _, row in ipairs(group) do
@@ -150,11 +150,13 @@ local function fill_panels(figure, rows)
   if figure.shares_scale == nil then
     figure.shares_scale = units.is_normalised(figure.measure.column) or not table.concat(panel, " "):find("input")
   end
+  local firsts = {}
+  for style, series in ipairs(all_series) do firsts[style] = series[1] end
   for i, members in ipairs(panels) do
-    local _, by_key = grouping.partition(members, by)
+    local by_style = grouping.matches(firsts, members, by)
     figure.panels[i] = {title = panel_names[i], series = {}}
-    for style, series in ipairs(all_series) do
-      local own = by_key[grouping.key(series[1], by)]
+    for style = 1, #firsts do
+      local own = by_style[style]
       if own then
         table.insert(figure.panels[i].series,
           {name = series_names[style] or "", style = style, marks = collect(figure, own, left_out, rows)})

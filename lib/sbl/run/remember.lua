@@ -2,11 +2,10 @@
 local Call = require("sbl.run.call")
 local check = require("sbl.check")
 local collections = require("sbl.collections")
-local files = require("sbl.files")
 local host = require("sbl.host")
-local journal = require("sbl.run.journal")
 local json = require("sbl.json")
 local native = require("sbl.native")
+local secrets = require("sbl.secrets")
 
 local MAX_DEPTH = 100
 
@@ -57,9 +56,9 @@ return function(name, compute)
     local value, reason = Call.skippable(compute)
     if value == nil then check.fail("the function of sbl.remember(%q) returned %s", name, reason or "nothing") end
     packed = pack(value, 1)
-    if journal.encode(packed) ~= json.encode(packed) then
-      files.note("the journal hides the secrets of a URL in %s, so a replay gets *** in their place", call.name)
-    end
+  elseif secrets.were_hidden(json.encode(packed)) then
+    native.raise("input", ("%s cannot be replayed, since the journal hides the password or query of its URL; " ..
+      "make the URL outside sbl.remember"):format(call.name))
   end
   call:finish(packed)
   return restore(packed)

@@ -80,7 +80,7 @@ end
 function findings.matters(effects)
   results.check_columns(results.check(effects, "the effects"), {"axis", "value", "plateau"}, "their column")
   local clauses = {}
-  for _, values in ipairs((grouping.partition(effects, {"axis"}))) do
+  for _, values in ipairs(grouping.partition(effects, {"axis"})) do
     clauses[#clauses + 1] = values[2] and axis_text(values) or nil
   end
   return clauses[1] and table.concat(clauses, "; ") or "nothing was varied"
@@ -124,7 +124,7 @@ end
 function findings.fastest_of_each(summary, group, columns, baseline)
   check.choice(group, "the group", results.check(summary, "the summary").columns)
   local clauses = {}
-  for i, rows in ipairs((grouping.partition(summary, {group}))) do
+  for i, rows in ipairs(grouping.partition(summary, {group})) do
     clauses[i] = ("for %s: %s"):format(grouping.describe(rows[1], {group}),
       findings.fastest(results.copy(summary, rows), columns, baseline))
   end

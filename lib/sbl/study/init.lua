@@ -58,7 +58,7 @@ end
 ---@return string
 function study.matters_to_each(measured, group, axes)
   local clauses = {}
-  for i, rows in ipairs((grouping.partition(measured, {group}))) do
+  for i, rows in ipairs(grouping.partition(measured, {group})) do
     local effects = study.effects(results.copy(measured, rows), axes)
     clauses[i] = ("for %s: %s"):format(grouping.describe(rows[1], {group}),
       effects and findings.matters(effects) or "every case failed")
@@ -80,7 +80,7 @@ function study.summarize(measured, options)
   if keys[1] ~= "input" then check.fail("summarize takes the results of a sweep with inputs") end
   if #measured == 0 then check.fail("there is no case to measure") end
   if not results.present(measured, {"seconds"})[1] then return measured end -- every row failed, and says why
-  for _, rows in ipairs((grouping.partition(measured, keys))) do
+  for _, rows in ipairs(grouping.partition(measured, keys)) do
     if rows[2] then check.fail("%s was given twice", grouping.describe(rows[1], keys)) end
   end
   local column = study.cost()

@@ -96,7 +96,7 @@ function outcome.conclude(definition, probes, finalists)
   local found = {best = rows:best(objective, how), tied = rows:ties(objective, how), probes = probes}
   local losses, columns = {}, collections.union({"input", objective, "loss"}, keys)
   for i, members in ipairs(definition.inputs and grouping.partition(rows, {"input"}) or {}) do
-    local chosen = select(2, grouping.partition(members, keys))[grouping.key(found.best, keys)][1]
+    local chosen = grouping.matches({found.best}, members, keys)[1][1]
     local own = assert(grouping.extreme_row(members, objective, definition.max))
     local worse, better = math.max(chosen[objective], own[objective]), math.min(chosen[objective], own[objective])
     losses[i] = {input = chosen.input, [objective] = chosen[objective], loss = better > 0 and worse / better or nil}
