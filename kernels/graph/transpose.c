@@ -12,6 +12,7 @@
 #include "graph/forms.h"
 #include "graph/matrix.h"
 #include "parallel/scan.h"
+#include "sparse/row_marks.h"
 #include "sparse/tiles.h"
 
 #include <string.h>
@@ -132,25 +133,22 @@ static void deal_split(const transposer job, uint64_t first, const uint32_t *wor
   cursors[split->common] = at;
 }
 
-// The first edge into each row is marked, and a running maximum gives the others their rows. So
-// there is no loop over a row, whose end could not be predicted.
 static void deal_strip(const transposer *shared, size_t strip) {
   const transposer job = *shared; // which no store can alias
-  const uint64_t *offsets = job.graph->offsets + job.strips.tiles[strip].first_row;
-  const uint64_t end = offsets[job.strips.tiles[strip].rows];
+  const sbl_storage in_edges = sbl_graph_in_edges(job.graph);
+  const uint32_t first_row = job.strips.tiles[strip].first_row;
+  const uint64_t end = job.graph->offsets[first_row + job.strips.tiles[strip].rows];
   uint64_t *cursors = job.cursors + strip * job.buckets;
-  uint32_t row = 0;
-  uint32_t target = 0;
-  for (uint64_t first = offsets[0]; first < end; first += BLOCK) {
+  uint32_t row = first_row;
+  for (uint64_t first = job.graph->offsets[first_row]; first < end; first += BLOCK) {
     const uint64_t count = sbl_min(BLOCK, end - first);
     const uint32_t *sources = job.graph->sources + first;
-    uint32_t words[BLOCK] = {0};
-    for (; offsets[row + 1] < first + count; row++)
-      words[offsets[row + 1] - first] = (row + 1) << job.bits;
+    uint32_t words[BLOCK];
+    sbl_mark_rows(in_edges, row, first, count, words);
     for (uint64_t i = 0; i < count; i++) {
       __builtin_prefetch(sources + i + BLOCK);
-      target = words[i] > target ? words[i] : target;
-      words[i] = target | (sources[i] & ((1U << job.bits) - 1));
+      row = words[i] > row ? words[i] : row;
+      words[i] = (row - first_row) << job.bits | (sources[i] & ((1U << job.bits) - 1));
     }
     block_split split;
     if (split_block(sources, count, job.bits, &split)) {

@@ -75,8 +75,12 @@ SBL_TYPED_CODE void push_round(pusher *shared, double threshold, sbl_dtype dtype
     if (run.head + 2 * LOOK_AHEAD < run.tail) {
       uint32_t later = run.queue[(run.head + 2 * LOOK_AHEAD) & run.mask];
       uint32_t sooner = run.queue[(run.head + LOOK_AHEAD) & run.mask];
-      __builtin_prefetch(offsets + sbl_row_vertex(layout, later));
-      __builtin_prefetch(targets + offsets[sbl_row_vertex(layout, sooner)]);
+      for (int end = 0; end < 2; end++) { // a row often crosses into the next cache line
+        __builtin_prefetch(offsets + sbl_row_vertex(layout, later) + end);
+        __builtin_prefetch(targets + offsets[sbl_row_vertex(layout, sooner) + end] - end);
+      }
+      __builtin_prefetch((char *)run.residuals + sooner * sbl_dtype_bytes(dtype), 1);
+      __builtin_prefetch((char *)run.pushed + sooner * sbl_dtype_bytes(dtype), 1);
     }
     uint32_t row = run.queue[run.head++ & run.mask];
     double residual = sbl_real(run.residuals, dtype, row);
