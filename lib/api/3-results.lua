@@ -26,7 +26,7 @@ function sbl.results(rows, columns) end
 ---print(sbl.results.load("r.csv"))
 ---```
 ---@param path string
----@param name string? # which measuring call to read, if the folder has several
+---@param name string? # which measuring call to read, such as `sweep-2`, if the folder has several
 ---@return sbl.Results
 function sbl.results.load(path, name) end
 

@@ -117,7 +117,8 @@ function sbl.random(shape, options) end
 ---@field distribution "uniform"|"normal"|nil # the second has mean 0 and variance 1
 ---@field below integer? # the bound of an integer array
 
----A dense array from a `.npy` or Matrix Market [file](input.md#arrays).
+---A dense array from a `.npy` or Matrix Market [file](input.md#arrays). A `.npy` file keeps its type, unless you give
+---`dtype`.
 ---```lua
 ---sbl.array{{1, 0}, {3, 4}}:save("a.npy")
 ---print(sbl.load("a.npy"))
@@ -127,7 +128,7 @@ function sbl.random(shape, options) end
 ---@return sbl.Array
 function sbl.load(path, options) end
 
----csr from a Matrix Market or LibSVM [file](input.md#arrays), or a generator's weighted graph.
+---csr from a [file](input.md#arrays), such as Matrix Market, LibSVM or scipy's `.npz`, or a generator's weighted graph.
 ---```lua
 ---print(sbl.sparse.load("grid:10", {dtype = "f32"}))
 ---```
