@@ -2,7 +2,7 @@
 // dealt into buckets of neighbouring sources, and each bucket is then sorted within the cache.
 //
 // An array's transpose (sparse/transpose.c) is one counting sort with cursors for each thread. That
-// suits any shape, but on a large graph it misses the cache, and takes up to twice as long.
+// suits any shape, but on a large graph it misses the cache, and can take half as long again.
 //
 // Between the two steps an edge is one word: its source's place in the bucket, and its target's
 // place in a strip of rows. A bucket holds its edges strip by strip, which tells the rest.
