@@ -106,8 +106,8 @@ SBL_HOT_CODE void sbl_fetch_ahead(const sbl_components_args *args, sbl_u64 v, sb
 #endif
 }
 
-// Afforest's sample: each vertex's last in-neighbour, and its first if that could not be its
-// parent. It is skipped where the first step has made one tree, as on a grid.
+// Afforest's sample: each vertex's last in-neighbour and, in a directed graph, its first if it is
+// then still a root. It is skipped where the first step has made one tree, as on a grid.
 SBL_STEP(components, components_link_ends, sbl_components_args) {
   if (args->tally->is_whole) return;
   for (sbl_u64 v = piece.first; v < piece.end; v++) {
@@ -116,7 +116,7 @@ SBL_STEP(components, components_link_ends, sbl_components_args) {
     sbl_u64 end = args->in.offsets[v + 1];
     if (first == end) continue;
     sbl_u32 root = sbl_try_to_unite(args->parents, (sbl_u32)v, args->in.neighbours[end - 1]);
-    if (args->out_degrees && args->in.neighbours[first] > v)
+    if (args->out_degrees && root == v)
       sbl_try_to_unite(args->parents, root, args->in.neighbours[first]);
   }
 }
