@@ -22,9 +22,7 @@ static sbl_status generate_matrix(sbl_pool *pool, const char *name, sbl_dtype dt
     return status;
   }
   *made = sbl_graph_in_edges(&graph);
-  sbl_adopt(pool, &graph.pool, made->offsets, sbl_offsets_bytes(made));
-  sbl_adopt(pool, &graph.pool, made->indices, made->entries * sizeof *made->indices);
-  sbl_adopt(pool, &graph.pool, made->values, sbl_values_bytes(made));
+  sbl_move_storage(pool, &graph.pool, made);
   sbl_graph_free(&graph);
   return status == SBL_OK ? sbl_finish_csr(pool, dtype, made) : status;
 }
