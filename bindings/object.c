@@ -152,7 +152,7 @@ static size_t all_live_bytes(void) {
 
 // A step is a minor collection, which frees temporaries while they are still in the cache. An
 // object that has outlived two of those waits for a full one, which comes when the buffers have
-// grown by an eighth, and by enough to repay going through Lua's own memory.
+// grown by 3%, and by enough to repay going through Lua's own memory.
 void sbl_report_bytes(lua_State *L, size_t bytes) {
   enum { BYTES_A_LUA_BYTE = 16, LEAST_REPORT = 8192 };
   static size_t least_live; // since the last full collection
@@ -166,7 +166,7 @@ void sbl_report_bytes(lua_State *L, size_t bytes) {
   size_t live = all_live_bytes();
   least_live = sbl_min(least_live, live);
   if (live - least_live <
-      sbl_max(least_live / 8, (size_t)lua_gc(L, LUA_GCCOUNT) * 1024 * BYTES_A_LUA_BYTE))
+      sbl_max(least_live / 32, (size_t)lua_gc(L, LUA_GCCOUNT) * 1024 * BYTES_A_LUA_BYTE))
     return;
   lua_gc(L, LUA_GCCOLLECT);
   least_live = all_live_bytes();
