@@ -14,17 +14,23 @@ static bool suits_counting(const sbl_storage *a) {
   return a->device == SBL_CPU && !a->wide && a->columns / 4 <= a->entries && a->entries > 0;
 }
 
-// The hardware cannot foresee where the writes go, so they are asked for ahead.
+// The hardware cannot follow so many streams of writes. Where each is short, the
+// place of a later entry is prefetched, and otherwise, more cheaply, the next cache line of an
+// entry's own stream.
+static bool has_short_streams(const sbl_storage *a) {
+  enum { MOST_CACHED = 1 << 17, LONG_STREAM = 32 };
+  return a->entries > MOST_CACHED && a->entries < LONG_STREAM * a->columns;
+}
+
 SBL_TYPED_CODE void deal_entries(const sbl_storage a, uint64_t e, uint64_t end, uint32_t *cursors,
-                                 const sbl_storage to, sbl_dtype dtype) {
-  enum { BLOCK = 1024, LOOK_AHEAD = 16, MOST_CACHED = 1 << 17 };
-  const uint64_t last_ahead = a.entries > MOST_CACHED ? end : 0;
+                                 const sbl_storage to, bool looks_ahead, sbl_dtype dtype) {
+  enum { BLOCK = 1024, LOOK_AHEAD = 16 };
   uint32_t marks[BLOCK];
   for (uint32_t row = (uint32_t)sbl_entry_line(&a, 0, e); e < end && !sbl_cancelled();) {
     const uint64_t count = sbl_min(BLOCK, end - e);
     sbl_mark_rows(a, row, e, count, marks);
     for (uint64_t i = 0; i < count; i++, e++) {
-      if (e + 2 * LOOK_AHEAD < last_ahead) {
+      if (looks_ahead && e + 2 * LOOK_AHEAD < end) {
         __builtin_prefetch(cursors + a.indices[e + 2 * LOOK_AHEAD], 1);
         uint32_t later = cursors[a.indices[e + LOOK_AHEAD]];
         __builtin_prefetch(to.indices + later, 1);
@@ -32,6 +38,10 @@ SBL_TYPED_CODE void deal_entries(const sbl_storage a, uint64_t e, uint64_t end, 
       }
       row = marks[i] > row ? marks[i] : row;
       uint32_t at = cursors[a.indices[e]]++;
+      if (!looks_ahead) {
+        __builtin_prefetch((char *)(to.indices + at) + 64, 1);
+        __builtin_prefetch((char *)to.values + at * sbl_dtype_bytes(dtype) + 64, 1);
+      }
       to.indices[at] = row;
       sbl_set_real(to.values, dtype, at, sbl_real(a.values, dtype, e));
     }
@@ -58,10 +68,17 @@ static sbl_status transpose_by_counting(sbl_pool *pool, sbl_storage a, sbl_stora
   SBL_TRY(sbl_tally_columns(pool, a, parts, &cursors));
   SBL_TRY(sbl_csr_new(pool, &a, a.columns, a.rows, a.entries, &to));
   start_cursors(cursors, parts, to);
+  const bool looks_ahead = has_short_streams(&a);
 #pragma omp parallel for schedule(static) if (parts > 1)
-  for (size_t part = 0; part < parts; part++)
-    SBL_FOR_REAL_DTYPE(a.dtype, deal_entries, a, sbl_share_start(a.entries, part, parts),
-                       sbl_share_start(a.entries, part + 1, parts), cursors + part * a.columns, to);
+  for (size_t part = 0; part < parts; part++) {
+    const uint64_t first = sbl_share_start(a.entries, part, parts);
+    const uint64_t end = sbl_share_start(a.entries, part + 1, parts);
+    uint32_t *own = cursors + part * a.columns;
+    if (looks_ahead)
+      SBL_FOR_REAL_DTYPE(a.dtype, deal_entries, a, first, end, own, to, true);
+    else
+      SBL_FOR_REAL_DTYPE(a.dtype, deal_entries, a, first, end, own, to, false);
+  }
   sbl_release(pool, cursors);
   *result = to;
   return sbl_cancel_status();
