@@ -127,12 +127,16 @@ static bool push_literal(parser *p) {
   if (end) {
     if (!sbl_push_decimal(p->L, begin, end)) return fail(p, "no valid JSON value", begin);
   } else {
-    for (end = begin; isalnum((unsigned char)*end);)
+    for (end = begin + (*begin == '-'); isalnum((unsigned char)*end);)
       end++;
     if (is_word(begin, end, "null"))
       lua_pushvalue(p->L, NULL_VALUE);
     else if (is_word(begin, end, "true") || is_word(begin, end, "false"))
       lua_pushboolean(p->L, *begin == 't');
+    else if (is_word(begin, end, "NaN")) // as Python writes these
+      lua_pushnumber(p->L, NAN);
+    else if (is_word(begin + (*begin == '-'), end, "Infinity"))
+      lua_pushnumber(p->L, *begin == '-' ? -INFINITY : INFINITY);
     else
       return fail(p, "no valid JSON value", begin);
   }

@@ -12,6 +12,8 @@ describe("JSON", function()
     end
     local nan = json.decode(json.encode({0 / 0}))[1]
     assert.is_true(nan ~= nan)
+    local from_python = json.decode("[NaN, Infinity, -Infinity]")
+    assert.same({true, math.huge, -math.huge}, {from_python[1] ~= from_python[1], from_python[2], from_python[3]})
     assert.same({float = "nan", other = 1}, json.decode('{"float": "nan", "other": 1}'))
   end)
 
@@ -44,7 +46,7 @@ describe("JSON", function()
     for text, wanted in pairs({
       ['[1,\n "a]'] = "unterminated string at line 2, column 2",
       ['[\n{"a": 1'] = "unterminated object at line 2, column 1",
-      ["[1, NaN]"] = "no valid JSON value at line 1, column 5",
+      ["[1, None]"] = "no valid JSON value at line 1, column 5",
       ["[1true]"] = "no valid JSON value at line 1, column 3",
       ['["C:\\data"]'] = "a backslash that should be doubled at line 1, column 5",
       ['[{"a": 1},\n {"a": 1, "b": 2, "a": 3}]'] = 't.json:2: the object that starts here has the key "a" twice',
