@@ -26,6 +26,7 @@ static sbl_status plan_rows(const sbl_matrix_file *file, sbl_kept_line sample,
   sbl_edge_columns columns;
   SBL_TRY(sbl_find_edge_columns(file, sample, 0, &columns));
   *layout = (sbl_row_layout){.separator = columns.separator,
+                             .doubts_points = sbl_doubts_points(&file->scanner, columns.separator),
                              .index_count = 2,
                              .value_count = columns.weight != SBL_NO_COLUMN,
                              .count = columns.count,

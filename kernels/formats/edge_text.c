@@ -179,6 +179,14 @@ static sbl_status read_row(reading *job, sbl_text line) {
                          columns->count, sbl_text_excerpt(line).text, row.count);
   for (int i = row.padded_count; i < columns->padded_count; i++)
     row.fields[i] = (sbl_text){line.end, line.end};
+  for (int i = 0; i < row.count && sbl_doubts_points(&file->scanner, columns->separator); i++) {
+    bool is_number = i == columns->weight ? file->entries.value_count
+                                          : !job->style.has_names &&
+                                                (i == columns->ends[0] || i == columns->ends[1]);
+    if (is_number && sbl_may_have_thousands_point(row.fields[i]))
+      return sbl_bad_input(&file->scanner, file->scanner.line, SBL_THOUSANDS_POINT,
+                           sbl_text_excerpt(row.fields[i]).text);
+  }
   uint64_t ids[2];
   for (int side = 0; side < 2; side++)
     SBL_TRY(read_id(job, row.fields[columns->ends[side]], side, &ids[side]));

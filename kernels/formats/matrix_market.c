@@ -196,6 +196,7 @@ static sbl_status read_entries(sbl_scanner *scanner, const description *header, 
   if (!line.begin || !sbl_split_numeric_line(line, &first)) first = (sbl_fields){.separator = ' '};
   sbl_row_layout layout;
   plan_rows(header, use, &first, &layout);
+  layout.doubts_points = sbl_doubts_points(scanner, layout.separator);
   SBL_TRY(sbl_read_rows(scanner, &layout, list));
   if (list->count < header->entries && !header->lacks_sizes)
     return sbl_bad_input(scanner, header->size_line,

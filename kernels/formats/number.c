@@ -84,6 +84,28 @@ const char *sbl_parse_real(sbl_text field, char separator, double *value) {
   return isinf(*value) ? "is too large for a 64-bit float" : NULL;
 }
 
+bool sbl_may_have_thousands_point(sbl_text field) {
+  take_minus(&field.begin, field.end);
+  size_t length = sbl_text_length(field);
+  if (length < 5 || length > 7 || *field.begin == '0' || field.end[-4] != '.') return false;
+  for (const char *at = field.begin; at < field.end; at++)
+    if (!sbl_is_digit(*at) && at != field.end - 4) return false;
+  return true;
+}
+
+bool sbl_shows_decimal_points(sbl_text text) {
+  bool has_point = false;
+  for (sbl_text word = {text.begin, text.begin}; word.end < text.end; word.begin = ++word.end) {
+    while (word.end<text.end && * word.end> '"' && *word.end != ';')
+      word.end++;
+    if (!sbl_is_number(word, ';')) continue;
+    if (memchr(word.begin, ',', sbl_text_length(word))) return false;
+    has_point |=
+        memchr(word.begin, '.', sbl_text_length(word)) && !sbl_may_have_thousands_point(word);
+  }
+  return has_point;
+}
+
 static bool append_digit(uint64_t *value, int digit) {
   if (*value > (uint64_t)(INT64_MAX - digit) / 10) return false;
   *value = *value * 10 + (uint64_t)digit;

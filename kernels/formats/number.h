@@ -24,6 +24,13 @@ static inline const char *sbl_parse_short_index(sbl_text field, char separator, 
 // Whether the field is written as a finite number, be it in range or not.
 bool sbl_is_number(sbl_text field, char separator);
 
+// Whether it is like 1.200, which is over a thousand in the countries that save with semicolons.
+bool sbl_may_have_thousands_point(sbl_text field);
+
+// Of text with semicolons: whether it has a number such as 0.5 or 1.25, and none with a decimal
+// comma.
+bool sbl_shows_decimal_points(sbl_text text);
+
 // Reads the longest prefix that is a plain C number, and returns its end, or NULL.
 const char *sbl_scan_double(const char *begin, const char *end, double *value);
 

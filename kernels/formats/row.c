@@ -1,6 +1,7 @@
 #include "formats/row.h"
 
 #include "formats/number.h"
+#include "formats/scanner.h"
 
 #include <float.h>
 #include <math.h>
@@ -60,6 +61,8 @@ bool sbl_parse_row(const sbl_row_layout *layout, sbl_text line, sbl_word *entry,
     double unused = 0;
     double *value = role == SBL_FIELD_VALUE ? &entry[layout->index_count + slot].value : &unused;
     if (role == SBL_FIELD_IGNORED) continue;
+    if (layout->doubts_points && role != SBL_FIELD_CHECKED && sbl_may_have_thousands_point(field))
+      return SBL_REFUSE(cause, SBL_THOUSANDS_POINT, sbl_text_excerpt(field).text);
     if (role == SBL_FIELD_INDEX
             ? !parse_index(layout, slot, field, &entry[slot].index, cause)
             : !sbl_parse_value(layout->value_rule, field, layout->separator, value, cause))
@@ -127,7 +130,10 @@ static inline const char *skip_word(const char *at, char separator) {
 
 static inline const char *scan_value(const sbl_row_layout *layout, const char *at, const char *end,
                                      double *value) {
+  const char *begin = at;
   at = sbl_scan_double(at, end, value);
+  if (layout->doubts_points && at && sbl_may_have_thousands_point((sbl_text){begin, at}))
+    return NULL;
   return is_weight(layout->value_rule == SBL_WEIGHTS ? *value : __builtin_fabs(*value)) ? at : NULL;
 }
 

@@ -18,6 +18,7 @@ typedef enum { SBL_ANY_VALUES, SBL_FINITE_VALUES, SBL_WEIGHTS } sbl_value_rule;
 
 typedef struct {
   char separator;
+  bool doubts_points;      // as sbl_doubts_points says
   int count, padded_count; // as in sbl_fields; a row must agree with one of them
   struct {
     unsigned char role, slot; // slot: which index or value

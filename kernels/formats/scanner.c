@@ -1,6 +1,7 @@
 #include "formats/scanner.h"
 
 #include "core/integers.h"
+#include "formats/number.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -93,6 +94,9 @@ sbl_status sbl_scanner_open(sbl_scanner *scanner, const char *path) {
   scanner->unread = (sbl_text){scanner->buffer, scanner->buffer};
   SBL_TRY(sbl_scanner_refill(scanner));
   if (has_magic(scanner->unread, "\xef\xbb\xbf")) scanner->unread.begin += 3;
+  scanner->shows_decimal_points =
+      memchr(scanner->unread.begin, ';', sbl_text_length(scanner->unread)) &&
+      sbl_shows_decimal_points(scanner->unread);
   const char *refusal = sbl_not_plain_text(scanner->unread);
   return refusal ? sbl_bad_input(scanner, 0, "%s", refusal) : SBL_OK;
 }

@@ -19,7 +19,16 @@ typedef struct {
   sbl_text unread;             // within the buffer
   uint64_t line;               // the number of the first unread line
   const char *advice_on_words; // NULL, or the end of a message about a word in place of an index
+  bool shows_decimal_points;   // in its first buffer, if it has semicolons
 } sbl_scanner;
+
+// Whether 1.200 must be refused, as it may have a thousands mark.
+static inline bool sbl_doubts_points(const sbl_scanner *scanner, char separator) {
+  return separator == ';' && !scanner->shows_decimal_points;
+}
+
+#define SBL_THOUSANDS_POINT \
+  "%s may have a thousands mark; save the numbers without those, or the file with commas"
 
 // Takes a zeroed scanner, or one whose stream is open, which the caller closes come what may.
 // Refuses what is not plain text.

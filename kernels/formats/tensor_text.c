@@ -191,6 +191,7 @@ static sbl_status plan_rows(reading *job, sbl_row_layout *layout) {
   if (!job->has_dims)
     SBL_TRY(set_order(job, sbl_max(row.count, first + 1) - first - 1, job->first_line));
   *layout = (sbl_row_layout){.separator = row.separator,
+                             .doubts_points = sbl_doubts_points(job->scanner, row.separator),
                              .count = row.count,
                              .padded_count = row.count,
                              .index_count = job->shape->order,

@@ -46,6 +46,13 @@ describe("an edge list", function()
     assert.equal(1, load("g.txt", "% symptoms\n1 2\n").edges)
   end)
 
+  it("takes 1.200 among semicolons for a fraction once another number shows its point", function()
+    assert.same({1.2, 0.5}, load("g.txt", "7;8;1.200\n8;9;0.500\n", {weighted = true}):matrix().values:totable())
+    local BANNER = "%%MatrixMarket matrix coordinate real general\n"
+    support.raises("input", "thousands mark", sbl.sparse.load, support.file("m.mtx", BANNER .. "2;2;1\n1;2;1.200\n"))
+    support.raises("input", "thousands mark", sbl.tensor.load, support.file("t.tns", "1;2;3;1.200\n2;2;1;4,5\n"))
+  end)
+
   it("lets the user say whether the first row gives sizes", function()
     assert.equal(3, load("g.txt", "4 3\n1 2\n2 3\n3 4\n", {header = true}).edges)
     assert.equal(4, load("g.txt", "4 3\n1 2\n2 3\n3 4\n", {header = false}).edges)
@@ -79,6 +86,10 @@ describe("an edge list", function()
     {"1 2\n2 3\n3\n", 3, "expected 2 fields"},
     {"1 2\n2 3 4\n3 1\n", 2, "expected 2 fields"},
     {"1,2\n2;3\n", 2, "separated by commas"},
+    {"7;8\n8;9\n9;1.000\n", 3, "1.000 may have a thousands mark"},
+    {"7;8;1.200\n8;9;4,5\n", 1, "1.200 may have a thousands mark", {weighted = true}},
+    {"7;8;3\n8;9;4\n9;7;12.500\n", 3, "12.500 may have a thousands mark", {weighted = true}},
+    {"source;target;weight\na;b;4,5\nb;c;1.200\n", 3, "thousands mark", {weighted = true, names = true}},
     {"1 2\n2 x\n", 2, "target id 'x' is not a number"},
     {"-1 2\n2 y\n", 1, "is negative"},
     {"1 2\n1.23457e+06 2\n", 2, "rounded"},
