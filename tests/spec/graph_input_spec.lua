@@ -48,8 +48,8 @@ describe("an edge list", function()
 
   it("takes 1.200 among semicolons for a fraction once another number shows its point", function()
     assert.same({1.2, 0.5}, load("g.txt", "7;8;1.200\n8;9;0.500\n", {weighted = true}):matrix().values:totable())
-    local BANNER = "%%MatrixMarket matrix coordinate real general\n"
-    support.raises("input", "thousands mark", sbl.sparse.load, support.file("m.mtx", BANNER .. "2;2;1\n1;2;1.200\n"))
+    local general = "%%MatrixMarket matrix coordinate real general\n"
+    support.raises("input", "thousands mark", sbl.sparse.load, support.file("m.mtx", general .. "2;2;1\n1;2;1.200\n"))
     support.raises("input", "thousands mark", sbl.tensor.load, support.file("t.tns", "1;2;3;1.200\n2;2;1;4,5\n"))
   end)
 
