@@ -3,7 +3,7 @@
 #include "bindings/fields.h"
 #include "bindings/native.h"
 #include "bindings/rows.h"
-#include "formats/fields.h"
+#include "formats/scanner.h"
 
 #include <math.h>
 #include <string.h>
@@ -47,12 +47,8 @@ static void add_field(reader *r, field added) {
   r->fields[r->count++] = added;
 }
 
-static bool ends_line(char c) {
-  return c == '\n' || c == '\r';
-}
-
 static bool ends_field(const reader *r, char c) {
-  return c == r->separator || ends_line(c);
+  return c == r->separator || sbl_is_line_end(c);
 }
 
 static void skip_spaces(reader *r) {
@@ -64,7 +60,7 @@ static void skip_spaces(reader *r) {
 static bool is_comment(const char *at) {
   at += strspn(at, " \t");
   size_t marks = strspn(at, "#%");
-  return marks && (at[marks] == ' ' || ends_line(at[marks]));
+  return marks && (at[marks] == ' ' || sbl_is_line_end(at[marks]));
 }
 
 static field read_quoted(reader *r) {
@@ -99,7 +95,7 @@ static bool read_record(reader *r) {
     bool is_blank = true;
     r->count = 0, r->record_line = r->line;
     if (is_comment(r->at)) {
-      while (!ends_line(*r->at))
+      while (!sbl_is_line_end(*r->at))
         r->at++;
     } else {
       for (;; r->at++) {

@@ -224,15 +224,18 @@ static buffer *take_out(sbl_pool *pool, const void *address, const size_t *bytes
   return entry;
 }
 
-bool sbl_adopt(sbl_pool *to, sbl_pool *from, const void *address, size_t bytes) {
-  buffer *entry = take_out(from, address, &bytes);
-  if (entry) enter(to, entry, entry->address, bytes, entry->device);
+static bool move_buffer(sbl_pool *to, sbl_pool *from, const void *address, const size_t *bytes) {
+  buffer *entry = take_out(from, address, bytes);
+  if (entry) enter(to, entry, entry->address, entry->bytes, entry->device);
   return entry;
 }
 
+bool sbl_adopt(sbl_pool *to, sbl_pool *from, const void *address, size_t bytes) {
+  return move_buffer(to, from, address, &bytes);
+}
+
 void sbl_move(sbl_pool *to, sbl_pool *from, const void *address) {
-  buffer *entry = take_out(from, address, NULL);
-  if (entry) enter(to, entry, entry->address, entry->bytes, entry->device);
+  move_buffer(to, from, address, NULL);
 }
 
 void sbl_release(sbl_pool *pool, const void *address) {

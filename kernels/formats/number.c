@@ -96,7 +96,7 @@ bool sbl_may_have_thousands_point(sbl_text field) {
 bool sbl_shows_decimal_points(sbl_text text) {
   bool has_point = false;
   for (sbl_text word = {text.begin, text.begin}; word.end < text.end; word.begin = ++word.end) {
-    while (word.end<text.end && * word.end> '"' && *word.end != ';')
+    while (word.end != text.end && *word.end > '"' && *word.end != ';')
       word.end++;
     if (!sbl_is_number(word, ';')) continue;
     if (memchr(word.begin, ',', sbl_text_length(word))) return false;

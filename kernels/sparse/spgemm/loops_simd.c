@@ -178,24 +178,17 @@ INLINED void add_row(const sbl_storage *b, uint64_t row, double factor, const sb
 static void fill_like_row_before(const sbl_spgemm_args *args, sbl_accumulator *room, uint64_t row) {
   const sbl_storage *a = &args->a;
   const uint64_t start = sbl_offset(&args->out, row);
-  const uint32_t length = (uint32_t)(sbl_offset(&args->out, row + 1) - start);
-  const uint32_t base = room->base - length;
-  const uint32_t *marks = room->marks;
-  const uint32_t *b_columns = args->b.indices;
-  const real *b_values = args->b.values;
-  double *sums = room->sums;
-  for (uint64_t e = sbl_offset(a, row); e < sbl_offset(a, row + 1); e++) {
-    const double factor = ((const real *)a->values)[e];
-    const uint64_t end = sbl_offset(&args->b, a->indices[e] + 1UL);
-#pragma GCC unroll 4
-    for (uint64_t f = sbl_offset(&args->b, a->indices[e]); f < end; f++)
-      sums[marks[b_columns[f]] - base] += factor * b_values[f];
-  }
+  uint32_t length = (uint32_t)(sbl_offset(&args->out, row + 1) - start);
+  sbl_accumulator before = *room;
+  before.base -= length;
+  for (uint64_t e = sbl_offset(a, row); e < sbl_offset(a, row + 1); e++)
+    add_row_with_few_new(&args->b, a->indices[e], ((const real *)a->values)[e], before, &length);
   uint32_t *columns = args->out.indices + start;
   memcpy(columns, columns - length, length * sizeof *columns);
   for (uint32_t k = 0; k < length; k++)
-    ((real *)args->out.values)[start + k] = (real)sums[marks[columns[k]] - base];
-  memset(sums, 0, length * sizeof *sums);
+    ((real *)args->out.values)[start + k] =
+        (real)before.sums[before.marks[columns[k]] - before.base];
+  memset(before.sums, 0, length * sizeof *before.sums);
 }
 
 INLINED void fill_rows(const sbl_spgemm_args *args, sbl_accumulator *room, uint64_t row,

@@ -55,7 +55,7 @@ sbl_status sbl_spgemm_make_output(sbl_spgemm_job *job, uint64_t *longest_row) {
     SBL_TRY(fold_counts(&on->a, on->lengths, SBL_FOLD_SUM, &entries));
     SBL_TRY(check_room(&on->a, entries, ""));
   }
-  sbl_adopt(job->base.pool, job->base.scratch, on->lengths, (on->a.rows + 1) * sizeof *on->lengths);
+  sbl_move(job->base.pool, job->base.scratch, on->lengths);
   return sbl_csr_with_lengths(job->base.pool, &on->a, on->a.rows, on->b.columns, on->lengths,
                               &on->out);
 }
